@@ -1,0 +1,17 @@
+module github.com/netgen-go/netgen
+
+go 1.26.0
+
+require (
+	github.com/alecthomas/kong v1.17.0
+	github.com/dave/jennifer v1.7.1
+	golang.org/x/tools v0.53.0
+)
+
+require (
+	github.com/google/go-cmp v0.7.0 // indirect
+	golang.org/x/mod v0.43.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+)
+
+tool github.com/netgen-go/netgen/cmd/netgen

@@ -1,0 +1,40 @@
+package protocol
+
+// Code is a stable name for why something was refused. It is an error, so
+// errors.Is(err, protocol.ServerFull) works on whatever carries one.
+type Code string
+
+func (c Code) Error() string { return string(c) }
+
+// Why a connection was refused or ended.
+const (
+	LayoutMismatch Code = "LAYOUT_MISMATCH" // a package is missing or differs
+	WireMismatch   Code = "WIRE_MISMATCH"   // the two ends speak different netgen wire versions
+	ServerFull     Code = "SERVER_FULL"
+	Denied         Code = "DENIED" // by the game's admission check
+	Kicked         Code = "KICKED"
+	ServerClosed   Code = "SERVER_CLOSED"
+	Left           Code = "LEFT" // the client closed the connection
+	ConnectionLost Code = "CONNECTION_LOST"
+	TimedOut       Code = "TIMED_OUT"
+	TooSlow        Code = "TOO_SLOW" // the peer stopped reading the stream
+	TooLarge       Code = "TOO_LARGE"
+	Malformed      Code = "MALFORMED"
+	Internal       Code = "INTERNAL" // the other end failed; its log has the cause
+)
+
+// Refusal is an error whose text is meant for the other end. No other error's
+// text crosses the wire.
+type Refusal struct {
+	Code   Code
+	Reason string // fit to show a player
+}
+
+func (r *Refusal) Error() string {
+	if r.Reason == "" {
+		return string(r.Code)
+	}
+	return string(r.Code) + ": " + r.Reason
+}
+
+func (r *Refusal) Unwrap() error { return r.Code }

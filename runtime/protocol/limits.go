@@ -1,0 +1,30 @@
+package protocol
+
+// WireVersion numbers the framing that this runtime speaks.
+const WireVersion = 1
+
+// The fixed limits. docs/limits.md says what happens past each.
+const (
+	// MaxDatagram is the most payload bytes in a datagram.
+	MaxDatagram = 1100
+	// MaxDatagramsPerSnapshot bounds a burst, and keeps two snapshots within one acknowledgement.
+	MaxDatagramsPerSnapshot = 32
+	// MaxEntityBytes is the most that an entity's datagram channels may need in the worst case.
+	MaxEntityBytes = 1060
+	// MaxEntityChannels is the most channels on one entity.
+	MaxEntityChannels = 64
+	// MaxVisible is the most entities that one client is told of at a time.
+	MaxVisible = 1 << 20
+	// MaxServerMessage is the most bytes of one snapshot's reliable changes, such as the world at join.
+	MaxServerMessage = 64 << 20
+	// MaxHello is the most bytes in a client's first message, its token included.
+	MaxHello = 64 << 10
+	// MaxReason is the most bytes of a refusal's text; more are cut.
+	MaxReason = 1024
+	// MaxPendingHandshakes is the most connections that may wait to send their first message.
+	MaxPendingHandshakes = 1024
+	// MaxTickRate is the most ticks a second.
+	MaxTickRate = 1000
+	// History is how many snapshots a state can serve as a baseline for.
+	History = 32
+)

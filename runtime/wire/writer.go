@@ -1,0 +1,135 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Slack is how many bytes past its last bit a [Writer] may touch.
+const Slack = 8
+
+// maxPut is the most bits that one unaligned 64-bit word is sure to hold.
+const maxPut = 56
+
+// Writer packs bits, least significant first. The zero value is ready to use.
+//
+// Methods named Put write into room made by [Writer.Reserve] or [WriterOn], so
+// that they stay inlinable and leave a caller's stack buffer on the stack. The
+// other methods make their own room.
+type Writer struct {
+	buf     []byte
+	pos     uint   // in bits
+	pending uint64 // the bits of the unfinished byte
+}
+
+// WriterOn returns a Writer over buf, which must include [Slack].
+func WriterOn(buf []byte) Writer { return Writer{buf: buf} }
+
+// Reset empties w and keeps its memory.
+func (w *Writer) Reset() { w.pos, w.pending = 0, 0 }
+
+// Len returns the number of bits written.
+func (w *Writer) Len() int { return int(w.pos) }
+
+// Bytes returns what was written, padded with zero bits. It is valid until the next write.
+func (w *Writer) Bytes() []byte { return w.buf[:(w.pos+7)>>3] }
+
+// Reserve makes room for n more bits.
+func (w *Writer) Reserve(n int) {
+	if need := (int(w.pos)+n)>>3 + Slack; need > len(w.buf) {
+		w.buf = append(w.buf, make([]byte, need)...)
+	}
+}
+
+// Put writes the n bits of v, where n is at most 56 and v has no higher bit set.
+func (w *Writer) Put(v uint64, n uint) {
+	used := w.pos & 7
+	v = w.pending | v<<used
+	binary.LittleEndian.PutUint64(w.buf[w.pos>>3:], v)
+	w.pending = v >> ((used + n) & 56)
+	w.pos += n
+}
+
+func (w *Writer) putWide(v uint64, n uint) {
+	if n > maxPut {
+		w.Put(uint64(uint32(v)), 32)
+		v, n = v>>32, n-32
+	}
+	w.Put(v, n)
+}
+
+// PutCount writes v, which is below 2^64-1, in the Exp-Golomb code: one bit for 0, three for 1 and 2.
+func (w *Writer) PutCount(v uint64) {
+	v++
+	n := uint(bits.Len64(v) - 1)
+	v &^= 1 << n
+	if 2*n+1 <= maxPut {
+		w.Put((v<<1|1)<<n, 2*n+1)
+		return
+	}
+	w.putWide(1<<n, n+1)
+	w.putWide(v, n)
+}
+
+// CountBits returns the size of v in the code of [Writer.PutCount].
+func CountBits(v uint64) int { return 2*bits.Len64(v+1) - 1 }
+
+// Bits writes the n bits of v, where n is at most 64 and v has no higher bit set.
+func (w *Writer) Bits(v uint64, n uint) {
+	w.Reserve(64)
+	w.putWide(v, n)
+}
+
+// Bool writes one bit.
+func (w *Writer) Bool(b bool) { w.Bits(uint64(Bit(b)), 1) }
+
+// Count is [Writer.PutCount] with its own room.
+func (w *Writer) Count(v uint64) {
+	w.Reserve(128)
+	w.PutCount(v)
+}
+
+// Int writes a number that is likely to be near zero.
+func (w *Writer) Int(v int64) {
+	w.Reserve(128)
+	w.PutWide(Zigzag64(v))
+}
+
+// Align pads with zero bits to the next byte.
+func (w *Writer) Align() { w.pos, w.pending = (w.pos+7)&^7, 0 }
+
+// Raw aligns w and writes p.
+func (w *Writer) Raw(p []byte) { copy(w.extend(len(p)), p) }
+
+// Text writes the length of s and then its bytes.
+func (w *Writer) Text(s string) {
+	w.Count(uint64(len(s)))
+	copy(w.extend(len(s)), s)
+}
+
+func (w *Writer) extend(n int) []byte {
+	w.Align()
+	w.Reserve(8 * n)
+	start := w.pos >> 3
+	w.pos += 8 * uint(n)
+	return w.buf[start : w.pos>>3]
+}
+
+// Splice writes n bits of src, which starts at its byte number from.
+func (w *Writer) Splice(src *Writer, from, n int) {
+	w.Reserve(n)
+	for ; n > maxPut; n, from = n-maxPut, from+maxPut/8 {
+		w.Put(binary.LittleEndian.Uint64(src.buf[from:])&(1<<maxPut-1), maxPut)
+	}
+	if n > 0 {
+		w.Put(binary.LittleEndian.Uint64(src.buf[from:])&(1<<n-1), uint(n))
+	}
+}
+
+// Bit returns 1 for true and 0 for false.
+func Bit[B ~bool](b B) uint32 {
+	if b {
+		return 1
+	}
+	return 0
+}
