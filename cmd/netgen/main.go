@@ -1,0 +1,74 @@
+// Command netgen generates netcode from the annotated structs of Go packages.
+//
+// Usage:
+//
+//	netgen [--check] [packages]
+//	netgen describe [--json] [packages]
+//
+// Run netgen --help for the directives and tags.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/alecthomas/kong"
+)
+
+type cli struct {
+	Generate generateCommand `cmd:"" default:"withargs" help:"Write net_gen.go in each package. This is the default."`
+	Describe describeCommand `cmd:"" help:"Print the channels, RPCs and lanes of each package."`
+}
+
+// env is what a command may touch.
+type env struct {
+	ctx            context.Context
+	dir            string
+	stdout, stderr io.Writer
+}
+
+// errReported ends a command whose diagnostics are already printed.
+var errReported = errors.New("problems were reported")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	dir, err := os.Getwd()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "netgen:", err)
+		os.Exit(1)
+	}
+	status := run(&env{ctx: ctx, dir: dir, stdout: os.Stdout, stderr: os.Stderr}, os.Args[1:])
+	stop()
+	os.Exit(status)
+}
+
+// run returns the exit status: 1 for problems in the source, 2 for bad usage.
+func run(e *env, args []string) int {
+	helped := false
+	parser := kong.Must(&cli{},
+		kong.Name("netgen"),
+		kong.Description("Generates netcode from annotated structs."),
+		kong.Writers(e.stdout, e.stderr),
+		kong.Help(printHelp),
+		kong.Exit(func(int) { helped = true }),
+	)
+	command, err := parser.Parse(args)
+	if helped {
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(e.stderr, "netgen: %v; see netgen --help\n", err)
+		return 2
+	}
+	if err := command.Run(e); err != nil {
+		if !errors.Is(err, errReported) {
+			fmt.Fprintln(e.stderr, "netgen:", err)
+		}
+		return 1
+	}
+	return 0
+}

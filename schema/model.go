@@ -1,0 +1,94 @@
+// Package schema turns Go source into a checked model of what a package sends
+// over the network. The generator and the analyzers share it, so they cannot
+// disagree. It writes nothing.
+package schema
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/protocol/layout"
+)
+
+// Module is the import path of netgen itself.
+const Module = "github.com/netgen-go/netgen"
+
+// GeneratedFile is the name of the file that netgen writes in a package.
+const GeneratedFile = "net_gen.go"
+
+// Source is a parsed and type-checked package.
+type Source struct {
+	Fset  *token.FileSet
+	Files []*ast.File
+	Types *types.Package
+	// TypeErrors explain an invalid type that an annotated struct reaches. Others are ignored.
+	TypeErrors []types.Error
+}
+
+// Package is what one Go package declares.
+type Package struct {
+	Types   *types.Package
+	Structs []*Struct // sorted by name, so that moving a declaration changes nothing
+
+	Layer     string // from //net:layer, or empty
+	Predicted []*ast.FuncDecl
+	Debts     []Debt
+}
+
+// Debt is an import that //net:debt excuses.
+type Debt struct {
+	Import  *ast.ImportSpec
+	Comment *ast.Comment
+	Reason  string
+}
+
+// Struct is an annotated type, or one that an RPC names as its reply.
+type Struct struct {
+	Name    string
+	Object  *types.TypeName
+	Root    *layout.Node
+	Channel *Channel // nil unless it has //net:channel
+	RPC     *RPC     // nil unless it has //net:rpc
+	// Reached is the named types whose declarations decide the layout, this one first.
+	Reached []types.Type
+}
+
+// Channel is the arguments of //net:channel.
+type Channel struct {
+	Name   string // in lower case
+	Policy protocol.Policy
+}
+
+// RPC is the arguments of //net:rpc.
+type RPC struct {
+	Command    bool
+	ToClients  bool
+	Unreliable bool
+	Rate       int     // calls a second, or 0 for no limit of its own
+	Reply      *Struct // nil for a plain message
+	Streams    bool    // there may be many replies
+}
+
+// HasProtocol reports whether the package declares a channel or an RPC.
+func (p *Package) HasProtocol() bool {
+	return slices.ContainsFunc(p.Structs, func(s *Struct) bool { return s.Channel != nil || s.RPC != nil })
+}
+
+// Descriptors returns the names that are generated for s, less the internal ones.
+func (s *Struct) Descriptors() []string {
+	names := []string{s.Name + "Codec"}
+	if s.Channel != nil {
+		names = append(names, s.Name+"Channel")
+	}
+	switch {
+	case s.RPC == nil:
+	case s.RPC.Command:
+		names = append(names, s.Name+"Command")
+	default:
+		names = append(names, s.Name+"RPC")
+	}
+	return names
+}

@@ -1,0 +1,138 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+)
+
+// Target is the kind of declaration that a directive goes on.
+type Target string
+
+// The targets.
+const (
+	OnStruct   Target = "struct"
+	OnPackage  Target = "package clause"
+	OnFunction Target = "function"
+	OnImport   Target = "import line"
+)
+
+// DirectiveSpec describes a //net: directive.
+type DirectiveSpec struct {
+	Name   string
+	Target Target
+	Help   string
+	Args   []KeySpec
+	// Text names the free text that the directive takes in place of arguments.
+	Text string
+}
+
+// KeySpec describes an argument of a directive, or a key of a net tag.
+type KeySpec struct {
+	Name    string
+	Value   string   // a placeholder such as "N"; empty for a flag or a choice
+	Choices []string // the default first
+	Help    string
+	Needs   string // what a tag key must reach
+}
+
+// Usage returns the key as it is written, such as "rate=N".
+func (k KeySpec) Usage() string {
+	switch {
+	case k.Choices != nil:
+		return k.Name + "=" + strings.Join(k.Choices, "|")
+	case k.Value != "":
+		return k.Name + "=" + k.Value
+	default:
+		return k.Name
+	}
+}
+
+// Directives returns every directive. Parsing, help and the reference page all read this table.
+func Directives() []DirectiveSpec {
+	return []DirectiveSpec{
+		{Name: "sync", Target: OnStruct, Help: "Gives the struct a layout and a codec."},
+		{Name: "channel", Target: OnStruct, Help: "Replicates the struct on entities. Implies sync.", Args: []KeySpec{
+			{Name: "name", Value: "NAME", Help: "Its name in the protocol, in any letter case. The default is the type's."},
+			{Name: "ownership", Choices: spellings(protocol.OwnershipObserver), Help: "Who may write it."},
+			{Name: "prediction", Choices: spellings(protocol.PredictionReconcile), Help: "What a client shows between snapshots."},
+			{Name: "priority", Choices: spellings(protocol.PriorityBackground), Help: "Its share of a tight byte budget."},
+			{Name: "interval", Value: "DURATION", Help: "The least time between two changes, such as 250ms. The default is every snapshot."},
+			{Name: "reliable", Help: "Sends changes in order on the stream."},
+			{Name: "filtered", Help: "Hides it until a rule shows it."},
+		}},
+		{Name: "rpc", Target: OnStruct, Help: "Makes the struct a message, a request or a per-tick command. Implies sync.", Args: []KeySpec{
+			{Name: "to", Choices: []string{"server", "clients"}, Help: "Who handles it."},
+			{Name: "reply", Value: "TYPE", Help: "Makes it a request with one reply of this struct type."},
+			{Name: "stream", Value: "TYPE", Help: "Makes it a request with any number of replies."},
+			{Name: "unreliable", Help: "Sends it once, in a datagram."},
+			{Name: "rate", Value: "N", Help: "The most calls a second from one client."},
+			{Name: "command", Help: "Makes it a player's input, sent every tick."},
+			{Name: "fields", Value: "N", Help: "Fails generation unless a command has this many leaves."},
+		}},
+		{Name: "layer", Target: OnPackage, Help: "Says which layer the package is in, for vet. Takes one of:", Args: []KeySpec{
+			{Name: "gameplay", Help: "May not import networking."},
+			{Name: "contracts", Help: "May import neither networking nor gameplay."},
+			{Name: "adapter", Help: "May import anything."},
+		}},
+		{Name: "predicted", Target: OnFunction, Help: "Has vet check that the function gives the same result when it is replayed."},
+		{Name: "debt", Target: OnImport, Text: "REASON", Help: "Excuses one import from the layering rules."},
+	}
+}
+
+// Tags returns every key of the net struct tag.
+func Tags() []KeySpec {
+	return []KeySpec{
+		{Name: "-", Help: "Keeps the field local."},
+		{Name: "step", Value: "X", Needs: "a float (integers always travel exactly)", Help: "Rounds a float to a grid that contains 0."},
+		{Name: "min", Value: "X", Needs: "a number", Help: "The lowest value of a float or an integer."},
+		{Name: "max", Value: "X", Needs: "a number that is not an angle", Help: "The highest value of a float or an integer."},
+		{Name: "angle", Value: "P", Needs: "a float", Help: "Wraps a float into [min, min+P); min is 0 unless given. Changes take the short way round."},
+		{Name: "quat", Needs: "a struct of floats X, Y, Z and W, an array of four floats, or a struct of W and a three-float V",
+			Help: "A unit quaternion: fields X, Y, Z and W, an array in that order, or fields W and V."},
+		{Name: "bits", Value: "N", Needs: "a quat", Help: fmt.Sprintf("Bits for each component of a quat, %d to %d. The default is %d.", minQuatBits, maxQuatBits, defaultQuatBits)},
+		{Name: "enum", Needs: "a named integer or string type that has declared constants", Help: "Only the type's declared constants are valid."},
+		{Name: "nonzero", Needs: "a field that travels", Help: "Validate refuses the zero value."},
+		{Name: "len", Value: "N", Needs: "a string, slice, map or custom value", Help: fmt.Sprintf("The most bytes or elements in the outermost container. The default is %d.", defaultLen)},
+		{Name: "owner", Needs: "a field that travels", Help: "Sends the field to the entity's owner only."},
+		{Name: "snap", Needs: "a field that travels", Help: "Never interpolates the field."},
+		{Name: "custom", Needs: "a type with MarshalBinary and UnmarshalBinary methods", Help: "Sends the bytes of the type's MarshalBinary. time.Time needs no tag."},
+	}
+}
+
+func spellings[T interface {
+	~uint8
+	fmt.Stringer
+}](last T) []string {
+	var names []string
+	for v := range last + 1 {
+		names = append(names, v.String())
+	}
+	return names
+}
+
+// checkKey finds "name" or "name=value" in specs. noun is what to call it in an error.
+func checkKey(specs []KeySpec, item, noun string) (spec KeySpec, value string, err error) {
+	name, value, hasValue := strings.Cut(item, "=")
+	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	at := slices.IndexFunc(specs, func(k KeySpec) bool { return k.Name == name })
+	if at < 0 {
+		var names []string
+		for _, k := range specs {
+			names = append(names, k.Name)
+		}
+		return spec, "", fmt.Errorf("unknown %s %q%s", noun, name, suggest(name, names))
+	}
+	spec = specs[at]
+	switch takesValue := spec.Value != "" || spec.Choices != nil; {
+	case takesValue && value == "":
+		err = fmt.Errorf("%s needs a value: write %s", name, spec.Usage())
+	case !takesValue && hasValue:
+		err = fmt.Errorf("%s takes no value: write it alone", name)
+	case spec.Choices != nil && !slices.Contains(spec.Choices, value):
+		err = fmt.Errorf("unknown %s %q%s", name, value, suggest(value, spec.Choices))
+	}
+	return spec, value, err
+}
