@@ -79,15 +79,7 @@ func (g *generator) difference(lane layout.Lane, a, b string) *jen.Statement {
 func (g *generator) encodeBody(body *layout.Body) block {
 	var out block
 	for _, vector := range body.Vectors {
-		put, miss := "PutVector"+strconv.Itoa(len(vector)), "Miss"
-		if vector[0].Leaf.Wide() {
-			put, miss = "PutWide", "Miss64"
-		}
-		var misses block
-		for _, lane := range vector {
-			misses = append(misses, call("slope", miss, g.difference(lane, "l", "n"), g.difference(lane, "n", "o")))
-		}
-		out = append(out, title(vector), jen.Id("w").Dot(put).Add(lines("(", ")", misses...)))
+		out = append(out, title(vector), jen.Block(g.encodeVector(vector)...))
 	}
 	for _, group := range body.Discrete {
 		out = append(out, title(group), g.encodeDiscrete(group))
@@ -101,6 +93,43 @@ func (g *generator) encodeBody(body *layout.Body) block {
 			call("w", "PutCount", num(0)))
 	}
 	return out
+}
+
+func (g *generator) encodeVector(vector []layout.Lane) block {
+	miss := "Miss"
+	if vector[0].Leaf.Wide() {
+		miss = "Miss64"
+	}
+	var out block
+	for i, lane := range vector {
+		out = append(out, define(axes(3)[i], call("slope", miss, g.difference(lane, "l", "n"), g.difference(lane, "n", "o"))))
+	}
+	if vector[0].Leaf.Wide() {
+		return append(out, call("w", "PutWide", jen.Id(strings.Join(axes(len(vector)), ", "))))
+	}
+	return append(out, g.putVector(len(vector)))
+}
+
+// axes returns the variables that hold a vector's residuals.
+func axes(n int) []string { return []string{"x", "y", "z"}[:n] }
+
+// putVector spells out the choice of path: with the call for long residuals
+// inside it, the short path could not be inlined.
+func (g *generator) putVector(n int) jen.Code {
+	return jen.If(jen.Id(strings.Join(axes(n), "|")).Op("<").Add(g.wire("Short"))).Block(
+		call("w", "Put", g.wire("Short"+strconv.Itoa(n)).Call(jen.Id(strings.Join(axes(n), ", ")))),
+	).Else().Block(
+		call("w", "PutWide", jen.Id("uint64("+strings.Join(axes(n), "), uint64(")+")")),
+	)
+}
+
+// readVector is the inverse of putVector.
+func readVector(n int) block {
+	names := strings.Join(axes(n), ", ")
+	return block{
+		define(names+", short", call("r", "Short"+strconv.Itoa(n), call("r", "Peek"))),
+		jen.If(jen.Id("!short")).Block(jen.Id(names + strings.Repeat(", _", 3-n)).Op("=").Add(call("r", "Narrow", num(n)))),
+	}
 }
 
 func (g *generator) differs(lane layout.Lane) *jen.Statement {
@@ -122,7 +151,7 @@ func (g *generator) encodeDiscrete(group []layout.Lane) jen.Code {
 	if len(group) == 1 {
 		out = append(out, call("w", "Put", jen.Id("changed"), num(1)))
 	} else {
-		out = append(out, call("w", "PutMask", jen.Id("changed"), num(len(group))))
+		out = append(out, call("w", "Put", g.wire("Mask").Call(jen.Id("changed"), num(len(group)))))
 	}
 	for i, lane := range group {
 		var put jen.Code
@@ -134,7 +163,7 @@ func (g *generator) encodeDiscrete(group []layout.Lane) jen.Code {
 		case lane.Leaf.Wide():
 			put = call("w", "PutWide", g.wire("Zigzag64").Call(g.difference(lane, "l", "n")))
 		default:
-			put = call("w", "PutVector1", g.wire("Zigzag").Call(g.difference(lane, "l", "n")))
+			put = define("x", g.wire("Zigzag").Call(g.difference(lane, "l", "n"))).Line().Add(g.putVector(1))
 		}
 		out = append(out, jen.If(flag(i)).Block(put))
 	}
@@ -160,8 +189,8 @@ func (g *generator) decodeBody(body *layout.Body) block {
 }
 
 func (g *generator) decodeVector(vector []layout.Lane) jen.Code {
-	names, first := []string{"x", "y", "z"}[:len(vector)], vector[0].Leaf
-	out := block{define(strings.Join(names, ", "), call("r", "Vector"+strconv.Itoa(len(vector))))}
+	names, first := axes(len(vector)), vector[0].Leaf
+	out := readVector(len(vector))
 	if first.Wide() {
 		out = block{define(strings.Join(names, ", ")+strings.Repeat(", _", 3-len(vector)), call("r", "Wide", num(len(vector))))}
 	}
@@ -206,7 +235,7 @@ func (g *generator) checkLane(leaf *layout.Leaf) block {
 }
 
 func (g *generator) decodeDiscrete(group []layout.Lane) jen.Code {
-	out := block{define("changed", call("r", "Mask", num(len(group))))}
+	out := block{define("changed", call("r", "Mask", call("r", "Peek"), num(len(group))))}
 	if len(group) == 1 {
 		out = block{define("changed", call("r", "Take", num(1)))}
 	}
@@ -233,7 +262,7 @@ func (g *generator) decodeChange(lane layout.Lane) block {
 	case lane.Leaf.Wide():
 		target = g.storeWide(lane.Word, g.load("l", lane.Leaf).Op("+").Add(call("r", "Int")))
 	default:
-		target.Op("+=").Add(g.wire("Unzigzag").Call(call("r", "Vector1")))
+		return slices.Concat(readVector(1), block{target.Op("+=").Add(g.wire("Unzigzag").Call(jen.Id("x")))}, g.checkLane(lane.Leaf))
 	}
 	return append(block{target}, g.checkLane(lane.Leaf)...)
 }

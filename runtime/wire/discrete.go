@@ -1,22 +1,20 @@
 package wire
 
-// PutMask writes which of n lanes changed: one bit if none did.
-func (w *Writer) PutMask(changed uint64, n uint) {
+// Mask returns the bits that say which of n lanes changed: one bit if none did.
+func Mask(changed uint64, n uint) (code uint64, size uint) {
 	if changed == 0 {
-		w.Put(0, 1)
-		return
+		return 0, 1
 	}
-	w.Put(changed<<1|1, n+1)
+	return changed<<1 | 1, n + 1
 }
 
-// Mask reads what [Writer.PutMask] wrote.
-func (r *Reader) Mask(n uint) uint64 {
-	word := r.peek()
-	if r.pos++; word&1 == 0 {
+// Mask reads the bits of [Mask], given the result of [Reader.Peek].
+func (r *Reader) Mask(next uint64, n uint) uint64 {
+	if r.pos++; next&1 == 0 {
 		return 0
 	}
 	r.pos += n
-	return word >> 1 & (1<<(n&63) - 1)
+	return next >> 1 & (1<<n - 1)
 }
 
 // Next reads the gap to the next changed element of an array of n, after the

@@ -9,7 +9,7 @@ type Baseline struct {
 
 // Slope is the time from the newer baseline to now, over the time between the
 // two baselines, in 256ths.
-type Slope int64
+type Slope int32
 
 const slopeShift = 8
 
@@ -18,23 +18,23 @@ func SlopeOf(older, newer, now uint64) Slope {
 	return Slope(uint32(now-newer) << slopeShift / uint32(newer-older))
 }
 
-func (s Slope) times(trend int64) int64 { return (trend*int64(s) + 1<<(slopeShift-1)) >> slopeShift }
-
 // Miss returns how far a lane's move is from what its trend predicts, zigzagged.
 func (s Slope) Miss(move, trend uint32) uint32 {
-	return Zigzag(move - uint32(s.times(int64(int32(trend)))))
+	return Zigzag(move - uint32(int32(trend)*int32(s)>>slopeShift))
 }
 
 // Move is the inverse of [Slope.Miss].
 func (s Slope) Move(miss, trend uint32) uint32 {
-	return Unzigzag(miss) + uint32(s.times(int64(int32(trend))))
+	return Unzigzag(miss) + uint32(int32(trend)*int32(s)>>slopeShift)
 }
 
 // Miss64 is [Slope.Miss] for a wide lane.
-func (s Slope) Miss64(move, trend int64) uint64 { return Zigzag64(move - s.times(trend)) }
+func (s Slope) Miss64(move, trend int64) uint64 { return Zigzag64(move - trend*int64(s)>>slopeShift) }
 
 // Move64 is the inverse of [Slope.Miss64].
-func (s Slope) Move64(miss uint64, trend int64) int64 { return Unzigzag64(miss) + s.times(trend) }
+func (s Slope) Move64(miss uint64, trend int64) int64 {
+	return Unzigzag64(miss) + trend*int64(s)>>slopeShift
+}
 
 // Turn returns the difference of two angle lanes the short way round.
 func Turn(diff uint32, period int32) uint32 {

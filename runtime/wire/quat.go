@@ -52,14 +52,12 @@ func abs(v int32) int32 { return max(v, -v) }
 // QuatValid reports whether the component that three lanes leave out is the
 // largest, by a margin that survives rounding to float32.
 func QuatValid(a, b, c uint32, bits uint) bool {
-	aa, bb, cc := square(a), square(b), square(c)
-	limit := uint64(quatLimit(bits))
-	// No sum overflows unless one square alone is too large.
-	top := max(aa, bb, cc)
-	return max(top, aa+bb+cc+top) <= 2*limit*limit-limit/4-1
+	x, y, z, limit := int64(int32(a)), int64(int32(b)), int64(int32(c)), quatLimit(bits)
+	x, y, z = x*x, y*y, z*z
+	top := max(x, y, z)
+	// The sum overflows only if one square alone is too large.
+	return max(top, x+y+z+top) < 2*limit*limit-limit/4
 }
-
-func square(lane uint32) uint64 { return uint64(int64(int32(lane)) * int64(int32(lane))) }
 
 // SetQuat stores the rotation that valid lanes stand for.
 func SetQuat[T Float](x, y, z, w *T, largest, a, b, c uint32, bits uint) {

@@ -29,17 +29,17 @@ func ReaderOn(buf []byte) Reader {
 	return Reader{buf: buf, tail: tail}
 }
 
-// peek returns at least the next 57 bits.
-func (r *Reader) peek() uint64 {
-	if r.pos < r.tailPos {
-		return binary.LittleEndian.Uint64(r.buf[r.pos>>3:]) >> (r.pos & 7)
+// Peek returns at least the next 57 bits.
+func (r *Reader) Peek() uint64 {
+	if at := r.pos >> 3; r.pos < r.tailPos {
+		return binary.LittleEndian.Uint64(r.buf[at:at+8:at+8]) >> (r.pos & 7)
 	}
 	return r.tail >> (r.pos - r.tailPos)
 }
 
 // Take reads n bits, at most 56.
 func (r *Reader) Take(n uint) uint64 {
-	v := r.peek()
+	v := r.Peek()
 	r.pos += n
 	return v & (1<<(n&63) - 1)
 }
@@ -58,7 +58,7 @@ func (r *Reader) Bool() bool { return r.Take(1) != 0 }
 
 // Count reads what [Writer.Count] wrote.
 func (r *Reader) Count() uint64 {
-	word := r.peek()
+	word := r.Peek()
 	if n := uint(bits.TrailingZeros64(word)); 2*n+1 <= maxPut {
 		r.pos += 2*n + 1
 		return (word>>(n+1))&(1<<n-1) | 1<<n - 1
@@ -130,7 +130,7 @@ func (r *Reader) Pos() int { return int(r.pos) }
 func (r *Reader) Remaining() int { return 8*len(r.buf) - int(r.pos) }
 
 // More reports whether anything but padding is left and nothing has failed.
-func (r *Reader) More() bool { return r.err == nil && (r.Remaining() >= 8 || r.peek() != 0) }
+func (r *Reader) More() bool { return r.err == nil && (r.Remaining() >= 8 || r.Peek() != 0) }
 
 // Fail records err, unless something failed before. An overrun comes first,
 // since it explains whatever was read after it.
@@ -141,6 +141,8 @@ func (r *Reader) Fail(err error) {
 }
 
 // Refuse records that a field holds a value it must not.
+//
+//go:noinline // inlined, this cold path would be most of every decoder's code
 func (r *Reader) Refuse(field string, cause error) {
 	if r.Err() == nil {
 		r.err = &FieldError{Field: field, Err: cause}

@@ -23,54 +23,6 @@ func VectorBits(n, laneBits int) int {
 	return size
 }
 
-// PutVector1 writes one residual.
-func (w *Writer) PutVector1(x uint32) {
-	width := uint(bits.Len32(x))
-	if width >= escape {
-		w.PutWide(uint64(x))
-		return
-	}
-	w.Put(uint64(width)|uint64(x)<<widthBits, widthBits+width)
-}
-
-// PutVector2 writes two residuals.
-func (w *Writer) PutVector2(x, y uint32) {
-	width := uint(bits.Len32(x | y))
-	if width >= escape {
-		w.PutWide(uint64(x), uint64(y))
-		return
-	}
-	w.Put(uint64(width)|(uint64(x)|uint64(y)<<width)<<widthBits, widthBits+2*width)
-}
-
-// PutVector3 writes three residuals.
-func (w *Writer) PutVector3(x, y, z uint32) {
-	width := uint(bits.Len32(x | y | z))
-	if width >= escape {
-		w.PutWide(uint64(x), uint64(y), uint64(z))
-		return
-	}
-	// Conditional moves, not branches: which lane is zero cannot be predicted.
-	still, xWidth, yWidth, size := uint(0), width, width, widthBits+stillBits+3*width
-	if z == 0 {
-		still = 3
-	}
-	if y == 0 {
-		still, yWidth = 2, 0
-	}
-	if x == 0 {
-		still, xWidth, yWidth = 1, 0, width
-	}
-	if still != 0 {
-		size -= width
-	}
-	if width == 0 {
-		still, size = 0, widthBits
-	}
-	lanes := uint64(x) | (uint64(y)|uint64(z)<<(yWidth&63))<<(xWidth&63)
-	w.Put(uint64(width|still<<widthBits)|lanes<<(widthBits+stillBits), size)
-}
-
 // PutWide writes a vector of any width.
 func (w *Writer) PutWide(lanes ...uint64) {
 	var all uint64
@@ -99,64 +51,8 @@ func (w *Writer) PutWide(lanes ...uint64) {
 	}
 }
 
-// Vector1 reads one residual.
-func (r *Reader) Vector1() uint32 {
-	word := r.peek()
-	width := uint(word & escape)
-	if width == escape {
-		x, _, _ := r.narrow(1)
-		return x
-	}
-	r.pos += widthBits + width
-	return uint32(word>>widthBits) & (1<<width - 1)
-}
-
-// Vector2 reads two residuals.
-func (r *Reader) Vector2() (x, y uint32) {
-	word := r.peek()
-	width := uint(word & escape)
-	if width == escape {
-		x, y, _ = r.narrow(2)
-		return x, y
-	}
-	r.pos += widthBits + 2*width
-	mask := uint32(1)<<width - 1
-	word >>= widthBits
-	return uint32(word) & mask, uint32(word>>width) & mask
-}
-
-// Vector3 reads three residuals.
-func (r *Reader) Vector3() (x, y, z uint32) {
-	word := r.peek()
-	width := uint(word & escape)
-	if width == escape {
-		return r.narrow(3)
-	}
-	still := word >> widthBits & (1<<stillBits - 1)
-	size := widthBits + stillBits + 3*width
-	if still != 0 {
-		size -= width
-	}
-	if width == 0 {
-		size = widthBits
-	}
-	r.pos += size
-	mask := uint32(1)<<width - 1
-	word >>= widthBits + stillBits
-	x, y, z = uint32(word)&mask, uint32(word>>width)&mask, uint32(word>>(2*width))&mask
-	if still == 1 {
-		x, y, z = 0, x, y
-	}
-	if still == 2 {
-		y, z = 0, y
-	}
-	if still == 3 {
-		z = 0
-	}
-	return x, y, z
-}
-
-func (r *Reader) narrow(n int) (x, y, z uint32) {
+// Narrow reads a vector of n lanes that must fit 32 bits each.
+func (r *Reader) Narrow(n int) (x, y, z uint32) {
 	a, b, c := r.Wide(n)
 	if (a|b|c)>>32 != 0 {
 		r.Fail(errNumber)

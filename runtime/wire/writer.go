@@ -43,11 +43,11 @@ func (w *Writer) Reserve(n int) {
 
 // Put writes the n bits of v, where n is at most 56 and v has no higher bit set.
 func (w *Writer) Put(v uint64, n uint) {
-	used := w.pos & 7
+	at, used := w.pos>>3, w.pos&7
 	v = w.pending | v<<used
-	binary.LittleEndian.PutUint64(w.buf[w.pos>>3:], v)
 	w.pending = v >> ((used + n) & 56)
 	w.pos += n
+	binary.LittleEndian.PutUint64(w.buf[at:at+8:at+8], v)
 }
 
 func (w *Writer) putWide(v uint64, n uint) {

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/netgen-go/netgen/bench/player"
+)
+
+// timing is one codec's cost for one player.
+type timing struct {
+	Name     string  `json:"name"`
+	Bytes    float64 `json:"bytes"`
+	EncodeNs float64 `json:"encode_ns"`
+	DecodeNs float64 `json:"decode_ns"`
+	Allocs   float64 `json:"allocs"`
+}
+
+// timeCodecs takes turns between the codecs and reports medians, so that a noisy
+// neighbour slows all of them alike.
+func timeCodecs(w *player.Workload, rounds int) ([]timing, error) {
+	codecs, players := w.Codecs(), float64(w.Len())
+	timings := make([]timing, len(codecs))
+	encodes, decodes := make([][]float64, len(codecs)), make([][]float64, len(codecs))
+	for range rounds {
+		for i, codec := range codecs {
+			before := mallocs()
+			start := time.Now()
+			size, encodeErr := codec.Encode()
+			middle := time.Now()
+			decodeErr := codec.Decode()
+			end := time.Now()
+			timings[i] = timing{Name: codec.Name, Bytes: float64(size) / players, Allocs: float64(mallocs()-before) / players}
+			if err := errors.Join(encodeErr, decodeErr); err != nil {
+				return nil, err
+			}
+			encodes[i] = append(encodes[i], float64(middle.Sub(start))/players)
+			decodes[i] = append(decodes[i], float64(end.Sub(middle))/players)
+		}
+	}
+	for i := range timings {
+		timings[i].EncodeNs, timings[i].DecodeNs = median(encodes[i]), median(decodes[i])
+	}
+	return timings, nil
+}
+
+func mallocs() uint64 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.Mallocs
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}

@@ -1,0 +1,25 @@
+module github.com/netgen-go/netgen/bench
+
+go 1.26.0
+
+require (
+	github.com/alecthomas/kong v1.17.0
+	github.com/google/go-cmp v0.7.0
+	github.com/netgen-go/netgen v0.0.0
+	github.com/tinylib/msgp v1.6.5
+)
+
+require (
+	github.com/dave/jennifer v1.7.1 // indirect
+	github.com/philhofer/fwd v1.2.0 // indirect
+	golang.org/x/mod v0.43.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
+)
+
+replace github.com/netgen-go/netgen => ../
+
+tool (
+	github.com/netgen-go/netgen/cmd/netgen
+	github.com/tinylib/msgp
+)

@@ -1,0 +1,38 @@
+package player
+
+func (w *Workload) msgp() Codec {
+	tuples := make([]Tuple, len(w.players))
+	for i := range tuples {
+		tuples[i] = tupleOf(&w.players[i])
+	}
+	sent := w.newPackets()
+	var out Tuple
+	return Codec{
+		Name: "msgp tuple",
+		Encode: func() (int, error) {
+			for p := range sent {
+				buf := sent[p][:0]
+				for i := first(p); i < first(p+1); i++ {
+					var err error
+					if buf, err = tuples[i].MarshalMsg(buf); err != nil {
+						return 0, err
+					}
+				}
+				sent[p] = buf
+			}
+			return sent.size(), nil
+		},
+		Decode: func() error {
+			for _, buf := range sent {
+				for range perPacket {
+					var err error
+					if buf, err = out.UnmarshalMsg(buf); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		},
+		Last: func() Tuple { return out },
+	}
+}
