@@ -23,6 +23,11 @@ const (
 	Internal       Code = "INTERNAL" // the other end failed; its log has the cause
 )
 
+// Why a write was refused.
+const (
+	ReadOnly Code = "READ_ONLY"
+)
+
 // Refusal is an error whose text is meant for the other end. No other error's
 // text crosses the wire.
 type Refusal struct {

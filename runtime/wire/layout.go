@@ -33,6 +33,12 @@ func (s *Shape) NewState() State {
 	return State{Lanes: make([]uint32, s.Lanes), Blobs: make([][]byte, s.Blobs)}
 }
 
+// SamePublic reports whether two states differ in owner-only fields at most.
+func (s *Shape) SamePublic(a, b *State) bool {
+	public := State{Lanes: a.Lanes[:s.PublicLanes], Blobs: a.Blobs[:s.PublicBlobs]}
+	return public.Equal(&State{Lanes: b.Lanes[:s.PublicLanes], Blobs: b.Blobs[:s.PublicBlobs]})
+}
+
 // Layout is the generated functions of one struct, for the runtime to call.
 // As a [Codec] it serves the structs that have variable-size fields.
 type Layout[T any] struct {

@@ -38,6 +38,9 @@ func ViewOf(minor int, owner bool) View { return View(minor)<<1 | View(Bit(owner
 // Owner reports whether the view includes owner-only fields.
 func (v View) Owner() bool { return v&1 != 0 }
 
+// Public returns the view without owner-only fields.
+func (v View) Public() View { return v &^ 1 }
+
 // Knows reports whether the view includes the fields added in a minor version.
 func (v View) Knows(minor int) bool { return v>>1 >= View(minor) }
 

@@ -1,0 +1,50 @@
+// Package game is the whole of the hello game: heroes who score, get hurt and pick things up.
+package game
+
+import "github.com/netgen-go/netgen/runtime/world"
+
+//go:generate go tool netgen
+
+// Vitals is nested in [Hero], and needs no directive of its own.
+type Vitals struct {
+	Health uint8 `net:"max=100"`
+	Alive  bool
+}
+
+// Hero is a player's avatar.
+//
+//net:channel
+type Hero struct {
+	Score  int32
+	Vitals Vitals
+}
+
+// Backpack has a list, so it is sent whole and reliably when it changes.
+//
+//net:channel
+type Backpack struct {
+	Items []string `net:"len=8"`
+}
+
+// Join gives a new player a hero.
+func Join(w *world.World, player world.Peer) error {
+	_, err := w.Spawn(player, HeroChannel.With(Hero{Vitals: Vitals{Health: 100, Alive: true}}), BackpackChannel.With(Backpack{}))
+	return err
+}
+
+// Step runs on the server each tick. Assigning to a field is all that it takes to replicate it.
+func Step(w *world.World) {
+	if w.Tick()%15 != 0 {
+		return
+	}
+	for e, hero := range HeroChannel.All(w) {
+		if !hero.Vitals.Alive {
+			continue
+		}
+		hero.Score += 10
+		hero.Vitals.Health -= 25
+		hero.Vitals.Alive = hero.Vitals.Health > 0
+		pack := BackpackChannel.Get(e)
+		pack.Items = append(pack.Items, []string{"rope", "lamp", "key", "cursed idol"}[len(pack.Items)])
+	}
+}

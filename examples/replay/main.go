@@ -1,0 +1,84 @@
+// Command replay plays a movement trace through a real server and client, and
+// reports the bytes that it took.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/netgen-go/netgen/examples/replay/trace"
+)
+
+type options struct {
+	Trace string        `placeholder:"FILE" help:"A trace as CSV, plain or gzipped. The default is a small synthetic one."`
+	All   bool          `help:"Play items, doors and projectiles too, and not only players."`
+	RTT   time.Duration `name:"rtt" placeholder:"D" help:"The round trip, such as 120ms."`
+	Loss  float64       `placeholder:"PERCENT" help:"The share of packets that is lost, each way."`
+	Seed  uint64        `default:"1" placeholder:"N" help:"Decides which packets are lost."`
+	QUIC  bool          `name:"quic" help:"Play in real time over QUIC on loopback, and not in virtual time."`
+	Out   string        `placeholder:"FILE" help:"Write what the client received for each tick, as CSV."`
+}
+
+// Validate is called by kong.
+func (o options) Validate() error {
+	switch {
+	case o.RTT < 0 || o.RTT > 5*time.Second:
+		return errors.New("--rtt must be from 0 to 5s")
+	case !(o.Loss >= 0 && o.Loss <= 90):
+		return errors.New("--loss must be from 0 to 90 percent")
+	default:
+		return nil
+	}
+}
+
+type summary struct {
+	Ticks int    `json:"ticks"`
+	Rows  int    `json:"rows"`
+	Bytes uint64 `json:"bytes"`
+}
+
+func main() {
+	var opts options
+	command := kong.Parse(&opts, kong.Name("replay"), kong.Description("Plays a movement trace through a server and a client."))
+	command.FatalIfErrorf(run(opts, os.Stdout))
+}
+
+func run(opts options, stdout io.Writer) error {
+	movement, err := load(opts)
+	if err != nil {
+		return err
+	}
+	m, err := newMatch(movement)
+	if err != nil {
+		return err
+	}
+	play := m.playSimulated
+	if opts.QUIC {
+		play = m.playOverQUIC
+	}
+	if err := play(opts); err != nil {
+		return err
+	}
+	if opts.Out != "" {
+		if err := m.received.save(opts.Out, movement); err != nil {
+			return err
+		}
+	}
+	return json.NewEncoder(stdout).Encode(summary{Ticks: len(movement.Ticks), Rows: movement.Rows(), Bytes: m.server.Stats().BytesSent})
+}
+
+func load(opts options) (*trace.Trace, error) {
+	if opts.Trace == "" {
+		return trace.Synthetic(8, 100, 1), nil
+	}
+	movement, err := trace.Open(opts.Trace)
+	if err != nil || opts.All {
+		return movement, err
+	}
+	return movement.Players(), nil
+}

@@ -1,0 +1,17 @@
+package main
+
+//go:generate go tool netgen
+
+// Body is where a mover is and where it looks.
+//
+//net:channel
+type Body struct {
+	Pos   [3]float64 `net:"step=0.002,min=-32768,max=32768"`
+	Yaw   float64    `net:"angle=360,step=0.1"`
+	Pitch float64    `net:"angle=360,min=-180,step=0.1"`
+}
+
+// Label is a mover's ID in the trace. It is sent once, with the spawn.
+//
+//net:channel ownership=observer
+type Label struct{ ID int64 }

@@ -1,0 +1,123 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/netgen-go/netgen/runtime/internal/frame"
+	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+)
+
+var (
+	errLate     = errors.New("it is late")
+	errTooLong  = errors.New("it is too long")
+	errNoEntity = errors.New("it has a record for an empty slot")
+	errFuture   = errors.New("it is from too far ahead")
+)
+
+// staging holds what has been read of a datagram or a message until all of it is known to be good.
+type staging struct {
+	reader  wire.Reader
+	lanes   []uint32
+	records []stagedRecord
+	base    wire.Baseline
+	state   wire.State
+}
+
+type stagedRecord struct {
+	replica *replica
+	start   int // in lanes
+}
+
+func (s *staging) start(input []byte) *wire.Reader {
+	s.reader, s.lanes, s.records = wire.ReaderOn(input), s.lanes[:0], s.records[:0]
+	return &s.reader
+}
+
+func (s *staging) lanesOf(record stagedRecord) []uint32 {
+	return s.lanes[record.start:][:record.replica.lanes]
+}
+
+// readRecord reads an entity's datagram channels against up to two baselines.
+func (s *staging) readRecord(r *replica, now store.Snapshot, newer, older *sample) {
+	start := len(s.lanes)
+	s.records = append(s.records, stagedRecord{r, start})
+	if newer == nil {
+		s.lanes = append(s.lanes, make([]uint32, r.lanes)...)
+	} else {
+		s.lanes = append(s.lanes, newer.lanes...)
+	}
+	s.base = wire.Baseline{}
+	if older != nil {
+		s.base.Slope = wire.SlopeOf(uint64(older.at), uint64(newer.at), uint64(now))
+	}
+	offset := 0
+	for _, table := range r.unordered {
+		shape := table.Channel.Shape
+		if flagged := newer != nil && len(r.unordered) > 1; !flagged || s.reader.Bool() {
+			s.state = wire.State{Lanes: s.lanes[start+offset:][:shape.Lanes]}
+			if s.base.New, s.base.Old = s.state.Lanes, s.state.Lanes; older != nil {
+				s.base.Old = older.lanes[offset:]
+			}
+			shape.Decode(&s.reader, &s.state, &s.base, r.fields)
+		}
+		offset += shape.Lanes
+	}
+}
+
+func (c *Client) receiveDatagram(datagram []byte) {
+	c.stats.BytesReceived += uint64(len(datagram))
+	mark, err := c.readDatagram(datagram)
+	if errors.Is(err, errLate) {
+		c.stats.Late++
+		return
+	}
+	if err != nil {
+		// Once, or the server could flood the log.
+		if c.stats.Malformed++; c.stats.Malformed == 1 {
+			c.config.OnError(frame.Malformed("datagram: %v", err))
+		}
+		return
+	}
+	at := store.Snapshot(mark.Snapshot)
+	c.accept(mark)
+	for _, record := range c.staged.records {
+		lanes := c.staged.lanesOf(record)
+		record.replica.remember(at, mark.Seq, lanes)
+		record.replica.apply(at, lanes, &c.staged.state)
+	}
+	c.stats.Datagrams++
+	c.stats.Records += uint64(len(c.staged.records))
+	c.advance(at)
+	c.notify(at)
+}
+
+func (c *Client) readDatagram(datagram []byte) (frame.Mark, error) {
+	if len(datagram) > protocol.MaxDatagram {
+		return frame.Mark{}, errTooLong
+	}
+	r := c.staged.start(datagram)
+	header, known := frame.ReadHeader(r, c.received.Newest, c.acknowledged)
+	now := store.Snapshot(header.Snapshot)
+	switch {
+	case r.Err() != nil:
+		return frame.Mark{}, r.Err()
+	case c.welcome.Peer == 0 || !known || !c.isNew(header.Seq) || now+protocol.History <= c.newest:
+		return frame.Mark{}, errLate
+	case header.Seq > c.received.Newest+frame.MaxUnacked+protocol.MaxDatagramsPerSnapshot:
+		return frame.Mark{}, errFuture
+	}
+	acked := frame.Received{Newest: header.Echo.Seq, Missing: c.arrival(header.Echo.Seq).missing}
+	for slot := -1; !header.Absolute && r.More(); {
+		slot += r.Below(protocol.MaxVisible) + 1
+		replica := c.during(slot, now)
+		if replica == nil {
+			return frame.Mark{}, fmt.Errorf("%w: %d", errNoEntity, slot)
+		}
+		newer, older := replica.baselines(now, acked)
+		c.staged.readRecord(replica, now, newer, older)
+	}
+	return header.Mark, r.Finish()
+}

@@ -1,0 +1,54 @@
+// Package bitset holds sets of small numbers.
+package bitset
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// Set is a set of non-negative numbers. The zero value is empty.
+type Set struct {
+	words []uint64
+	size  int
+}
+
+// Len returns the number of members.
+func (s *Set) Len() int { return s.size }
+
+// Add makes i a member.
+func (s *Set) Add(i int) {
+	for i>>6 >= len(s.words) {
+		s.words = append(s.words, 0)
+	}
+	word := &s.words[i>>6]
+	s.size += int(^*word >> (i & 63) & 1)
+	*word |= 1 << (i & 63)
+}
+
+// Remove makes i no member.
+func (s *Set) Remove(i int) {
+	if i>>6 < len(s.words) {
+		word := &s.words[i>>6]
+		s.size -= int(*word >> (i & 63) & 1)
+		*word &^= 1 << (i & 63)
+	}
+}
+
+// Has reports whether i is a member.
+func (s *Set) Has(i int) bool { return i>>6 < len(s.words) && s.words[i>>6]>>(i&63)&1 != 0 }
+
+// All visits the members in rising order. The loop may remove the one that it is at.
+func (s *Set) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if s.size == 0 {
+			return
+		}
+		for at, word := range s.words {
+			for ; word != 0; word &= word - 1 {
+				if !yield(at<<6 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,224 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+)
+
+// Entity is a record that is reused after its entity is gone.
+type Entity struct {
+	World *World
+	// Index numbers the records densely, for tables that run beside them.
+	Index int
+	ID    protocol.ID
+	Owner protocol.Peer
+	Cells []*Cell // in order of channel number
+	Dead  bool
+	// Kept says that the entity outlives its owner.
+	Kept   bool
+	queued bool // in World.Restructured
+}
+
+// EntityRef is the underlying type of world.Entity. It holds the ID as well as
+// the record, so that it never reaches the record's next entity.
+type EntityRef struct {
+	entity *Entity
+	id     protocol.ID
+}
+
+// Ref returns a reference to e, which may be nil.
+func (e *Entity) Ref() EntityRef {
+	if e == nil {
+		return EntityRef{}
+	}
+	return EntityRef{e, e.ID}
+}
+
+// ID returns the ID, even of an entity that is gone.
+func (r EntityRef) ID() protocol.ID { return r.id }
+
+// Record returns the entity, alive or lately dead, or nil.
+func (r EntityRef) Record() *Entity {
+	if r.entity == nil || r.entity.ID != r.id {
+		return nil
+	}
+	return r.entity
+}
+
+// Live returns the entity, or nil if it is gone.
+func (r EntityRef) Live() *Entity {
+	if e := r.Record(); e != nil && !e.Dead {
+		return e
+	}
+	return nil
+}
+
+// Mutable returns the entity if this machine may change its structure.
+func (r EntityRef) Mutable() (*Entity, error) {
+	e := r.Live()
+	if e == nil {
+		return nil, ErrDead
+	}
+	return e, e.World.MayChange()
+}
+
+func (e *Entity) id() protocol.ID { return e.ID }
+
+func (e *Entity) gone() bool { return e.Dead }
+
+// Spawn makes an entity with a new ID.
+func (w *World) Spawn(owner protocol.Peer) (*Entity, error) {
+	if err := w.MayChange(); err != nil {
+		return nil, err
+	}
+	if err := w.checkOwner(owner); err != nil {
+		return nil, err
+	}
+	w.lastID++
+	return w.Create(w.lastID, owner), nil
+}
+
+func (w *World) checkOwner(owner protocol.Peer) error {
+	if owner != 0 && !w.HasPeer(owner) {
+		return fmt.Errorf("owner %d: %w", owner, ErrUnknownPeer)
+	}
+	return nil
+}
+
+// Create makes the entity with an ID that is not in use.
+func (w *World) Create(id protocol.ID, owner protocol.Peer) *Entity {
+	var e *Entity
+	if last := len(w.free) - 1; last >= 0 {
+		e, w.free = w.free[last], w.free[:last]
+	} else {
+		e = &Entity{Index: w.records}
+		w.records++
+	}
+	*e = Entity{World: w, Index: e.Index, ID: id, Owner: owner, Cells: e.Cells[:0]}
+	w.byID[id] = e
+	w.entities.add(e)
+	e.restructure()
+	return e
+}
+
+func (e *Entity) restructure() {
+	if w := e.World; w.IsServer && !e.queued {
+		e.queued, w.Restructured = true, append(w.Restructured, e)
+	}
+}
+
+// Destroy removes e and its channels.
+func (e *Entity) Destroy() {
+	e.Clear()
+	e.Dead, e.World.entities.tombstones = true, true
+	delete(e.World.byID, e.ID)
+	e.restructure()
+}
+
+// Clear removes every channel of e.
+func (e *Entity) Clear() {
+	for len(e.Cells) > 0 {
+		e.Remove(e.Cells[len(e.Cells)-1])
+	}
+}
+
+// Transfer gives e to another owner, if that is allowed.
+func (e *Entity) Transfer(owner protocol.Peer) error {
+	if e.ID == RootID && owner != 0 {
+		return ErrRoot
+	}
+	if err := e.World.checkOwner(owner); err != nil {
+		return err
+	}
+	e.SetOwner(owner)
+	return nil
+}
+
+// SetOwner gives e to another owner.
+func (e *Entity) SetOwner(owner protocol.Peer) {
+	if e.Owner != owner {
+		e.Owner = owner
+		e.restructure()
+	}
+}
+
+// Cell returns e's value of a channel, or nil.
+func (e *Entity) Cell(ch *Channel) *Cell {
+	for _, c := range e.Cells {
+		if c.Channel == ch {
+			return c
+		}
+	}
+	return nil
+}
+
+// Add gives e the zero value of a channel that it lacks.
+func (e *Entity) Add(table *Table) *Cell {
+	c := table.newCell(e)
+	at, _ := slices.BinarySearchFunc(e.Cells, table.Number, func(c *Cell, number int) int { return c.Table.Number - number })
+	e.Cells = slices.Insert(e.Cells, at, c)
+	e.restructure()
+	return c
+}
+
+// Remove takes a channel from e.
+func (e *Entity) Remove(c *Cell) {
+	e.Cells = slices.DeleteFunc(e.Cells, func(other *Cell) bool { return other == c })
+	c.removed, c.Table.cells.tombstones = true, true
+	if !c.fresh {
+		c.note(removed, 0)
+	}
+	e.restructure()
+}
+
+// fits returns an error unless e has room for one more channel.
+func (e *Entity) fits(ch *Channel) error {
+	if len(e.Cells) >= protocol.MaxEntityChannels {
+		return fmt.Errorf("%w: it has %d channels, which is the limit", ErrTooLarge, len(e.Cells))
+	}
+	bits := ch.recordBits()
+	for _, c := range e.Cells {
+		bits += c.Channel.recordBits()
+	}
+	if size := (bits + 7) / 8; size > protocol.MaxEntityBytes {
+		return fmt.Errorf("%w: a change could take %d bytes, and one datagram has room for %d; mark the channel reliable, or split the entity",
+			ErrTooLarge, size, protocol.MaxEntityBytes)
+	}
+	return nil
+}
+
+// recordBits is the most that the channel adds to a record in a datagram.
+func (ch *Channel) recordBits() int {
+	if ch.Policy.OnStream() {
+		return 0
+	}
+	return 1 + ch.Shape.MaxBits
+}
+
+// ViewFor returns which of e's fields a peer gets.
+func (e *Entity) ViewFor(peer protocol.Peer) wire.View {
+	if e.Owner == peer {
+		return wire.Whole
+	}
+	return wire.Whole.Public()
+}
+
+// RelevantTo reports whether a peer is told of e. An owner always is.
+func (e *Entity) RelevantTo(peer protocol.Peer) bool {
+	relevant := e.World.Relevant
+	return relevant == nil || e.Owner == peer || e.ID == RootID || relevant(peer, e.Ref())
+}
+
+// ShownTo returns a bit for each of e.Cells that a peer may see.
+func (e *Entity) ShownTo(peer protocol.Peer) uint64 {
+	var shown uint64
+	for i, c := range e.Cells {
+		if rule := c.Table.Show; !c.Channel.Policy.Filtered || rule != nil && rule(peer, e.Ref()) {
+			shown |= 1 << i
+		}
+	}
+	return shown
+}

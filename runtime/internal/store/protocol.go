@@ -1,0 +1,72 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+)
+
+// Channel describes a channel without its Go type. It is immutable.
+type Channel struct {
+	Name   string
+	Policy protocol.Policy
+	Shape  *wire.Shape
+	// newValues makes one world's storage for the channel's Go type.
+	newValues func() values
+}
+
+// NewChannel describes the channel of a generated layout.
+func NewChannel[T any](name string, policy protocol.Policy, layout *wire.Layout[T]) Channel {
+	return Channel{Name: name, Policy: policy, Shape: &layout.Shape, newValues: func() values {
+		return &typedValues[T]{layout: layout}
+	}}
+}
+
+// Package is one Go package's part of a protocol. It is immutable.
+type Package struct {
+	protocol.Package
+	Channels []*Channel
+}
+
+// Protocol is the packages of a game. It is immutable.
+type Protocol struct{ packages []*Package }
+
+// NewProtocol returns the protocol of the packages, each counted once.
+func NewProtocol(packages ...*Package) *Protocol {
+	p := &Protocol{}
+	for _, pkg := range packages {
+		if !slices.Contains(p.packages, pkg) {
+			p.packages = append(p.packages, pkg)
+		}
+	}
+	slices.SortFunc(p.packages, func(a, b *Package) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Hashes[0], b.Hashes[0]))
+	})
+	return p
+}
+
+// Packages returns p's packages in an order that does not depend on how it was composed.
+func Packages(p *Protocol) []*Package { return p.packages }
+
+// channels returns every channel in order of name, which gives each its number.
+func (p *Protocol) channels() ([]*Channel, error) {
+	if p == nil {
+		return nil, errors.New("the protocol is nil; pass the generated Protocol variable")
+	}
+	var all []*Channel
+	home := map[string]*Package{}
+	for _, pkg := range p.packages {
+		for _, ch := range pkg.Channels {
+			if other := home[ch.Name]; other != nil {
+				return nil, fmt.Errorf("packages %s and %s both have a channel named %q; give one another name=", other.Name, pkg.Name, ch.Name)
+			}
+			home[ch.Name], all = pkg, append(all, ch)
+		}
+	}
+	slices.SortFunc(all, func(a, b *Channel) int { return cmp.Compare(a.Name, b.Name) })
+	return all, nil
+}

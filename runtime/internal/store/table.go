@@ -1,0 +1,108 @@
+package store
+
+import (
+	"iter"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+)
+
+// Table is one world's values of one channel.
+type Table struct {
+	Channel *Channel
+	Number  int
+	// Zero is the baseline of a value that has none. It is never written.
+	Zero wire.State
+	// Show decides who sees a filtered channel.
+	Show func(protocol.Peer, EntityRef) bool
+
+	world   *World
+	values  values
+	cells   ordered[*Cell]
+	free    []*Cell
+	scratch wire.State
+	watched bool
+}
+
+// Cell is one entity's value of one channel.
+type Cell struct {
+	Channel *Channel
+	Table   *Table
+	Entity  *Entity
+	// State is the value as it was last swept, on a server, or last received, on a client.
+	State wire.State
+	value value
+	history
+
+	due     protocol.Tick // when the channel's interval next lets it change
+	fresh   bool          // nobody has been told of it yet
+	removed bool
+}
+
+func (c *Cell) id() protocol.ID { return c.Entity.ID }
+
+func (c *Cell) gone() bool { return c.removed }
+
+// Cells visits the table in order of entity ID.
+func (t *Table) Cells() iter.Seq[*Cell] { return t.cells.all(t.world) }
+
+func (t *Table) newCell(e *Entity) *Cell {
+	var c *Cell
+	if last := len(t.free) - 1; last >= 0 {
+		c, t.free = t.free[last], t.free[:last]
+	} else {
+		c = t.values.newCell()
+	}
+	*c = Cell{Channel: t.Channel, Table: t, Entity: e, State: c.State, value: c.value, history: c.history.emptied(), fresh: true}
+	c.State.Set(&t.Zero)
+	t.cells.add(c)
+	return c
+}
+
+func (t *Table) recycle(c *Cell) {
+	c.value.reset()
+	clear(c.State.Blobs)
+	t.free = append(t.free, c)
+}
+
+// Check returns an error if a state, whose lanes are valid, has a blob that is not.
+func (t *Table) Check(s *wire.State, view wire.View) error {
+	if t.Channel.Shape.Blobs == 0 {
+		return nil
+	}
+	return t.values.check(s, view)
+}
+
+// Receive stores a checked state from the server, and tells watchers if it is news.
+func (c *Cell) Receive(s *wire.State, view wire.View) {
+	switch {
+	case c.fresh:
+		c.fresh = false
+		c.note(added, 0)
+	case !c.State.Equal(s):
+		c.noteChange(nil)
+	}
+	c.State.Set(s)
+	c.load(view)
+}
+
+func (c *Cell) load(view wire.View) {
+	// Only a custom type that refuses bytes it has accepted, or made, can fail here.
+	if err := c.value.load(&c.State, view); err != nil {
+		c.fault(err)
+	}
+}
+
+// Quantized returns the state of the cell's live value.
+func (c *Cell) Quantized() (wire.State, error) {
+	var p wire.Packer
+	s := c.Channel.Shape.NewState()
+	c.value.pack(&p, &s)
+	return s, p.Err()
+}
+
+// Describe prints the value that a state stands for.
+func (t *Table) Describe(s *wire.State, view wire.View) string { return t.values.describe(s, view) }
+
+// AsSeen returns the state that a receiver with a view holds once it has unpacked s.
+func (t *Table) AsSeen(s *wire.State, view wire.View) wire.State { return t.values.asSeen(s, view) }

@@ -1,0 +1,92 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// Config is a game's rules and a server's limits. Every field is optional.
+// Callbacks run on the goroutine that updates the server.
+type Config struct {
+	// TickRate is how often Step runs, each second. The default is 60.
+	TickRate int
+	// SnapshotRate is how often clients are told, each second. It must divide
+	// TickRate. The default is 20, or as near to that as whole ticks allow.
+	SnapshotRate int
+	// Budget is the most payload bytes a second for each client. The default is
+	// 100,000. A congested connection gets fewer.
+	Budget int
+	// MaxPeers is the most players at once. The default is 256.
+	MaxPeers int
+	// Timeout is how long a client may go without acknowledging anything, or
+	// leave the stream unread, before it is dropped. The default is 10 seconds.
+	Timeout time.Duration
+	// StartTick is the tick before the first.
+	StartTick world.Tick
+
+	// Setup runs once, in [New].
+	Setup func(w *world.World) error
+	// Step advances the game by one tick.
+	Step func(w *world.World)
+	// Admit turns a client away by returning an error. The client is told the
+	// text only of a [*protocol.Refusal].
+	Admit func(Applicant) error
+	// OnJoin runs when a player has joined. An error disconnects them.
+	OnJoin func(w *world.World, peer world.Peer) error
+	// OnLeave runs when a player has gone, before their entities are despawned.
+	// The reason carries a [protocol.Code].
+	OnLeave func(w *world.World, peer world.Peer, reason error)
+	// Relevance says whether a peer is told of an entity, and is asked at each
+	// snapshot. Everyone is told of the root and of what they own.
+	Relevance func(viewer world.Peer, e world.Entity) bool
+	// OnError receives what went wrong without ending the match. The default logs it with [slog].
+	OnError func(error)
+}
+
+// Applicant is a client that asks to join.
+type Applicant struct {
+	Token   string // from its configuration, and not to be trusted until checked
+	Address string
+}
+
+// minBudget lets a client pay off the largest entity well within any sane timeout.
+const minBudget = 500
+
+// maxStartTick leaves room to run for as long again.
+const maxStartTick = 1 << 50
+
+// complete fills in the defaults, and returns the ticks from one snapshot to the next.
+func (c *Config) complete() (interval int, err error) {
+	c.TickRate = cmp.Or(c.TickRate, 60)
+	c.Budget = cmp.Or(c.Budget, 100_000)
+	c.MaxPeers = cmp.Or(c.MaxPeers, 256)
+	c.Timeout = cmp.Or(c.Timeout, 10*time.Second)
+	if c.OnError == nil {
+		c.OnError = func(err error) { slog.Warn("netgen server", "error", err) }
+	}
+	switch {
+	case c.TickRate < 1 || c.TickRate > protocol.MaxTickRate:
+		return 0, fmt.Errorf("TickRate is %d; it must be from 1 to %d", c.TickRate, protocol.MaxTickRate)
+	case c.SnapshotRate < 0 || c.SnapshotRate > 0 && c.TickRate%c.SnapshotRate != 0:
+		return 0, fmt.Errorf("SnapshotRate is %d; it must divide TickRate, which is %d", c.SnapshotRate, c.TickRate)
+	case c.Budget < minBudget:
+		return 0, fmt.Errorf("Budget is %d; it must be at least %d bytes a second", c.Budget, minBudget)
+	case c.MaxPeers < 0 || c.MaxPeers > protocol.MaxPeers:
+		return 0, fmt.Errorf("MaxPeers is %d; it must be from 1 to %d", c.MaxPeers, protocol.MaxPeers)
+	case c.StartTick > maxStartTick:
+		return 0, fmt.Errorf("StartTick is %d; it must be at most %d", c.StartTick, maxStartTick)
+	}
+	interval = max((c.TickRate+10)/20, 1)
+	if c.SnapshotRate > 0 {
+		interval = c.TickRate / c.SnapshotRate
+	}
+	if least := 2 * time.Duration(interval) * time.Second / time.Duration(c.TickRate); c.Timeout < least {
+		return 0, fmt.Errorf("Timeout is %v; it must be at least two snapshots, which is %v", c.Timeout, least)
+	}
+	return interval, nil
+}

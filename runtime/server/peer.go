@@ -1,0 +1,157 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/netgen-go/netgen/runtime/internal/frame"
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// peer is one connection.
+type peer struct {
+	id     world.Peer // zero until it has joined
+	conn   transport.Conn
+	inbox  frame.Inbox
+	outbox frame.Outbox
+	// dropped is why the connection ended. The peer is removed at the next safe point.
+	dropped error
+
+	// heardAt is the tick of its last new acknowledgement, and readAt the last at
+	// which it had read the stream or more of it.
+	heardAt, readAt world.Tick
+	read            uint64
+	credit          int // bytes that the budget allows it now
+
+	scope
+	datagrams datagramLog
+	stats     PeerStats
+}
+
+func (p *peer) active() bool { return p.id != 0 && p.dropped == nil }
+
+func (p *peer) String() string {
+	if p.id == 0 {
+		return "client at " + p.conn.RemoteAddr()
+	}
+	return fmt.Sprintf("peer %d", p.id)
+}
+
+// Local joins a player at this machine, for single player or a host, and returns
+// it. Later calls return the same one.
+func (s *Server) Local() (world.Peer, error) {
+	switch {
+	case s.closed:
+		return 0, ErrClosed
+	case s.store.Local != 0:
+		return s.store.Local, nil
+	}
+	id, err := s.newPeer()
+	if err != nil {
+		return 0, err
+	}
+	s.store.Local = id
+	if err := s.onJoin(id); err != nil {
+		s.leave(id, err)
+		s.store.Local = 0
+		return 0, err
+	}
+	return id, nil
+}
+
+func (s *Server) newPeer() (world.Peer, error) {
+	if err := s.checkRoom(); err != nil {
+		return 0, err
+	}
+	s.lastPeer++
+	s.store.TogglePeers(s.lastPeer)
+	return s.lastPeer, nil
+}
+
+func (s *Server) checkRoom() error {
+	if len(s.store.Peers) >= s.config.MaxPeers {
+		return &protocol.Refusal{Code: protocol.ServerFull, Reason: fmt.Sprintf("the server is full, with %d players", s.config.MaxPeers)}
+	}
+	return nil
+}
+
+func (s *Server) onJoin(id world.Peer) error {
+	if s.config.OnJoin == nil {
+		return nil
+	}
+	return s.config.OnJoin(s.World(), id)
+}
+
+// Kick disconnects a client and tells it why. It leaves the world before the
+// next snapshot. The local player cannot be kicked.
+func (s *Server) Kick(id world.Peer, reason string) error {
+	at := slices.IndexFunc(s.peers, func(p *peer) bool { return p.id == id && p.active() })
+	if at < 0 {
+		return fmt.Errorf("kick peer %d: %w", id, world.ErrUnknownPeer)
+	}
+	s.drop(s.peers[at], &protocol.Refusal{Code: protocol.Kicked, Reason: reason})
+	return nil
+}
+
+// drop ends a connection, and tells the client why if it is still there.
+func (s *Server) drop(p *peer, reason *protocol.Refusal) {
+	if p.dropped == nil {
+		p.dropped = reason
+		p.conn.Hangup(frame.AppendGoodbye(nil, reason))
+	}
+}
+
+// refuse drops a client over an error. Only a refusal's text is for the client;
+// any other error is for the server's operator, and the client gets the fallback.
+func (s *Server) refuse(p *peer, err error, fallback protocol.Code) {
+	refusal, ok := errors.AsType[*protocol.Refusal](err)
+	if !ok {
+		s.config.OnError(fmt.Errorf("%v: %w", p, err))
+		refusal = &protocol.Refusal{Code: fallback}
+	}
+	if refusal.Code == protocol.Malformed || refusal.Code == protocol.TooLarge {
+		s.stats.Malformed++
+	}
+	if p.id == 0 {
+		s.stats.Refused++
+	}
+	s.drop(p, refusal)
+}
+
+// removeDropped runs between the phases of a tick, so that gameplay never sees a
+// peer vanish in the middle of one.
+func (s *Server) removeDropped() {
+	for {
+		at := slices.IndexFunc(s.peers, func(p *peer) bool { return p.dropped != nil })
+		if at < 0 {
+			return
+		}
+		p := s.peers[at]
+		s.peers = slices.Delete(s.peers, at, at+1)
+		if p.id == 0 {
+			s.pending--
+			continue
+		}
+		s.forgetViews(p)
+		s.leave(p.id, p.dropped)
+	}
+}
+
+func (s *Server) leave(id world.Peer, reason error) {
+	s.store.TogglePeers(id)
+	if s.config.OnLeave != nil {
+		s.config.OnLeave(s.World(), id, reason)
+	}
+	for e := range s.store.Entities() {
+		switch {
+		case e.Owner != id:
+		case e.Kept:
+			e.SetOwner(world.Server)
+		default:
+			e.Destroy()
+		}
+	}
+}

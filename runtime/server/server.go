@@ -1,0 +1,191 @@
+// Package server is the authority loop: it runs a game's ticks and keeps each
+// client in step with the world. With no listener it is a single-player game.
+//
+// Only [Server.Run] reads a clock, and nothing here does I/O of its own, so the
+// same inputs give the same bytes. A Server belongs to one goroutine.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// maxCatchUp is the most time that one Update simulates. A longer stall is skipped.
+const maxCatchUp = 250 * time.Millisecond
+
+// ErrClosed is returned by the methods of a server that has been closed.
+var ErrClosed = errors.New("the server is closed")
+
+// Server runs one match.
+type Server struct {
+	config   Config
+	interval int // ticks from one snapshot to the next
+	store    *store.World
+
+	listeners []transport.Listener
+	peers     []*peer // every connection, joined or not, oldest first
+	lastPeer  world.Peer
+	pending   int // connections that have not joined
+
+	viewers [][]viewer // by entity index
+	encoder encoder
+
+	// Tick n of the current run is due at epoch plus n ticks, which cannot drift.
+	epoch   time.Time
+	elapsed int64
+	stats   Stats
+	busy    bool // a tick is running
+	closed  bool
+}
+
+// New returns a server for a generated protocol, after running the config's Setup.
+func New(p *world.Protocol, config Config) (*Server, error) {
+	interval, err := config.complete()
+	if err != nil {
+		return nil, fmt.Errorf("server config: %w", err)
+	}
+	core, err := store.New((*store.Protocol)(p), true, config.OnError)
+	if err != nil {
+		return nil, err
+	}
+	core.Tick, core.TickRate = config.StartTick, config.TickRate
+	if config.Relevance != nil {
+		core.Relevant = func(viewer world.Peer, e store.EntityRef) bool { return config.Relevance(viewer, world.Entity(e)) }
+	}
+	s := &Server{config: config, interval: interval, store: core}
+	if config.Setup != nil {
+		if err := config.Setup(s.World()); err != nil {
+			return nil, fmt.Errorf("setup: %w", err)
+		}
+	}
+	return s, nil
+}
+
+// World returns the authoritative world.
+func (s *Server) World() *world.World { return (*world.World)(&s.store.Ref) }
+
+// Listen accepts clients from l, until the server closes it.
+func (s *Server) Listen(l transport.Listener) { s.listeners = append(s.listeners, l) }
+
+// Run listens and ticks in real time until ctx is done, and then closes the server.
+func (s *Server) Run(ctx context.Context, listeners ...transport.Listener) error {
+	if s.closed {
+		return ErrClosed
+	}
+	s.listeners = append(s.listeners, listeners...)
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for !s.closed {
+		select {
+		case <-ctx.Done():
+			return s.Close()
+		case <-timer.C:
+			timer.Reset(time.Until(s.Update(time.Now())))
+		}
+	}
+	return nil
+}
+
+// Update runs the ticks that are due by now, and returns when the next one is.
+// The first call runs one. It is for a game that has a loop of its own.
+func (s *Server) Update(now time.Time) (next time.Time) {
+	if s.epoch.IsZero() {
+		s.epoch = now
+	}
+	if behind := now.Sub(s.due()); behind > maxCatchUp {
+		skipped := int64(s.store.Ticks(behind - maxCatchUp))
+		s.elapsed += skipped
+		s.stats.MissedTicks += uint64(skipped)
+	}
+	for !now.Before(s.due()) {
+		s.elapsed++
+		s.Tick()
+	}
+	return s.due()
+}
+
+func (s *Server) due() time.Time {
+	rate := int64(s.config.TickRate)
+	return s.epoch.Add(time.Duration(s.elapsed/rate)*time.Second + time.Duration(s.elapsed%rate)*time.Second/time.Duration(rate))
+}
+
+// Tick runs exactly one tick: it reads what clients sent, runs Step and, if a
+// snapshot is due, sends it.
+func (s *Server) Tick() {
+	if s.closed || s.busy {
+		return
+	}
+	s.busy = true
+	defer func() { s.busy = false }()
+	s.store.Tick++
+	s.stats.Ticks++
+	s.accept()
+	for _, p := range s.peers {
+		s.receive(p)
+	}
+	s.removeDropped()
+	if s.config.Step != nil && !s.store.Paused {
+		s.config.Step(s.World())
+	}
+	s.removeDropped()
+	if s.store.Tick%world.Tick(s.interval) == 0 {
+		s.snapshot()
+	}
+	s.store.Tidy()
+	if s.closed {
+		s.removeEveryone()
+	}
+}
+
+// now returns the latest snapshot that is not after the current tick.
+func (s *Server) now() store.Snapshot { return store.Snapshot(s.store.Tick / world.Tick(s.interval)) }
+
+func (s *Server) snapshot() {
+	s.store.Sweep(s.now())
+	s.updateViews()
+	s.store.EndSnapshot()
+	for _, p := range s.peers {
+		if p.active() {
+			s.send(p)
+		}
+	}
+	s.store.Notify()
+}
+
+// Close tells every client that the server is closing, runs OnLeave for each
+// player, and closes the listeners.
+func (s *Server) Close() error {
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	for _, p := range s.peers {
+		s.drop(p, closing())
+	}
+	if !s.busy {
+		s.removeEveryone()
+	}
+	var errs []error
+	for _, l := range s.listeners {
+		errs = append(errs, l.Close())
+	}
+	return errors.Join(errs...)
+}
+
+func closing() *protocol.Refusal {
+	return &protocol.Refusal{Code: protocol.ServerClosed, Reason: "the server has closed"}
+}
+
+func (s *Server) removeEveryone() {
+	s.removeDropped()
+	if local := s.store.Local; s.store.HasPeer(local) {
+		s.leave(local, closing())
+	}
+}

@@ -1,0 +1,65 @@
+package server
+
+import (
+	"time"
+
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// Stats is what a server has counted since it started.
+type Stats struct {
+	Ticks uint64
+	// MissedTicks were skipped because Update was called too late.
+	MissedTicks uint64
+	// BytesSent is the payload to all clients, on both paths.
+	BytesSent uint64
+	// Malformed counts datagrams and messages that broke the protocol.
+	Malformed uint64
+	// Refused counts connections that were turned away before they joined.
+	Refused uint64
+	// Clamped and Unsendable count, at each snapshot, the fields that were out of
+	// range and the values that kept their last good state.
+	Clamped, Unsendable uint64
+	// Peers has the connected clients, in the order in which they connected.
+	Peers []PeerStats
+}
+
+// PeerStats is what a server has counted for one client.
+type PeerStats struct {
+	Peer    world.Peer
+	Address string
+	// RoundTrip is smoothed, and measured in whole ticks.
+	RoundTrip                time.Duration
+	BytesSent, BytesReceived uint64
+	Datagrams, Records       uint64
+	// SkippedSnapshots found the budget overdrawn or the path congested.
+	SkippedSnapshots uint64
+	Malformed        uint64
+	// Visible is the entities that it is told of, and Pending those with a change
+	// that it has not acknowledged.
+	Visible, Pending int
+	// Unread is the bytes for the stream that it has not acknowledged.
+	Unread int
+}
+
+func (s *PeerStats) observeRoundTrip(sample time.Duration) {
+	if s.RoundTrip == 0 {
+		s.RoundTrip = sample
+	}
+	s.RoundTrip += (sample - s.RoundTrip) / 8
+}
+
+// Stats returns the counts so far.
+func (s *Server) Stats() Stats {
+	stats := s.stats
+	stats.Clamped, stats.Unsendable = s.store.Faults.Clamped, s.store.Faults.Refused
+	for _, p := range s.peers {
+		if p.active() {
+			peer := p.stats
+			peer.Peer, peer.Address, peer.Visible, peer.Pending = p.id, p.conn.RemoteAddr(), len(p.slotOf), p.pending.Len()
+			peer.Unread = int(p.outbox.End() - p.read)
+			stats.Peers = append(stats.Peers, peer)
+		}
+	}
+	return stats
+}

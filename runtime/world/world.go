@@ -1,0 +1,92 @@
+package world
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
+)
+
+type (
+	// ID names an entity on every machine. A field of this type is a reference: see [World.Find].
+	ID = protocol.ID
+	// Peer names a player.
+	Peer = protocol.Peer
+	// Tick counts simulation steps.
+	Tick = protocol.Tick
+)
+
+// Server is the owner of the entities that no player owns.
+const Server Peer = 0
+
+// World is this machine's copy of the game state. A client's holds only what the server shows it.
+type World store.WorldRef
+
+func (w *World) core() *store.World { return store.WorldOf((*store.WorldRef)(w)) }
+
+func worldOf(core *store.World) *World { return (*World)(&core.Ref) }
+
+// Tick returns the current tick. On a client that is the newest heard of, and in
+// a [Channel.Watch] callback the one at which the server sent the change.
+func (w *World) Tick() Tick { return w.core().Tick }
+
+// Delta returns the length of a tick in seconds. On a client it is 0 until the server has answered.
+func (w *World) Delta() float32 {
+	if rate := w.core().TickRate; rate > 0 {
+		return 1 / float32(rate)
+	}
+	return 0
+}
+
+// IsServer reports whether this machine is the authority: a server, a host or a single player.
+func (w *World) IsServer() bool { return w.core().IsServer }
+
+// Local returns the player at this machine, or [Server] if there is none.
+func (w *World) Local() Peer { return w.core().Local }
+
+// Peers visits the players in the game, in the order in which they joined.
+func (w *World) Peers() iter.Seq[Peer] { return slices.Values(w.core().Peers) }
+
+// Root returns the entity that always exists and that everyone sees. It is the
+// place for the channels of the match as a whole.
+func (w *World) Root() Entity { return Entity(w.core().Root.Ref()) }
+
+// Find returns the entity with an ID, unless it is gone or hidden from this machine.
+func (w *World) Find(id ID) (Entity, bool) {
+	e := w.core().Find(id)
+	return Entity(e.Ref()), e != nil
+}
+
+// Entities visits every entity, as [Channel.All] does.
+func (w *World) Entities() iter.Seq[Entity] {
+	return func(yield func(Entity) bool) {
+		for e := range w.core().Entities() {
+			if !yield(Entity(e.Ref())) {
+				return
+			}
+		}
+	}
+}
+
+// Part is a channel's value for a new entity, from [Channel.With].
+type Part interface {
+	addTo(e *store.Entity) error
+}
+
+// Spawn makes an entity, on the server only. The entity goes when its owner
+// leaves, unless [Entity.Keep] is called.
+func (w *World) Spawn(owner Peer, parts ...Part) (Entity, error) {
+	e, err := w.core().Spawn(owner)
+	if err != nil {
+		return Entity{}, fmt.Errorf("spawn: %w", err)
+	}
+	for _, part := range parts {
+		if err := part.addTo(e); err != nil {
+			e.Destroy()
+			return Entity{}, fmt.Errorf("spawn: %w", err)
+		}
+	}
+	return Entity(e.Ref()), nil
+}
