@@ -76,6 +76,14 @@ func (g *generator) difference(lane layout.Lane, a, b string) *jen.Statement {
 	return diff
 }
 
+// predicted is the move that a lane's two baselines predict.
+func (g *generator) predicted(lane layout.Lane) *jen.Statement {
+	if lane.Leaf.Wide() {
+		return call("slope", "Of64", g.difference(lane, "n", "o"))
+	}
+	return call("slope", "Of", g.difference(lane, "n", "o"))
+}
+
 func (g *generator) encodeBody(body *layout.Body) block {
 	var out block
 	for _, vector := range body.Vectors {
@@ -96,13 +104,9 @@ func (g *generator) encodeBody(body *layout.Body) block {
 }
 
 func (g *generator) encodeVector(vector []layout.Lane) block {
-	miss := "Miss"
-	if vector[0].Leaf.Wide() {
-		miss = "Miss64"
-	}
 	var out block
 	for i, lane := range vector {
-		out = append(out, define(axes(3)[i], call("slope", miss, g.difference(lane, "l", "n"), g.difference(lane, "n", "o"))))
+		out = append(out, define(axes(3)[i], g.difference(lane, "l", "n").Op("-").Add(g.predicted(lane))))
 	}
 	if vector[0].Leaf.Wide() {
 		return append(out, call("w", "PutWide", jen.Id(strings.Join(axes(len(vector)), ", "))))
@@ -116,11 +120,16 @@ func axes(n int) []string { return []string{"x", "y", "z"}[:n] }
 // putVector spells out the choice of path: with the call for long residuals
 // inside it, the short path could not be inlined.
 func (g *generator) putVector(n int) jen.Code {
-	return jen.If(jen.Id(strings.Join(axes(n), "|")).Op("<").Add(g.wire("Short"))).Block(
-		call("w", "Put", g.wire("Short"+strconv.Itoa(n)).Call(jen.Id(strings.Join(axes(n), ", ")))),
-	).Else().Block(
-		call("w", "PutWide", jen.Id("uint64("+strings.Join(axes(n), "), uint64(")+")")),
-	)
+	reach, names := jen.Null(), jen.Id(strings.Join(axes(n), ", "))
+	for i, name := range axes(n) {
+		if i > 0 {
+			reach.Op("|")
+		}
+		reach.Add(g.wire("Reach").Call(jen.Id(name)))
+	}
+	return jen.If(define("reach", reach), jen.Id("reach").Op("<").Add(g.wire("Short"))).Block(
+		call("w", "Put", g.wire("Short"+strconv.Itoa(n)).Call(jen.Id("reach"), names)),
+	).Else().Block(call("w", "PutNarrow", names))
 }
 
 // readVector is the inverse of putVector.
@@ -161,9 +170,9 @@ func (g *generator) encodeDiscrete(group []layout.Lane) jen.Code {
 		case lane.Absolute():
 			put = call("w", "Put", convert("uint64", minus(word("l", lane.Word), decimal(lane.Leaf.Lo))), num(lane.Bits()))
 		case lane.Leaf.Wide():
-			put = call("w", "PutWide", g.wire("Zigzag64").Call(g.difference(lane, "l", "n")))
+			put = call("w", "PutWide", g.difference(lane, "l", "n"))
 		default:
-			put = define("x", g.wire("Zigzag").Call(g.difference(lane, "l", "n"))).Line().Add(g.putVector(1))
+			put = define("x", g.difference(lane, "l", "n")).Line().Add(g.putVector(1))
 		}
 		out = append(out, jen.If(flag(i)).Block(put))
 	}
@@ -195,14 +204,14 @@ func (g *generator) decodeVector(vector []layout.Lane) jen.Code {
 		out = block{define(strings.Join(names, ", ")+strings.Repeat(", _", 3-len(vector)), call("r", "Wide", num(len(vector))))}
 	}
 	for i, lane := range vector {
-		trend := g.difference(lane, "n", "o")
+		move := g.predicted(lane).Op("+").Id(names[i])
 		if lane.Leaf.Wide() {
-			out = append(out, g.storeWide(lane.Word, g.load("n", lane.Leaf).Op("+").Add(call("slope", "Move64", jen.Id(names[i]), trend))))
+			out = append(out, g.storeWide(lane.Word, g.load("n", lane.Leaf).Op("+").Add(move)))
 			continue
 		}
-		moved := word("n", lane.Word).Op("+").Add(call("slope", "Move", jen.Id(names[i]), trend))
+		moved := word("n", lane.Word).Op("+").Add(move)
 		if lane.Leaf.Kind == layout.Angle {
-			moved = g.wire("Wrap").Call(moved, num(lane.Leaf.Span+1))
+			moved = g.wire("Wrap").Call(moved, num(lane.Leaf.Lo), num(lane.Leaf.Span+1))
 		}
 		out = append(out, word("l", lane.Word).Op("=").Add(moved))
 	}
@@ -262,7 +271,7 @@ func (g *generator) decodeChange(lane layout.Lane) block {
 	case lane.Leaf.Wide():
 		target = g.storeWide(lane.Word, g.load("l", lane.Leaf).Op("+").Add(call("r", "Int")))
 	default:
-		return slices.Concat(readVector(1), block{target.Op("+=").Add(g.wire("Unzigzag").Call(jen.Id("x")))}, g.checkLane(lane.Leaf))
+		return slices.Concat(readVector(1), block{target.Op("+=").Add(jen.Id("x"))}, g.checkLane(lane.Leaf))
 	}
 	return append(block{target}, g.checkLane(lane.Leaf)...)
 }

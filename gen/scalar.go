@@ -55,7 +55,8 @@ func (g *generator) laneOf(n *layout.Node, v operand, path string) *jen.Statemen
 		point := call("p", "Grid", as("float64", n, v), float(n.StepDen/n.StepNum), num(n.Origin+n.Lo), num(n.Origin+n.Hi()), field)
 		return minus(point, decimal(n.Origin))
 	case layout.Angle:
-		return call("p", "Angle", as("float64", n, v), float(n.StepDen/n.StepNum), num(n.Span+1), field)
+		point := call("p", "Angle", as("float64", n, v), float(n.StepDen/n.StepNum), num(n.Origin+n.Lo), num(n.Span+1), field)
+		return minus(point, decimal(n.Origin))
 	default:
 		value := as(n.Type, n, v)
 		if n.Wraps {
@@ -91,9 +92,6 @@ func (g *generator) valueOf(n *layout.Node, lane *jen.Statement) *jen.Statement 
 func (g *generator) gridValue(n *layout.Node, point *jen.Statement) *jen.Statement {
 	if n.Origin != 0 {
 		point = plus(convert("int64", point), decimal(n.Origin))
-	}
-	if steps := int64(n.Span) + 1; n.First != 0 {
-		point = g.wire("AngleStep").Call(convert("int64", point), num(n.First), num((n.First%steps+steps)%steps), num(steps))
 	}
 	value := convert("float64", point)
 	if n.Type == "float32" {

@@ -198,10 +198,10 @@ func (w *walker) angleNode(basic string, stepKey, period *key, at site) *layout.
 	if count := toFloat(steps); count < 2 || count > maxAngleSteps {
 		return w.refuse(at, "%s gives %s %g steps; it needs from 2 to %d", stepKey, period, count, maxAngleSteps)
 	}
-	n := &layout.Node{
-		Kind: layout.Angle, Span: steps.Num().Uint64() - 1, Min: toFloat(start), Max: toFloat(end),
-		First: ceil(new(big.Rat).Quo(start, step)).Int64(),
-	}
+	first, count := ceil(new(big.Rat).Quo(start, step)).Int64(), steps.Num().Int64()
+	// The origin is the whole number of turns that is in range.
+	lo := -((-first%count + count) % count)
+	n := &layout.Node{Kind: layout.Angle, Origin: first - lo, Lo: lo, Span: uint64(count - 1), Min: toFloat(start), Max: toFloat(end)}
 	setStep(n, step)
 	return n
 }

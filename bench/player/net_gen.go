@@ -83,7 +83,7 @@ func (netgenPlayer) AppendDelta(buf []byte, base, v *Player) ([]byte, error) {
 	if to.Equal(&from) {
 		return append(buf, 0), nil
 	}
-	var scratch [60]byte
+	var scratch [61]byte
 	w := wire.WriterOn(scratch[:])
 	w.Put(1, 1)
 	baseline := from.Alone()
@@ -142,8 +142,8 @@ func netgenPlayer_pack(p *wire.Packer, s *wire.State, v *Player) {
 	l[7] = uint32(p.Grid(float64(v.Vel.X), 100, -12800, 12800, "Vel.X"))
 	l[8] = uint32(p.Grid(float64(v.Vel.Y), 100, -12800, 12800, "Vel.Y"))
 	l[9] = uint32(p.Grid(float64(v.Vel.Z), 100, -12800, 12800, "Vel.Z"))
-	l[10] = uint32(p.Angle(float64(v.Yaw), 10, 3600, "Yaw"))
-	l[11] = uint32(p.Angle(float64(v.Pitch), 10, 3600, "Pitch"))
+	l[10] = uint32(p.Angle(float64(v.Yaw), 10, 0, 3600, "Yaw"))
+	l[11] = uint32(p.Angle(float64(v.Pitch), 10, -1800, 3600, "Pitch"))
 	l[12] = uint32(v.Flags)
 	l[13] = uint32(v.Slot)
 	l[14] = uint32(v.Weapon)
@@ -160,7 +160,7 @@ func netgenPlayer_unpack(v *Player, s *wire.State, view wire.View) error {
 	v.Vel.Y = float32(float64(int32(l[8])) * 0.01)
 	v.Vel.Z = float32(float64(int32(l[9])) * 0.01)
 	v.Yaw = float32(float64(l[10]) * 0.1)
-	v.Pitch = float32(float64(wire.AngleStep(int64(l[11]), -1800, 1800, 3600)) * 0.1)
+	v.Pitch = float32(float64(int32(l[11])) * 0.1)
 	v.Flags = uint16(l[12])
 	v.Slot = int8(int32(l[13]))
 	v.Weapon = int32(int32(l[14]))
@@ -173,45 +173,45 @@ func netgenPlayer_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	o, slope := (*[16]uint32)(base.Old), base.Slope
 	// Pos.X, Pos.Y, Pos.Z
 	{
-		x := slope.Miss(l[0]-n[0], n[0]-o[0])
-		y := slope.Miss(l[1]-n[1], n[1]-o[1])
-		z := slope.Miss(l[2]-n[2], n[2]-o[2])
-		if x|y|z < wire.Short {
-			w.Put(wire.Short3(x, y, z))
+		x := l[0] - n[0] - slope.Of(n[0]-o[0])
+		y := l[1] - n[1] - slope.Of(n[1]-o[1])
+		z := l[2] - n[2] - slope.Of(n[2]-o[2])
+		if reach := wire.Reach(x) | wire.Reach(y) | wire.Reach(z); reach < wire.Short {
+			w.Put(wire.Short3(reach, x, y, z))
 		} else {
-			w.PutWide(uint64(x), uint64(y), uint64(z))
+			w.PutNarrow(x, y, z)
 		}
 	}
 	// Rot
 	{
-		x := slope.Miss(l[4]-n[4], n[4]-o[4])
-		y := slope.Miss(l[5]-n[5], n[5]-o[5])
-		z := slope.Miss(l[6]-n[6], n[6]-o[6])
-		if x|y|z < wire.Short {
-			w.Put(wire.Short3(x, y, z))
+		x := l[4] - n[4] - slope.Of(n[4]-o[4])
+		y := l[5] - n[5] - slope.Of(n[5]-o[5])
+		z := l[6] - n[6] - slope.Of(n[6]-o[6])
+		if reach := wire.Reach(x) | wire.Reach(y) | wire.Reach(z); reach < wire.Short {
+			w.Put(wire.Short3(reach, x, y, z))
 		} else {
-			w.PutWide(uint64(x), uint64(y), uint64(z))
+			w.PutNarrow(x, y, z)
 		}
 	}
 	// Vel.X, Vel.Y, Vel.Z
 	{
-		x := slope.Miss(l[7]-n[7], n[7]-o[7])
-		y := slope.Miss(l[8]-n[8], n[8]-o[8])
-		z := slope.Miss(l[9]-n[9], n[9]-o[9])
-		if x|y|z < wire.Short {
-			w.Put(wire.Short3(x, y, z))
+		x := l[7] - n[7] - slope.Of(n[7]-o[7])
+		y := l[8] - n[8] - slope.Of(n[8]-o[8])
+		z := l[9] - n[9] - slope.Of(n[9]-o[9])
+		if reach := wire.Reach(x) | wire.Reach(y) | wire.Reach(z); reach < wire.Short {
+			w.Put(wire.Short3(reach, x, y, z))
 		} else {
-			w.PutWide(uint64(x), uint64(y), uint64(z))
+			w.PutNarrow(x, y, z)
 		}
 	}
 	// Yaw, Pitch
 	{
-		x := slope.Miss(wire.Turn(l[10]-n[10], 3600), wire.Turn(n[10]-o[10], 3600))
-		y := slope.Miss(wire.Turn(l[11]-n[11], 3600), wire.Turn(n[11]-o[11], 3600))
-		if x|y < wire.Short {
-			w.Put(wire.Short2(x, y))
+		x := wire.Turn(l[10]-n[10], 3600) - slope.Of(wire.Turn(n[10]-o[10], 3600))
+		y := wire.Turn(l[11]-n[11], 3600) - slope.Of(wire.Turn(n[11]-o[11], 3600))
+		if reach := wire.Reach(x) | wire.Reach(y); reach < wire.Short {
+			w.Put(wire.Short2(reach, x, y))
 		} else {
-			w.PutWide(uint64(x), uint64(y))
+			w.PutNarrow(x, y)
 		}
 	}
 	// Rot, Flags, Slot, Weapon, Tick
@@ -227,30 +227,30 @@ func netgenPlayer_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 			w.Put(uint64(l[3]), 2)
 		}
 		if changed&0x2 != 0 {
-			x := wire.Zigzag(l[12] - n[12])
-			if x < wire.Short {
-				w.Put(wire.Short1(x))
+			x := l[12] - n[12]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
 			} else {
-				w.PutWide(uint64(x))
+				w.PutNarrow(x)
 			}
 		}
 		if changed&0x4 != 0 {
 			w.Put(uint64(l[13]+128), 8)
 		}
 		if changed&0x8 != 0 {
-			x := wire.Zigzag(l[14] - n[14])
-			if x < wire.Short {
-				w.Put(wire.Short1(x))
+			x := l[14] - n[14]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
 			} else {
-				w.PutWide(uint64(x))
+				w.PutNarrow(x)
 			}
 		}
 		if changed&0x10 != 0 {
-			x := wire.Zigzag(l[15] - n[15])
-			if x < wire.Short {
-				w.Put(wire.Short1(x))
+			x := l[15] - n[15]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
 			} else {
-				w.PutWide(uint64(x))
+				w.PutNarrow(x)
 			}
 		}
 	}
@@ -265,9 +265,9 @@ func netgenPlayer_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, v
 		if !short {
 			x, y, z = r.Narrow(3)
 		}
-		l[0] = n[0] + slope.Move(x, n[0]-o[0])
-		l[1] = n[1] + slope.Move(y, n[1]-o[1])
-		l[2] = n[2] + slope.Move(z, n[2]-o[2])
+		l[0] = n[0] + slope.Of(n[0]-o[0]) + x
+		l[1] = n[1] + slope.Of(n[1]-o[1]) + y
+		l[2] = n[2] + slope.Of(n[2]-o[2]) + z
 		if l[0]+256000 > 512000 {
 			r.Refuse("Pos.X", wire.ErrRange)
 		}
@@ -284,9 +284,9 @@ func netgenPlayer_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, v
 		if !short {
 			x, y, z = r.Narrow(3)
 		}
-		l[4] = n[4] + slope.Move(x, n[4]-o[4])
-		l[5] = n[5] + slope.Move(y, n[5]-o[5])
-		l[6] = n[6] + slope.Move(z, n[6]-o[6])
+		l[4] = n[4] + slope.Of(n[4]-o[4]) + x
+		l[5] = n[5] + slope.Of(n[5]-o[5]) + y
+		l[6] = n[6] + slope.Of(n[6]-o[6]) + z
 		if !wire.QuatValid(l[4], l[5], l[6], 12) {
 			r.Refuse("Rot", wire.ErrRange)
 		}
@@ -297,9 +297,9 @@ func netgenPlayer_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, v
 		if !short {
 			x, y, z = r.Narrow(3)
 		}
-		l[7] = n[7] + slope.Move(x, n[7]-o[7])
-		l[8] = n[8] + slope.Move(y, n[8]-o[8])
-		l[9] = n[9] + slope.Move(z, n[9]-o[9])
+		l[7] = n[7] + slope.Of(n[7]-o[7]) + x
+		l[8] = n[8] + slope.Of(n[8]-o[8]) + y
+		l[9] = n[9] + slope.Of(n[9]-o[9]) + z
 		if l[7]+12800 > 25600 {
 			r.Refuse("Vel.X", wire.ErrRange)
 		}
@@ -316,12 +316,12 @@ func netgenPlayer_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, v
 		if !short {
 			x, y, _ = r.Narrow(2)
 		}
-		l[10] = wire.Wrap(n[10]+slope.Move(x, wire.Turn(n[10]-o[10], 3600)), 3600)
-		l[11] = wire.Wrap(n[11]+slope.Move(y, wire.Turn(n[11]-o[11], 3600)), 3600)
+		l[10] = wire.Wrap(n[10]+slope.Of(wire.Turn(n[10]-o[10], 3600))+x, 0, 3600)
+		l[11] = wire.Wrap(n[11]+slope.Of(wire.Turn(n[11]-o[11], 3600))+y, -1800, 3600)
 		if l[10] > 3599 {
 			r.Refuse("Yaw", wire.ErrRange)
 		}
-		if l[11] > 3599 {
+		if l[11]+1800 > 3599 {
 			r.Refuse("Pitch", wire.ErrRange)
 		}
 	}
@@ -338,7 +338,7 @@ func netgenPlayer_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, v
 			if !short {
 				x, _, _ = r.Narrow(1)
 			}
-			l[12] += wire.Unzigzag(x)
+			l[12] += x
 			if l[12] > 65535 {
 				r.Refuse("Flags", wire.ErrRange)
 			}
@@ -353,7 +353,7 @@ func netgenPlayer_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, v
 			if !short {
 				x, _, _ = r.Narrow(1)
 			}
-			l[14] += wire.Unzigzag(x)
+			l[14] += x
 		}
 		l[15] = n[15]
 		if changed&0x10 != 0 {
@@ -361,7 +361,7 @@ func netgenPlayer_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, v
 			if !short {
 				x, _, _ = r.Narrow(1)
 			}
-			l[15] += wire.Unzigzag(x)
+			l[15] += x
 		}
 	}
 }

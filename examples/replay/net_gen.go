@@ -124,7 +124,7 @@ func (netgenBody) DecodeExact(out *Body, buf []byte) error {
 
 var netgenBody_layout = wire.Layout[Body]{
 	Shape: wire.Shape{
-		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 156,
+		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 158,
 		Encode: netgenBody_encode, Decode: netgenBody_decode,
 	},
 	Pack: netgenBody_pack, Unpack: netgenBody_unpack,
@@ -136,8 +136,8 @@ func netgenBody_pack(p *wire.Packer, s *wire.State, v *Body) {
 	l[0] = uint32(p.Grid(v.Pos[0], 500, -16384000, 16384000, "Pos[0]"))
 	l[1] = uint32(p.Grid(v.Pos[1], 500, -16384000, 16384000, "Pos[1]"))
 	l[2] = uint32(p.Grid(v.Pos[2], 500, -16384000, 16384000, "Pos[2]"))
-	l[3] = uint32(p.Angle(v.Yaw, 10, 3600, "Yaw"))
-	l[4] = uint32(p.Angle(v.Pitch, 10, 3600, "Pitch"))
+	l[3] = uint32(p.Angle(v.Yaw, 10, 0, 3600, "Yaw"))
+	l[4] = uint32(p.Angle(v.Pitch, 10, -1800, 3600, "Pitch"))
 }
 
 func netgenBody_unpack(v *Body, s *wire.State, view wire.View) error {
@@ -146,7 +146,7 @@ func netgenBody_unpack(v *Body, s *wire.State, view wire.View) error {
 	v.Pos[1] = float64(int32(l[1])) / 500
 	v.Pos[2] = float64(int32(l[2])) / 500
 	v.Yaw = float64(l[3]) / 10
-	v.Pitch = float64(wire.AngleStep(int64(l[4]), -1800, 1800, 3600)) / 10
+	v.Pitch = float64(int32(l[4])) / 10
 	return nil
 }
 
@@ -155,23 +155,23 @@ func netgenBody_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vie
 	o, slope := (*[5]uint32)(base.Old), base.Slope
 	// Pos[0], Pos[1], Pos[2]
 	{
-		x := slope.Miss(l[0]-n[0], n[0]-o[0])
-		y := slope.Miss(l[1]-n[1], n[1]-o[1])
-		z := slope.Miss(l[2]-n[2], n[2]-o[2])
-		if x|y|z < wire.Short {
-			w.Put(wire.Short3(x, y, z))
+		x := l[0] - n[0] - slope.Of(n[0]-o[0])
+		y := l[1] - n[1] - slope.Of(n[1]-o[1])
+		z := l[2] - n[2] - slope.Of(n[2]-o[2])
+		if reach := wire.Reach(x) | wire.Reach(y) | wire.Reach(z); reach < wire.Short {
+			w.Put(wire.Short3(reach, x, y, z))
 		} else {
-			w.PutWide(uint64(x), uint64(y), uint64(z))
+			w.PutNarrow(x, y, z)
 		}
 	}
 	// Yaw, Pitch
 	{
-		x := slope.Miss(wire.Turn(l[3]-n[3], 3600), wire.Turn(n[3]-o[3], 3600))
-		y := slope.Miss(wire.Turn(l[4]-n[4], 3600), wire.Turn(n[4]-o[4], 3600))
-		if x|y < wire.Short {
-			w.Put(wire.Short2(x, y))
+		x := wire.Turn(l[3]-n[3], 3600) - slope.Of(wire.Turn(n[3]-o[3], 3600))
+		y := wire.Turn(l[4]-n[4], 3600) - slope.Of(wire.Turn(n[4]-o[4], 3600))
+		if reach := wire.Reach(x) | wire.Reach(y); reach < wire.Short {
+			w.Put(wire.Short2(reach, x, y))
 		} else {
-			w.PutWide(uint64(x), uint64(y))
+			w.PutNarrow(x, y)
 		}
 	}
 }
@@ -185,9 +185,9 @@ func netgenBody_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, vie
 		if !short {
 			x, y, z = r.Narrow(3)
 		}
-		l[0] = n[0] + slope.Move(x, n[0]-o[0])
-		l[1] = n[1] + slope.Move(y, n[1]-o[1])
-		l[2] = n[2] + slope.Move(z, n[2]-o[2])
+		l[0] = n[0] + slope.Of(n[0]-o[0]) + x
+		l[1] = n[1] + slope.Of(n[1]-o[1]) + y
+		l[2] = n[2] + slope.Of(n[2]-o[2]) + z
 		if l[0]+16384000 > 32768000 {
 			r.Refuse("Pos[0]", wire.ErrRange)
 		}
@@ -204,12 +204,12 @@ func netgenBody_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, vie
 		if !short {
 			x, y, _ = r.Narrow(2)
 		}
-		l[3] = wire.Wrap(n[3]+slope.Move(x, wire.Turn(n[3]-o[3], 3600)), 3600)
-		l[4] = wire.Wrap(n[4]+slope.Move(y, wire.Turn(n[4]-o[4], 3600)), 3600)
+		l[3] = wire.Wrap(n[3]+slope.Of(wire.Turn(n[3]-o[3], 3600))+x, 0, 3600)
+		l[4] = wire.Wrap(n[4]+slope.Of(wire.Turn(n[4]-o[4], 3600))+y, -1800, 3600)
 		if l[3] > 3599 {
 			r.Refuse("Yaw", wire.ErrRange)
 		}
-		if l[4] > 3599 {
+		if l[4]+1800 > 3599 {
 			r.Refuse("Pitch", wire.ErrRange)
 		}
 	}
@@ -316,7 +316,7 @@ func (netgenLabel) DecodeExact(out *Label, buf []byte) error {
 
 var netgenLabel_layout = wire.Layout[Label]{
 	Shape: wire.Shape{
-		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 76,
+		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenLabel_encode, Decode: netgenLabel_decode,
 	},
 	Pack: netgenLabel_pack, Unpack: netgenLabel_unpack,
@@ -342,7 +342,7 @@ func netgenLabel_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
-			w.PutWide(wire.Zigzag64(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1])))
+			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
 		}
 	}
 }

@@ -50,31 +50,20 @@ func (p *Packer) Grid(x, perUnit, lo, hi float64, field string) int64 {
 	return int64(q)
 }
 
-// Angle returns the number of the grid point nearest x, within [0, steps).
-func (p *Packer) Angle(x, perUnit float64, steps int64, field string) int64 {
+// Angle returns the number of the grid point nearest x, within [first, first+steps).
+func (p *Packer) Angle(x, perUnit, first, steps float64, field string) int64 {
 	q := math.RoundToEven(x * perUnit)
-	if math.Abs(q) > 1<<52 || math.IsNaN(q) {
-		if !finite(q) {
-			p.clamp(field)
-			return 0
-		}
-		q = math.Mod(q, float64(steps))
+	if q >= first && q < first+steps {
+		return int64(q)
 	}
-	lane := int64(q)
-	if uint64(lane) >= uint64(steps) {
-		lane %= steps
-		lane += lane >> 63 & steps
+	if !finite(q) {
+		p.clamp(field)
+		q = 0
 	}
-	return lane
-}
-
-// AngleStep returns the grid point in [first, first+steps) that an angle lane stands for.
-// shift is first modulo steps.
-func AngleStep(lane, first, shift, steps int64) int64 {
-	if lane < shift {
-		lane += steps
+	if q = math.Mod(math.Mod(q, steps)-first, steps); q < 0 {
+		q += steps
 	}
-	return lane - shift + first
+	return int64(first + q)
 }
 
 // Float is the types that travel as IEEE 754 numbers.

@@ -82,14 +82,15 @@ func (p *Packer) WriteQuat(out *Writer, x, y, z, w float64, bits uint, field str
 	largest, a, b, c := p.Quat(x, y, z, w, bits, field)
 	out.Bits(uint64(largest), 2)
 	for _, lane := range [...]uint32{a, b, c} {
-		out.Bits(uint64(Zigzag(lane)), bits)
+		out.Ranged(int64(int32(lane)), -quatLimit(bits), bits)
 	}
 }
 
 // ReadQuat reads what [Packer.WriteQuat] wrote.
 func ReadQuat[T Float](r *Reader, x, y, z, w *T, bits uint, field string) {
 	largest := uint32(r.Take(2))
-	a, b, c := Unzigzag(uint32(r.Take(bits))), Unzigzag(uint32(r.Take(bits))), Unzigzag(uint32(r.Take(bits)))
+	lane := func() uint32 { return uint32(int64(r.Take(bits)) - quatLimit(bits)) }
+	a, b, c := lane(), lane(), lane()
 	if !QuatValid(a, b, c, bits) {
 		r.Refuse(field, ErrRange)
 		return

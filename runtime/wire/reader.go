@@ -84,8 +84,8 @@ func (r *Reader) Below(limit int) int {
 
 // Int reads what [Writer.Int] wrote.
 func (r *Reader) Int() int64 {
-	z, _, _ := r.Wide(1)
-	return Unzigzag64(z)
+	v, _, _ := r.Wide(1)
+	return v
 }
 
 // Align skips the padding before the next byte.

@@ -4,101 +4,113 @@ import "math/bits"
 
 // This file is the fast path of vector.go, for widths that need no escape. Each
 // function is small enough to inline, and looks up what would otherwise be a
-// branch, since which lane is zero cannot be predicted.
+// branch, since widths and which lane is zero cannot be predicted.
 
-// Short is the least residual that is too long for the functions named after it.
+// Short is the least [Reach] that is too far for the functions named after it.
 const Short = 1 << (escape - 1)
 
-const headerBits = widthBits + stillBits
+// Reach returns a number with as many bits as a signed residual needs.
+func Reach(residual uint32) uint32 { return residual ^ residual<<1 }
 
-// placement says where the lanes of a three-lane vector go.
+// placement says where the lanes of a vector go.
 type placement struct {
-	y, z         uint64 // one, shifted to the lane's position
-	header, size uint64
+	x, y, z      uint64 // one, shifted to the lane's position; 0 for a lane that is left out
+	bias         uint32
+	header, size uint16
 }
 
-// extraction is the inverse of a placement.
+// extraction is the inverse of a placement. Its size is 0 for the escape.
 type extraction struct {
-	xMask, yMask, zMask uint16
-	yShift, zShift      uint8
-	size                uint64
+	xMask, yMask, zMask          uint32
+	xBias, yBias, zBias          uint32
+	xShift, yShift, zShift, size uint8
+	_                            uint32 // to a power of two, for cheap indexing
 }
 
-// placements is indexed by the width and three bits for the lanes that are not
-// zero, and extractions by the header. Neither is written after it is built.
-var placements, extractions = buildTables()
+// The tables are not written after they are built. Placements are indexed by the
+// width and, for three lanes, a bit for each that is not zero. Extractions are
+// indexed by the next bits of the input.
+var (
+	place1, extract1 = buildTables(1)
+	place2, extract2 = buildTables(2)
+	place3, extract3 = buildTables(3)
+)
 
-func buildTables() (place [1 << widthBits << 3]placement, extract [1 << headerBits]extraction) {
-	for header := range uint(len(extract)) {
-		width, still := header&escape, header>>widthBits
-		if width == escape {
-			continue
+const (
+	widthMask  = 1<<maxWidthBits - 1
+	headerMask = 1<<(maxWidthBits+stillBits) - 1
+)
+
+func buildTables(lanes int) (place [escape << 3]placement, extract [headerMask + 1]extraction) {
+	for index := range uint(len(place)) {
+		width, still := index%escape, uint(0)
+		header, headerSize := widthCode(width)
+		if lanes == 3 && width > 0 {
+			still = uint(bits.TrailingZeros(^(index/escape))+1) % 4
+			header, headerSize = header|uint64(still)<<headerSize, headerSize+stillBits
 		}
-		widths, start := [4]uint{0, width, width, width}, uint(headerBits)
-		if widths[still] = 0; width == 0 {
-			start = widthBits
+		var widths [4]uint
+		for lane := 1; lane <= lanes; lane++ {
+			widths[lane] = width
 		}
-		y, z := start+widths[1], start+widths[1]+widths[2]
-		extract[header] = extraction{
-			xMask: 1<<widths[1] - 1, yMask: 1<<widths[2] - 1, zMask: 1<<widths[3] - 1,
-			yShift: uint8(y), zShift: uint8(z), size: uint64(z + widths[3]),
+		widths[still] = 0
+		x, y, z := headerSize, headerSize+widths[1], headerSize+widths[1]+widths[2]
+		size := z + widths[3]
+		sent := func(lane int) uint64 { return uint64(min(widths[lane], 1)) }
+		place[index] = placement{
+			x: sent(1) << x, y: sent(2) << y, z: sent(3) << z,
+			bias: uint32(bias(width)), header: uint16(header), size: uint16(size),
 		}
-	}
-	for index := range uint(escape << 3) {
-		header := index >> 3
-		if firstZero := uint(bits.TrailingZeros(^index)); firstZero < 3 && header != 0 {
-			header |= (firstZero + 1) << widthBits
+		for next := header; next <= headerMask; next += 1 << headerSize {
+			extract[next] = extraction{
+				xMask: 1<<widths[1] - 1, yMask: 1<<widths[2] - 1, zMask: 1<<widths[3] - 1,
+				xBias: uint32(bias(widths[1])), yBias: uint32(bias(widths[2])), zBias: uint32(bias(widths[3])),
+				xShift: uint8(x), yShift: uint8(y), zShift: uint8(z), size: uint8(size),
+			}
 		}
-		e := extract[header]
-		place[index] = placement{y: 1 << e.yShift, z: 1 << e.zShift, header: uint64(header), size: e.size}
 	}
 	return place, extract
 }
 
 // Short1 returns the bits of a vector of one short residual, for [Writer.Put].
-func Short1(x uint32) (code uint64, size uint) {
-	width := uint(bits.Len32(x))
-	return uint64(width) | uint64(x)<<widthBits, widthBits + width
+// reach is the [Reach] of every lane, or-ed together.
+func Short1(reach, x uint32) (code uint64, size uint) {
+	p := &place1[bits.Len32(reach)]
+	return uint64(p.header) + uint64(x+p.bias)*p.x, uint(p.size)
 }
 
 // Short2 is [Short1] for two residuals.
-func Short2(x, y uint32) (code uint64, size uint) {
-	width := uint(bits.Len32(x | y))
-	return uint64(width) | (uint64(x)|uint64(y)<<width)<<widthBits, widthBits + 2*width
+func Short2(reach, x, y uint32) (code uint64, size uint) {
+	p := &place2[bits.Len32(reach)]
+	return uint64(p.header) + uint64(x+p.bias)*p.x + uint64(y+p.bias)*p.y, uint(p.size)
 }
 
 // Short3 is [Short1] for three residuals.
-func Short3(x, y, z uint32) (code uint64, size uint) {
-	p := &placements[(uint32(bits.Len32(x|y|z))<<3+-x>>31+-y>>31*2+-z>>31*4)&127]
-	return p.header + uint64(x)<<headerBits + uint64(y)*p.y + uint64(z)*p.z, uint(p.size)
+func Short3(reach, x, y, z uint32) (code uint64, size uint) {
+	// A short residual's low 16 bits are zero only if it is; minus them then has no high bit set.
+	p := &place3[uint32(bits.Len32(reach))+(-(x&0xffff)&(1<<29)|-(y&0xffff)&(1<<30)|-(z&0xffff)&(1<<31))>>25]
+	return uint64(p.header) + uint64(x+p.bias)*p.x + uint64(y+p.bias)*p.y + uint64(z+p.bias)*p.z, uint(p.size)
 }
 
 // Short1 reads a vector of one residual, given the result of [Reader.Peek]. If
 // it is not short, nothing is read.
 func (r *Reader) Short1(next uint64) (x uint32, short bool) {
-	width := uint(next & escape)
-	if width == escape {
-		return 0, false
-	}
-	r.pos += widthBits + width
-	return uint32(next>>widthBits) & (1<<width - 1), true
+	e := &extract1[next&widthMask]
+	r.pos += uint(e.size)
+	return uint32(next>>(e.xShift&63))&e.xMask - e.xBias, e.size != 0
 }
 
 // Short2 is [Reader.Short1] for two residuals.
 func (r *Reader) Short2(next uint64) (x, y uint32, short bool) {
-	width := uint(next & escape)
-	if width == escape {
-		return 0, 0, false
-	}
-	r.pos += widthBits + 2*width
-	mask := uint32(1)<<width - 1
-	return uint32(next>>widthBits) & mask, uint32(next>>widthBits>>width) & mask, true
+	e := &extract2[next&widthMask]
+	r.pos += uint(e.size)
+	return uint32(next>>(e.xShift&63))&e.xMask - e.xBias, uint32(next>>(e.yShift&63))&e.yMask - e.yBias, e.size != 0
 }
 
 // Short3 is [Reader.Short1] for three residuals.
 func (r *Reader) Short3(next uint64) (x, y, z uint32, short bool) {
-	e := &extractions[next&(1<<headerBits-1)]
+	e := &extract3[next&headerMask]
 	r.pos += uint(e.size)
-	return uint32(next>>headerBits) & uint32(e.xMask), uint32(next>>(e.yShift&63)) & uint32(e.yMask),
-		uint32(next>>(e.zShift&63)) & uint32(e.zMask), e.size != 0
+	return uint32(next>>(e.xShift&63))&e.xMask - e.xBias, uint32(next>>(e.yShift&63))&e.yMask - e.yBias,
+		uint32(next>>(e.zShift&63))&e.zMask - e.zBias, e.size != 0
 }

@@ -2,21 +2,52 @@ package wire
 
 import "math/bits"
 
-// A vector is one to three zigzagged residuals that share a width:
+// A vector is one to three signed residuals that share a width:
 //
-//	width  4 bits; 15 escapes to 6 more bits that hold width-1
+//	class  2 bits: 0 for width 0, 1 for widths 1 to 4, 2 for 5 to 8, 3 for the rest
+//	width  2 bits above the class's first, or 3 for class 3, whose last value
+//	       escapes to 6 more bits that hold width-1
 //	still  2 bits, for three lanes of nonzero width: 0, or the number of a lane that is zero and left out
-//	lanes  width bits each
+//	lanes  width bits each: the residual plus 2^(width-1), which is one step to undo
 const (
-	widthBits  = 4
-	escape     = 1<<widthBits - 1
+	classBits  = 2
+	escape     = 16 // the least width that needs it
 	escapeBits = 6
 	stillBits  = 2
+	// maxWidthBits is the size of a class and a width, short of the escape.
+	maxWidthBits = classBits + 3
 )
+
+// widthCode returns the bits that give a width.
+func widthCode(width uint) (code uint64, size uint) {
+	switch {
+	case width == 0:
+		return 0, classBits
+	case width <= 8:
+		return uint64((width+3)/4 | (width-1)%4<<classBits), classBits + 2
+	case width < escape:
+		return uint64(3 | (width-9)<<classBits), maxWidthBits
+	default:
+		return uint64(1<<maxWidthBits - 1 | (width-1)<<maxWidthBits), maxWidthBits + escapeBits
+	}
+}
+
+func (r *Reader) width() uint {
+	switch class := uint(r.Take(classBits)); class {
+	case 0:
+		return 0
+	case 1, 2:
+		return 4*class - 3 + uint(r.Take(2))
+	}
+	if width := 9 + uint(r.Take(3)); width < escape {
+		return width
+	}
+	return 1 + uint(r.Take(escapeBits))
+}
 
 // VectorBits returns the worst-case size of a vector of n lanes, each laneBits wide.
 func VectorBits(n, laneBits int) int {
-	size := widthBits + escapeBits + n*laneBits
+	size := maxWidthBits + escapeBits + n*laneBits
 	if n == 3 {
 		size += stillBits
 	}
@@ -24,17 +55,13 @@ func VectorBits(n, laneBits int) int {
 }
 
 // PutWide writes a vector of any width.
-func (w *Writer) PutWide(lanes ...uint64) {
+func (w *Writer) PutWide(lanes ...int64) {
 	var all uint64
 	for _, lane := range lanes {
-		all |= lane
+		all |= uint64(lane ^ lane<<1)
 	}
 	width := uint(bits.Len64(all))
-	if width < escape {
-		w.Put(uint64(width), widthBits)
-	} else {
-		w.Put(escape|uint64(width-1)<<widthBits, widthBits+escapeBits)
-	}
+	w.Put(widthCode(width))
 	still := 0
 	if len(lanes) == 3 && width > 0 {
 		for i := len(lanes); i > 0; i-- {
@@ -46,34 +73,41 @@ func (w *Writer) PutWide(lanes ...uint64) {
 	}
 	for i, lane := range lanes {
 		if i+1 != still {
-			w.putWide(lane, width)
+			w.putWide(uint64(lane)+bias(width), width)
 		}
 	}
 }
 
+func bias(width uint) uint64 { return 1 << (width - 1) }
+
 // Narrow reads a vector of n lanes that must fit 32 bits each.
 func (r *Reader) Narrow(n int) (x, y, z uint32) {
 	a, b, c := r.Wide(n)
-	if (a|b|c)>>32 != 0 {
+	if a != int64(int32(a)) || b != int64(int32(b)) || c != int64(int32(c)) {
 		r.Fail(errNumber)
 	}
 	return uint32(a), uint32(b), uint32(c)
 }
 
-// Wide reads a vector of n lanes of any width.
-func (r *Reader) Wide(n int) (x, y, z uint64) {
-	width := uint(r.Take(widthBits))
-	if width == escape {
-		width = uint(r.Take(escapeBits)) + 1
+// PutNarrow is [Writer.PutWide] for residuals held as 32 bits.
+func (w *Writer) PutNarrow(lanes ...uint32) {
+	var wide [3]int64
+	for i, lane := range lanes {
+		wide[i] = int64(int32(lane))
 	}
-	still := 0
+	w.PutWide(wide[:len(lanes)]...)
+}
+
+// Wide reads a vector of n lanes of any width.
+func (r *Reader) Wide(n int) (x, y, z int64) {
+	width, still := r.width(), 0
 	if n == 3 && width > 0 {
 		still = int(r.Take(stillBits))
 	}
-	var lanes [3]uint64
+	var lanes [3]int64
 	for i := range n {
 		if i+1 != still {
-			lanes[i] = r.Bits(width)
+			lanes[i] = int64(r.Bits(width) - bias(width))
 		}
 	}
 	return lanes[0], lanes[1], lanes[2]

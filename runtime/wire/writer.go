@@ -92,7 +92,7 @@ func (w *Writer) Count(v uint64) {
 // Int writes a number that is likely to be near zero.
 func (w *Writer) Int(v int64) {
 	w.Reserve(128)
-	w.PutWide(Zigzag64(v))
+	w.PutWide(v)
 }
 
 // Align pads with zero bits to the next byte.

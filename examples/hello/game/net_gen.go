@@ -185,7 +185,7 @@ func (netgenHero) DecodeExact(out *Hero, buf []byte) error {
 
 var netgenHero_layout = wire.Layout[Hero]{
 	Shape: wire.Shape{
-		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 53,
+		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 54,
 		Encode: netgenHero_encode, Decode: netgenHero_decode,
 	},
 	Pack: netgenHero_pack, Unpack: netgenHero_unpack,
@@ -217,11 +217,11 @@ func netgenHero_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vie
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 2
 		w.Put(wire.Mask(changed, 3))
 		if changed&0x1 != 0 {
-			x := wire.Zigzag(l[0] - n[0])
-			if x < wire.Short {
-				w.Put(wire.Short1(x))
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
 			} else {
-				w.PutWide(uint64(x))
+				w.PutNarrow(x)
 			}
 		}
 		if changed&0x2 != 0 {
@@ -241,7 +241,7 @@ func netgenHero_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, vie
 			if !short {
 				x, _, _ = r.Narrow(1)
 			}
-			l[0] += wire.Unzigzag(x)
+			l[0] += x
 		}
 		l[1] = n[1]
 		if changed&0x2 != 0 {

@@ -46,8 +46,8 @@ type Node struct {
 	Kind Kind   `json:"kind"`
 	Type string `json:"type,omitempty"` // the underlying basic type, such as "float32"
 
-	// A lane holds a value's distance from Origin, the valid value nearest zero,
-	// and lies in [Lo, Lo+Span]. A uint64 origin is stored as its bits.
+	// A lane holds a value's distance from Origin, which is what the zero value arrives
+	// as, and lies in [Lo, Lo+Span]. A uint64 origin is stored as its bits.
 	Origin int64  `json:"origin,omitempty,string"`
 	Lo     int64  `json:"lo,omitempty,string"`
 	Span   uint64 `json:"span,omitempty,string"`
@@ -59,7 +59,6 @@ type Node struct {
 	// The step is the fraction StepNum/StepDen, so that a decimal one is held exactly.
 	StepNum float64 `json:"stepNum,omitempty"`
 	StepDen float64 `json:"stepDen,omitempty"`
-	First   int64   `json:"first,omitempty"` // an Angle's lowest grid point
 
 	Bits      int        `json:"bits,omitempty"`      // of each Quat component
 	Constants []Constant `json:"constants,omitempty"` // of an Enum, in lane order
@@ -179,7 +178,7 @@ func (n *Node) Leaves() int {
 func (n *Node) PackedAsCount() bool { return n.Kind == Int && n.LaneBits() > 16 }
 
 // MinBits returns the least that n takes in the serial form.
-func (n *Node) MinBits() int { return n.serialBits(4) }
+func (n *Node) MinBits() int { return n.serialBits(2) }
 
 // MaxBits returns the most that n, which holds no blob, takes in the serial form.
 func (n *Node) MaxBits() int { return n.serialBits(wire.VectorBits(1, 64)) }
