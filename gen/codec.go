@@ -113,7 +113,7 @@ func (g *generator) fixedCodec(s *schema.Struct, plan *layout.Plan) {
 		failIf(call("r", "Finish"), "err"), unpack("out"),
 	)
 	method("AppendExact", buf, value("v", s)).Add(appended).Block(
-		newPacker, newWriter(s.Root.Exact().MaxBits()), internal(s, "_writeExact").Call(jen.Id("p, &w, v"), whole),
+		newPacker, newWriter(s.Root.Exact().MaxBits()+wire.MaxReserve), internal(s, "_writeExact").Call(jen.Id("p, &w, v"), whole),
 		failIf(call("p", "Err"), "buf, err"), written,
 	)
 	method("DecodeExact", value("out", s), buf).Error().Block(

@@ -101,7 +101,7 @@ func (netgenBody) DecodeDelta(out, base *Body, buf []byte) error {
 // AppendExact implements wire.Codec.
 func (netgenBody) AppendExact(buf []byte, v *Body) ([]byte, error) {
 	p := &wire.Packer{}
-	var scratch [49]byte
+	var scratch [65]byte
 	w := wire.WriterOn(scratch[:])
 	netgenBody_writeExact(p, &w, v, wire.Whole)
 	if err := p.Err(); err != nil {
@@ -293,7 +293,7 @@ func (netgenLabel) DecodeDelta(out, base *Label, buf []byte) error {
 // AppendExact implements wire.Codec.
 func (netgenLabel) AppendExact(buf []byte, v *Label) ([]byte, error) {
 	p := &wire.Packer{}
-	var scratch [18]byte
+	var scratch [34]byte
 	w := wire.WriterOn(scratch[:])
 	netgenLabel_writeExact(p, &w, v, wire.Whole)
 	if err := p.Err(); err != nil {

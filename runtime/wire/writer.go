@@ -8,6 +8,9 @@ import (
 // Slack is how many bytes past its last bit a [Writer] may touch.
 const Slack = 8
 
+// MaxReserve is the most bits that a method reserves for one number.
+const MaxReserve = 128
+
 // maxPut is the most bits that one unaligned 64-bit word is sure to hold.
 const maxPut = 56
 
@@ -37,7 +40,10 @@ func (w *Writer) Bytes() []byte { return w.buf[:(w.pos+7)>>3] }
 // Reserve makes room for n more bits.
 func (w *Writer) Reserve(n int) {
 	if need := (int(w.pos)+n)>>3 + Slack; need > len(w.buf) {
-		w.buf = append(w.buf, make([]byte, need)...)
+		// Not append, which would make a buffer on the caller's stack escape.
+		grown := make([]byte, need+len(w.buf))
+		copy(grown, w.buf)
+		w.buf = grown
 	}
 }
 
@@ -85,13 +91,13 @@ func (w *Writer) Bool(b bool) { w.Bits(uint64(Bit(b)), 1) }
 
 // Count is [Writer.PutCount] with its own room.
 func (w *Writer) Count(v uint64) {
-	w.Reserve(128)
+	w.Reserve(MaxReserve)
 	w.PutCount(v)
 }
 
 // Int writes a number that is likely to be near zero.
 func (w *Writer) Int(v int64) {
-	w.Reserve(128)
+	w.Reserve(MaxReserve)
 	w.PutWide(v)
 }
 

@@ -162,7 +162,7 @@ func (netgenHero) DecodeDelta(out, base *Hero, buf []byte) error {
 // AppendExact implements wire.Codec.
 func (netgenHero) AppendExact(buf []byte, v *Hero) ([]byte, error) {
 	p := &wire.Packer{}
-	var scratch [19]byte
+	var scratch [35]byte
 	w := wire.WriterOn(scratch[:])
 	netgenHero_writeExact(p, &w, v, wire.Whole)
 	if err := p.Err(); err != nil {

@@ -1,0 +1,94 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestBitsCountsAndTextRoundTrip(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		var w Writer
+		width := random.UintN(65)
+		bits, count, signed := random.Uint64()>>(64-width), min(random.Uint64()>>random.UintN(64), math.MaxUint64-1), int64(random.Uint64())>>random.UintN(64)
+		w.Bits(bits, width)
+		before := w.Len()
+		if w.Count(count); w.Len()-before != CountBits(count) {
+			t.Fatalf("count %d took %d bits, not %d", count, w.Len()-before, CountBits(count))
+		}
+		w.Int(signed)
+		w.Text("é")
+		w.Bool(true)
+		r := ReaderOn(w.Bytes())
+		if r.Bits(width) != bits || r.Count() != count || r.Int() != signed || r.Text(2, "") != "é" || !r.Bool() || r.Finish() != nil {
+			t.Fatalf("%d bits of %d, count %d, int %d: %v", width, bits, count, signed, r.Err())
+		}
+	}
+}
+
+// The tables must agree with the plain code on every width and every pattern of zeros.
+func TestShortPathMatchesTheGeneralOne(t *testing.T) {
+	values := []uint32{0}
+	for width := range escape - 1 {
+		values = append(values, 1<<width-1, -(uint32(1) << width))
+	}
+	for _, x := range values {
+		for _, y := range values {
+			for _, z := range values {
+				fast, slow := WriterOn(make([]byte, 32)), WriterOn(make([]byte, 32))
+				fast.Put(Short1(Reach(x), x))
+				fast.Put(Short2(Reach(x)|Reach(y), x, y))
+				fast.Put(Short3(Reach(x)|Reach(y)|Reach(z), x, y, z))
+				slow.PutNarrow(x)
+				slow.PutNarrow(x, y)
+				slow.PutNarrow(x, y, z)
+				if fast.Len() != slow.Len() || !bytes.Equal(fast.Bytes(), slow.Bytes()) {
+					t.Fatalf("%d %d %d: % x and % x", int32(x), int32(y), int32(z), fast.Bytes(), slow.Bytes())
+				}
+				r := ReaderOn(fast.Bytes())
+				a, _ := r.Short1(r.Peek())
+				b, c, _ := r.Short2(r.Peek())
+				d, e, f, _ := r.Short3(r.Peek())
+				if got := [...]uint32{a, b, c, d, e, f}; got != [...]uint32{x, x, y, x, y, z} || r.Finish() != nil {
+					t.Fatalf("%d %d %d: read %d", x, y, z, got)
+				}
+			}
+		}
+	}
+}
+
+func TestSpliceCopiesBitsToAnyOffset(t *testing.T) {
+	for n := range 200 {
+		var src, spliced, direct Writer
+		src.Bits(0xff, 8)
+		spliced.Bits(5, 3)
+		direct.Bits(5, 3)
+		for i := range n {
+			src.Bool(i%3 == 0)
+			direct.Bool(i%3 == 0)
+		}
+		src.Bits(0xff, 8)
+		if spliced.Splice(&src, 1, n); !bytes.Equal(spliced.Bytes(), direct.Bytes()) {
+			t.Fatalf("%d bits: % x, want % x", n, spliced.Bytes(), direct.Bytes())
+		}
+	}
+}
+
+func TestReaderKeepsItsFirstError(t *testing.T) {
+	r := ReaderOn([]byte{0xff})
+	r.Bits(9)
+	r.Refuse("X", ErrRange)
+	if err := r.Finish(); !errors.Is(err, ErrMalformed) || errors.Is(err, ErrRange) {
+		t.Errorf("got %v, want the overrun", err)
+	}
+}
+
+func TestDuplicateMapKeysAreRefused(t *testing.T) {
+	r, m, v := ReaderOn(nil), map[int]int{1: 1}, 2
+	if AddEntry(&r, m, 1, &v); !errors.Is(r.Err(), ErrMalformed) {
+		t.Errorf("got %v", r.Err())
+	}
+}
