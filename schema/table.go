@@ -72,7 +72,7 @@ func Directives() []DirectiveSpec {
 			{Name: "command", Help: "Makes it a player's input, sent every tick."},
 			{Name: "fields", Value: "N", Help: "Fails generation unless a command has this many leaves."},
 		}},
-		{Name: "layer", Target: OnPackage, Help: "Says which layer the package is in, for vet. Takes one of:", Args: []KeySpec{
+		{Name: "layer", Target: OnPackage, Help: "Says which layer the package is in, for vet.", Args: []KeySpec{
 			{Name: "gameplay", Help: "May not import networking."},
 			{Name: "contracts", Help: "May import neither networking nor gameplay."},
 			{Name: "adapter", Help: "May import anything."},

@@ -1,0 +1,62 @@
+// Package golden pins what the generator and the wire look like, so that a change
+// to either is deliberate. Rewrite the files with: go test ./golden -update
+package golden
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"os"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/netgen-go/netgen/gen"
+	"github.com/netgen-go/netgen/schema"
+	"github.com/netgen-go/netgen/schema/load"
+	"github.com/netgen-go/netgen/templates"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func compare(t *testing.T, name string, got []byte) {
+	t.Helper()
+	name += ".golden"
+	if *update {
+		must(t, os.WriteFile(name, got, 0o644))
+	}
+	want, err := os.ReadFile(name)
+	must(t, err)
+	if diff := cmp.Diff(string(want), string(got)); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", name, diff)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestGenerator(t *testing.T) {
+	pkgs, err := load.Packages(t.Context(), "../testdata/golden", ".")
+	must(t, err)
+	model, problems := schema.Check(pkgs[0].Source)
+	if len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	code, err := gen.Generate(model, nil)
+	must(t, err)
+	compare(t, "net_gen.go", code)
+	if errs := pkgs[0].Verify(code); len(errs) > 0 {
+		t.Errorf("the output does not compile: %v", errs)
+	}
+
+	var page bytes.Buffer
+	must(t, templates.Describe(&page, []schema.Description{model.Describe()}))
+	compare(t, "describe.md", page.Bytes())
+	text, err := json.MarshalIndent(model.Describe(), "", "  ")
+	must(t, err)
+	compare(t, "describe.json", append(text, '\n'))
+}

@@ -1,0 +1,146 @@
+package schema
+
+import (
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+)
+
+// parse type-checks one file, or returns false if it has a syntax error.
+func parse(name, text string, imports types.Importer) (Source, bool) {
+	src := Source{Fset: token.NewFileSet()}
+	file, err := parser.ParseFile(src.Fset, name, text, parser.ParseComments)
+	if err != nil {
+		return src, false
+	}
+	src.Files = []*ast.File{file}
+	config := types.Config{Importer: imports, Error: func(err error) { src.TypeErrors = append(src.TypeErrors, err.(types.Error)) }} //nolint:errorlint // it is documented to be one
+	src.Types, _ = config.Check("example.com/p", src.Fset, src.Files, nil)
+	return src, true
+}
+
+func fixtures(t testing.TB) []txtar.File {
+	t.Helper()
+	archive, err := txtar.ParseFile("../testdata/errors.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return archive.Files
+}
+
+func TestEveryMistakeIsReportedAtItsLine(t *testing.T) {
+	imports := importer.ForCompiler(token.NewFileSet(), "source", nil)
+	for _, fixture := range fixtures(t) {
+		t.Run(fixture.Name, func(t *testing.T) {
+			src, ok := parse(fixture.Name, string(fixture.Data), imports)
+			if !ok {
+				t.Fatal("the fixture does not parse")
+			}
+			_, problems := Check(src)
+			got := map[int][]string{}
+			for _, p := range problems {
+				line := src.Fset.Position(p.Pos).Line
+				got[line] = append(got[line], p.Message)
+			}
+			for i, line := range strings.Split(string(fixture.Data), "\n") {
+				_, wants, _ := strings.Cut(line, "// want ")
+				messages := got[i+1]
+				for _, quoted := range regexp.MustCompile("`[^`]+`").FindAllString(wants, -1) {
+					at := slices.IndexFunc(messages, regexp.MustCompile(strings.Trim(quoted, "`")).MatchString)
+					if at < 0 {
+						t.Errorf("line %d: want %s", i+1, quoted)
+						continue
+					}
+					messages = slices.Delete(messages, at, at+1)
+				}
+				for _, message := range messages {
+					t.Errorf("line %d: unexpected: %s", i+1, message)
+				}
+			}
+		})
+	}
+}
+
+func hashOf(t *testing.T, text string) uint64 {
+	t.Helper()
+	src, _ := parse("p.go", "package p\n"+text, nil)
+	pkg, problems := Check(src)
+	if len(problems) > 0 {
+		t.Fatalf("%s: %v", text, problems)
+	}
+	return pkg.Identity().Hashes[0]
+}
+
+func TestHashFollowsTheWire(t *testing.T) {
+	const base = "type M uint8\nconst (On M = 1; Off M = 2)\n//net:channel name=a\ntype A struct {\nX float32 `net:\"step=0.5\"`\nY, Z int8\nM M `net:\"enum\"`\n}"
+	for _, test := range []struct {
+		old, new string
+		same     bool
+	}{
+		{"name=a", "name=A priority=high interval=1s", true},
+		{"type A ", "type B ", true},
+		{"0.5", "5e-1,snap", true},
+		{"Off", "Idle", true},
+		{"int8\nM", "int8\nlocal int\nM", true},
+		{"name=a", "name=b", false},
+		{"name=a", "name=a reliable", false},
+		{"0.5", "0.25", false},
+		{"0.5", "0.5,min=0", false},
+		{"0.5", "0.5,owner", false},
+		{"Y, Z", "Z, Y", false},
+		{"Z int8", "Z int16", false},
+		{"= 2", "= 3", false},
+	} {
+		if same := hashOf(t, base) == hashOf(t, strings.Replace(base, test.old, test.new, 1)); same != test.same {
+			t.Errorf("%q to %q: same hash is %v", test.old, test.new, same)
+		}
+	}
+}
+
+func TestTheReferenceHasEveryDirectiveAndTag(t *testing.T) {
+	page, err := os.ReadFile("../docs/directives.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	keys := Tags()
+	for _, d := range Directives() {
+		keys = append(append(keys, KeySpec{Name: directivePrefix + d.Name, Help: d.Help}), d.Args...)
+	}
+	for _, k := range keys {
+		if row := "`" + strings.ReplaceAll(k.Usage(), "|", `\|`) + "` | " + k.Help; !strings.Contains(string(page), row) {
+			t.Errorf("docs/directives.md lacks: %s", row)
+		}
+	}
+}
+
+// FuzzCheck covers the parsers of directives and tags: any source gives a model or problems.
+func FuzzCheck(f *testing.F) {
+	for _, fixture := range fixtures(f) {
+		f.Add(string(fixture.Data))
+	}
+	f.Add("package p\n//net:channel\ntype A struct{ X float32 `net:\"angle=6.28,step=0.01,min=-1\"` }")
+	f.Fuzz(func(t *testing.T, text string) {
+		src, ok := parse("p.go", text, nil)
+		if !ok {
+			return
+		}
+		pkg, problems := Check(src)
+		for _, p := range problems {
+			if !p.Pos.IsValid() || p.Message == "" {
+				t.Errorf("a problem has no place or no text: %+v", p)
+			}
+		}
+		if len(problems) == 0 && len(pkg.Describe().Structs) != len(pkg.Structs) {
+			t.Error("a struct is not described")
+		}
+	})
+}
