@@ -16,10 +16,15 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+        # Closing what was only read from.
+        - (*os.File).Close
+        - (net.PacketConn).Close
     nolintlint:
       require-explanation: true
       require-specific: true
     staticcheck:
+      # The QF checks suggest rewrites, and one of them would change how NaN compares.
+      checks: [all, -QF*]
       dot-import-whitelist:
         - github.com/netgen-go/netgen/runtime/internal/testgame
 issues:

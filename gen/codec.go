@@ -31,8 +31,11 @@ func (g *generator) function(s *schema.Struct, suffix string, params ...jen.Code
 // codec declares everything that encodes and decodes one struct.
 func (g *generator) codec(s *schema.Struct) {
 	plan := layout.NewPlan(s.Root)
-	g.file.Line().Comment(s.Name + " travels as:").Line().Comment("//")
-	for _, row := range s.Rows() {
+	g.file.Line().Comment(s.Name + "Codec is the wire.Codec of " + s.Name + ".")
+	for i, row := range s.Rows() {
+		if i == 0 {
+			g.file.Comment("//")
+		}
 		g.file.Comment("//\t" + row.String())
 	}
 	if plan.Blobs > 0 {

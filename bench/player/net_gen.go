@@ -38,7 +38,7 @@ var _ struct {
 	W float32
 } = Quat{}
 
-// Player travels as:
+// PlayerCodec is the wire.Codec of Player.
 //
 //	Pos.X float32 step=0.002 [-512, 512]
 //	Pos.Y float32 step=0.002 [-512, 512]
@@ -112,7 +112,7 @@ func (netgenPlayer) DecodeDelta(out, base *Player, buf []byte) error {
 // AppendExact implements wire.Codec.
 func (netgenPlayer) AppendExact(buf []byte, v *Player) ([]byte, error) {
 	p := &wire.Packer{}
-	var scratch [78]byte
+	var scratch [94]byte
 	w := wire.WriterOn(scratch[:])
 	netgenPlayer_writeExact(p, &w, v, wire.Whole)
 	if err := p.Err(); err != nil {

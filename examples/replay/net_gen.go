@@ -37,7 +37,7 @@ var Protocol = world.NewProtocol(
 	LabelChannel,
 )
 
-// Body travels as:
+// BodyCodec is the wire.Codec of Body.
 //
 //	Pos[3] float64 step=0.002 [-32768, 32768]
 //	Yaw float64 angle step=0.1 [0, 360)
@@ -231,7 +231,7 @@ func netgenBody_readExact(r *wire.Reader, v *Body, view wire.View) {
 	v.Pitch = math.Float64frombits(uint64(r.Bits(64)))
 }
 
-// Label travels as:
+// LabelCodec is the wire.Codec of Label.
 //
 //	ID int64
 var LabelCodec netgenLabel

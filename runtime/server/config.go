@@ -75,7 +75,7 @@ func (c *Config) complete() (interval int, err error) {
 	case c.SnapshotRate < 0 || c.SnapshotRate > 0 && c.TickRate%c.SnapshotRate != 0:
 		return 0, fmt.Errorf("SnapshotRate is %d; it must divide TickRate, which is %d", c.SnapshotRate, c.TickRate)
 	case c.Budget < minBudget:
-		return 0, fmt.Errorf("Budget is %d; it must be at least %d bytes a second", c.Budget, minBudget)
+		return 0, fmt.Errorf("a Budget of %d must be at least %d bytes a second", c.Budget, minBudget)
 	case c.MaxPeers < 0 || c.MaxPeers > protocol.MaxPeers:
 		return 0, fmt.Errorf("MaxPeers is %d; it must be from 1 to %d", c.MaxPeers, protocol.MaxPeers)
 	case c.StartTick > maxStartTick:
@@ -86,7 +86,7 @@ func (c *Config) complete() (interval int, err error) {
 		interval = c.TickRate / c.SnapshotRate
 	}
 	if least := 2 * time.Duration(interval) * time.Second / time.Duration(c.TickRate); c.Timeout < least {
-		return 0, fmt.Errorf("Timeout is %v; it must be at least two snapshots, which is %v", c.Timeout, least)
+		return 0, fmt.Errorf("a Timeout of %v must be at least two snapshots, which is %v", c.Timeout, least)
 	}
 	return interval, nil
 }

@@ -39,9 +39,9 @@ func TestBadConfigsAreRefused(t *testing.T) {
 	for want, config := range map[string]server.Config{
 		"TickRate is -1":       {TickRate: -1},
 		"must divide TickRate": {SnapshotRate: 25},
-		"Budget is 10":         {Budget: 10},
+		"Budget of 10":         {Budget: 10},
 		"MaxPeers is -1":       {MaxPeers: -1},
-		"Timeout is 10ns":      {Timeout: 10},
+		"Timeout of 10ns":      {Timeout: 10},
 		"setup: no map":        {Setup: func(*world.World) error { return errors.New("no map") }},
 	} {
 		if _, err := server.New(game.Protocol, config); err == nil || !strings.Contains(err.Error(), want) {

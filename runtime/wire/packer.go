@@ -42,7 +42,7 @@ func (p *Packer) Grid(x, perUnit, lo, hi float64, field string) int64 {
 	q := math.RoundToEven(x * perUnit)
 	if !(q >= lo && q <= hi) {
 		p.clamp(field)
-		if x-x != 0 { //nolint:staticcheck // NaN or infinite, at a cost that can be inlined
+		if x-x != 0 { // NaN or infinite, at a cost that can be inlined
 			q = 0
 		}
 		q = min(max(q, lo), hi)

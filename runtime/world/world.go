@@ -26,8 +26,6 @@ type World store.WorldRef
 
 func (w *World) core() *store.World { return store.WorldOf((*store.WorldRef)(w)) }
 
-func worldOf(core *store.World) *World { return (*World)(&core.Ref) }
-
 // Tick returns the current tick. On a client that is the newest heard of, and in
 // a [Channel.Watch] callback the one at which the server sent the change.
 func (w *World) Tick() Tick { return w.core().Tick }

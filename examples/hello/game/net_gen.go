@@ -41,7 +41,7 @@ var Protocol = world.NewProtocol(
 	HeroChannel,
 )
 
-// Backpack travels as:
+// BackpackCodec is the wire.Codec of Backpack.
 //
 //	Items slice len=8
 //	Items[] string len=1024
@@ -98,7 +98,7 @@ func netgenBackpack_readExact(r *wire.Reader, v *Backpack, view wire.View) {
 	}
 }
 
-// Hero travels as:
+// HeroCodec is the wire.Codec of Hero.
 //
 //	Score int32
 //	Vitals.Health uint8 [0, 100]

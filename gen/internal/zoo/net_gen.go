@@ -199,7 +199,7 @@ var Protocol = world.NewProtocol(
 	IntegersChannel,
 )
 
-// Arrays travels as:
+// ArraysCodec is the wire.Codec of Arrays.
 //
 //	Flags[65] bool
 //	Grid[20][30] int8 [-5, 5]
@@ -632,7 +632,7 @@ func netgenArrays_readExact(r *wire.Reader, v *Arrays, view wire.View) {
 	}
 }
 
-// Containers travels as:
+// ContainersCodec is the wire.Codec of Containers.
 //
 //	Chest.stats.Luck int16
 //	Chest.Items slice len=1024
@@ -1564,7 +1564,7 @@ func netgenContainers_readExact(r *wire.Reader, v *Containers, view wire.View) {
 	}
 }
 
-// Custom travels as:
+// CustomCodec is the wire.Codec of Custom.
 //
 //	Before int32
 //	Touchy custom len=1024
@@ -1647,8 +1647,7 @@ func netgenCustom_readExact(r *wire.Reader, v *Custom, view wire.View) {
 	wire.ReadCustom(r, &v.Touchy, 1024, "Touchy")
 }
 
-// Empty travels as:
-//
+// EmptyCodec is the wire.Codec of Empty.
 var EmptyCodec netgenEmpty
 
 type netgenEmpty struct{}
@@ -1743,7 +1742,7 @@ func netgenEmpty_writeExact(p *wire.Packer, w *wire.Writer, v *Empty, view wire.
 
 func netgenEmpty_readExact(r *wire.Reader, v *Empty, view wire.View) {}
 
-// Floats travels as:
+// FloatsCodec is the wire.Codec of Floats.
 //
 //	Exact32 float32
 //	Exact64 float64
@@ -2373,7 +2372,7 @@ func netgenFloats_readExact(r *wire.Reader, v *Floats, view wire.View) {
 	v.Fine.V[2] = math.Float32frombits(uint32(r.Bits(32)))
 }
 
-// Integers travels as:
+// IntegersCodec is the wire.Codec of Integers.
 //
 //	I8 int8
 //	I16 int16
@@ -2858,7 +2857,7 @@ func netgenIntegers_readExact(r *wire.Reader, v *Integers, view wire.View) {
 	wire.SetString(&v.Team, netgen_enum2_value(int(r.Bits(1))))
 }
 
-// Local travels as:
+// LocalCodec is the wire.Codec of Local.
 //
 //	Sent int32
 var LocalCodec netgenLocal
@@ -2994,7 +2993,7 @@ func netgenLocal_readExact(r *wire.Reader, v *Local, view wire.View) {
 	v.Sent = int32(r.Within(r.Int(), -2147483648, 4294967295, "Sent", wire.ErrRange))
 }
 
-// Pair travels as:
+// PairCodec is the wire.Codec of Pair.
 //
 //	Value[2] uint8
 var PairCodec netgenPair

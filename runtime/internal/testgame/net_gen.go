@@ -127,7 +127,7 @@ var Protocol = world.NewProtocol(
 	UrgentChannel,
 )
 
-// Badge travels as:
+// BadgeCodec is the wire.Codec of Badge.
 //
 //	Number int32
 var BadgeCodec netgenBadge
@@ -272,7 +272,7 @@ func netgenBadge_readExact(r *wire.Reader, v *Badge, view wire.View) {
 	v.Number = int32(r.Within(r.Int(), -2147483648, 4294967295, "Number", wire.ErrRange))
 }
 
-// Bag travels as:
+// BagCodec is the wire.Codec of Bag.
 //
 //	Items slice len=2000
 //	Items[] int32
@@ -389,7 +389,7 @@ func netgenBag_readExact(r *wire.Reader, v *Bag, view wire.View) {
 	}
 }
 
-// Body travels as:
+// BodyCodec is the wire.Codec of Body.
 //
 //	Pos.X float32 step=0.01 [-1000, 1000]
 //	Pos.Y float32 step=0.01 [-1000, 1000]
@@ -575,7 +575,7 @@ func netgenBody_readExact(r *wire.Reader, v *Body, view wire.View) {
 	v.Yaw = math.Float32frombits(uint32(r.Bits(32)))
 }
 
-// Clock travels as:
+// ClockCodec is the wire.Codec of Clock.
 //
 //	Tick uint32
 var ClockCodec netgenClock
@@ -720,7 +720,7 @@ func netgenClock_readExact(r *wire.Reader, v *Clock, view wire.View) {
 	v.Tick = uint32(r.Within(r.Int(), 0, 4294967295, "Tick", wire.ErrRange))
 }
 
-// Hand travels as:
+// HandCodec is the wire.Codec of Hand.
 //
 //	Cards bytes len=1024
 var HandCodec wire.Codec[Hand] = &netgenHand_layout
@@ -768,7 +768,7 @@ func netgenHand_readExact(r *wire.Reader, v *Hand, view wire.View) {
 	v.Cards = r.Bytes(1024, "Cards")
 }
 
-// Heavier travels as:
+// HeavierCodec is the wire.Codec of Heavier.
 //
 //	Words[100] uint32
 var HeavierCodec netgenHeavier
@@ -944,7 +944,7 @@ func netgenHeavier_readExact(r *wire.Reader, v *Heavier, view wire.View) {
 	}
 }
 
-// Heavy travels as:
+// HeavyCodec is the wire.Codec of Heavy.
 //
 //	Words[100] uint32
 var HeavyCodec netgenHeavy
@@ -1120,7 +1120,7 @@ func netgenHeavy_readExact(r *wire.Reader, v *Heavy, view wire.View) {
 	}
 }
 
-// Idle travels as:
+// IdleCodec is the wire.Codec of Idle.
 //
 //	Noise[4] uint32
 var IdleCodec netgenIdle
@@ -1328,7 +1328,7 @@ func netgenIdle_readExact(r *wire.Reader, v *Idle, view wire.View) {
 	v.Noise[3] = uint32(r.Within(r.Int(), 0, 4294967295, "Noise[3]", wire.ErrRange))
 }
 
-// Score travels as:
+// ScoreCodec is the wire.Codec of Score.
 //
 //	Points int64
 //	Mood uint8 enum {0, 1}
@@ -1522,7 +1522,7 @@ func netgenScore_readExact(r *wire.Reader, v *Score, view wire.View) {
 	}
 }
 
-// Urgent travels as:
+// UrgentCodec is the wire.Codec of Urgent.
 //
 //	Noise[4] uint32
 var UrgentCodec netgenUrgent
