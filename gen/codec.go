@@ -43,7 +43,7 @@ func (g *generator) codec(s *schema.Struct) {
 	} else {
 		g.fixedCodec(s, plan)
 	}
-	if plan.Blobs > 0 || s.Channel != nil || s.RPC != nil {
+	if plan.Blobs > 0 || s.Channel != nil || s.IsMessage {
 		g.layout(s, plan)
 	}
 	p, w, r := g.pointer("p", "Packer"), g.pointer("w", "Writer"), g.pointer("r", "Reader")
@@ -58,9 +58,19 @@ func (g *generator) codec(s *schema.Struct) {
 	g.function(s, "_readExact", r, v, view).Block(eachVisibleLeaf(plan, func(leaf *layout.Leaf, at place) block {
 		return g.read(leaf.Exact(), at)
 	})...)
+	if s.Validated() {
+		g.function(s, "_check", p, v).Block(g.check(s.Root, place{v: "*v"})...)
+	}
+	if s.RPC != nil && s.RPC.Command {
+		g.textForm(s)
+	}
 }
 
 func (g *generator) layout(s *schema.Struct, plan *layout.Plan) {
+	check := jen.Null()
+	if s.Validated() {
+		check = keyed("Check", internal(s, "_check"))
+	}
 	g.declare("", jen.Var().Add(internal(s, "_layout")).Op("=").Add(g.wire("Layout").Types(jen.Id(s.Name))).Add(lines("{", "}",
 		keyed("Shape", g.wire("Shape").Add(lines("{", "}",
 			jen.Id(fmt.Sprintf("Lanes: %d, Blobs: %d, PublicLanes: %d, PublicBlobs: %d, MaxBits: %d",
@@ -69,6 +79,7 @@ func (g *generator) layout(s *schema.Struct, plan *layout.Plan) {
 		))),
 		jen.List(keyed("Pack", internal(s, "_pack")), keyed("Unpack", internal(s, "_unpack"))),
 		jen.List(keyed("WriteExact", internal(s, "_writeExact")), keyed("ReadExact", internal(s, "_readExact"))),
+		check,
 	)))
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/netgen-go/netgen/schema"
 )
 
-// descriptors declares the package's channels and its Protocol.
+// descriptors declares the package's channels, its RPCs and its Protocol.
 func (g *generator) descriptors() {
 	if !g.pkg.HasProtocol() {
 		return
@@ -27,6 +27,11 @@ func (g *generator) descriptors() {
 		if s.Channel != nil {
 			members = append(members, g.channel(s))
 		}
+		if s.RPC != nil && s.RPC.Command {
+			members = append(members, g.command(s))
+		} else if s.RPC != nil {
+			members = append(members, g.rpc(s))
+		}
 	}
 	g.declare("Protocol is what package "+identity.Name+" sends over the network. Give it to the server and to each client.",
 		jen.Var().Id("Protocol").Op("=").Add(g.runtime("world", "NewProtocol")).Add(lines("(", ")", members...)))
@@ -37,6 +42,36 @@ func (g *generator) channel(s *schema.Struct) jen.Code {
 	g.declare(fmt.Sprintf("%s replicates %s as the channel %q.", name, s.Name, s.Channel.Name),
 		jen.Var().Id(name).Op("=").Add(g.runtime("world", "NewChannel")).Call(
 			jen.Lit(s.Channel.Name), g.policy(s.Channel.Policy), jen.Op("&").Add(internal(s, "_layout"))))
+	return jen.Id(name)
+}
+
+func (g *generator) command(s *schema.Struct) jen.Code {
+	name := s.Name + "Command"
+	g.declare(fmt.Sprintf("%s is the command %s, whose text form has %d fields.", name, s.Name, s.Root.Leaves()),
+		jen.Var().Id(name).Op("=").Add(g.runtime("world", "NewCommand")).Call(
+			jen.Lit(s.Name), jen.Op("&").Add(internal(s, "_layout")), g.wire("TextForm").Types(jen.Id(s.Name)).Values(
+				keyed("Fields", num(s.Root.Leaves())), keyed("Append", internal(s, "_appendText")), keyed("Parse", internal(s, "_parseText")))))
+	return jen.Id(name)
+}
+
+func (g *generator) rpc(s *schema.Struct) jen.Code {
+	name, to, fields := s.Name+"RPC", "the server", block{keyed("Name", jen.Lit(s.Name))}
+	if s.RPC.ToClients {
+		to, fields = "clients", append(fields, keyed("ToClients", jen.True()))
+	}
+	if s.RPC.Unreliable {
+		fields = append(fields, keyed("Unreliable", jen.True()))
+	}
+	if s.RPC.Rate > 0 {
+		fields = append(fields, keyed("Rate", num(s.RPC.Rate)))
+	}
+	constructor, args := "NewMessage", block{g.runtime("protocol", "RPC").Values(fields...), jen.Op("&").Add(internal(s, "_layout"))}
+	if s.RPC.Reply != nil {
+		if constructor, args = "NewRequest", append(args, jen.Op("&").Add(internal(s.RPC.Reply, "_layout"))); s.RPC.Streams {
+			constructor = "NewStream"
+		}
+	}
+	g.declare(fmt.Sprintf("%s sends %s to %s.", name, s.Name, to), jen.Var().Id(name).Op("=").Add(g.runtime("world", constructor)).Call(args...))
 	return jen.Id(name)
 }
 

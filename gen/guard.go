@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
@@ -32,7 +33,7 @@ func (g *generator) guards() {
 
 func (g *generator) guard(t types.Type) block {
 	fields, isStruct := t.Underlying().(*types.Struct)
-	whole := g.nameable(t.Underlying())
+	whole := g.nameable(t.Underlying()) && !g.variesByPlatform(t)
 	switch {
 	case whole && isStruct:
 		return block{jen.Var().Id("_").Add(g.structCode(fields)).Op("=").Add(g.typeCode(t)).Values()}
@@ -43,12 +44,20 @@ func (g *generator) guard(t types.Type) block {
 	}
 	// The struct cannot be spelt out here, so pin the fields that can.
 	var pins block
-	for field := range fields.Fields() {
-		if field.Exported() && g.nameable(field.Type()) {
+	for i := range fields.NumFields() {
+		if field := fields.Field(i); field.Exported() && !strings.Contains(fields.Tag(i), `net:"-"`) && g.nameable(field.Type()) {
 			pins = append(pins, jen.Var().Id("_").Op("*").Add(g.typeCode(field.Type())).Op("=").Op("&").Parens(jen.Op("&").Add(g.typeCode(t)).Values()).Dot(field.Name()))
 		}
 	}
 	return pins
+}
+
+// variesByPlatform reports whether t may have other local fields in another build.
+func (g *generator) variesByPlatform(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && slices.ContainsFunc(g.pkg.Constrained, func(file *ast.File) bool {
+		return file.FileStart <= named.Obj().Pos() && named.Obj().Pos() < file.FileEnd
+	})
 }
 
 func (g *generator) structCode(fields *types.Struct) *jen.Statement {

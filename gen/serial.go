@@ -2,6 +2,7 @@ package gen
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -31,18 +32,22 @@ func (at place) inside(v operand, suffix string) place {
 
 // eachElement visits count elements of an array or slice.
 func (at place) eachElement(n *layout.Node, count *jen.Statement, visit func(*layout.Node, place) block) block {
+	if n.Kind == layout.Array && n.Len == 0 {
+		return nil
+	}
 	i := at.variable("i")
 	element := at.v.index(i)
 	if n.Kind == layout.Array {
 		element = at.v.at("[" + i + "]")
 	}
-	if body := visit(n.Elem, at.inside(element, "[]")); len(body) > 0 {
+	switch body := visit(n.Elem, at.inside(element, "[]")); {
+	case len(body) == 0:
+		return nil
+	case n.Elem.Leaves() == 0:
+		return block{jen.For(jen.Range().Add(count)).Block(body...)}
+	default:
 		return block{jen.For(jen.Id(i).Op(":=").Range().Add(count)).Block(body...)}
 	}
-	if n.Kind == layout.Array {
-		return nil
-	}
-	return block{count}
 }
 
 func (at place) eachField(n *layout.Node, visit func(*layout.Node, place) block) block {
@@ -63,7 +68,7 @@ func (g *generator) write(n *layout.Node, at place) block {
 	case layout.Array:
 		return at.eachElement(n, limit, g.write)
 	case layout.Slice:
-		return at.eachElement(n, g.wire("WriteSlice").Call(p, w, at.v.code(), limit, field), g.write)
+		return at.eachElement(n, g.wire("WriteSlice").Call(p, w, at.v.code(), limit, field), padded(g.write, call("w", "Bool", jen.False())))
 	case layout.Map:
 		return g.writeMap(n, at)
 	case layout.Pointer:
@@ -89,26 +94,44 @@ func (g *generator) write(n *layout.Node, at place) block {
 	}
 }
 
-func (g *generator) writeMap(n *layout.Node, at place) block {
-	key, value := at.variable("key"), at.variable("value")
-	writeKey := g.write(n.Key, at.inside(operand(key), "[key]"))
-	writeValue := g.write(n.Elem, at.inside(operand(value), "[]"))
+// entry visits the key and the value of one entry of a map.
+func (at place) entry(n *layout.Node, visit func(*layout.Node, place) block) (key, value block) {
+	return visit(n.Key, at.inside(operand(at.variable("key")), "[key]")), visit(n.Elem, at.inside(operand("*"+at.variable("value")), "[]"))
+}
+
+// eachEntry runs the statements from [place.entry], and then others, for each entry of a map.
+func (g *generator) eachEntry(at place, entries jen.Code, key, value block, then ...jen.Code) jen.Code {
 	var head *jen.Statement
 	switch {
-	case len(writeKey) > 0 && len(writeValue) > 0:
-		head = jen.List(jen.Id(key), jen.Id(value)).Op(":=")
-	case len(writeKey) > 0:
-		head = jen.Id(key).Op(":=")
-	case len(writeValue) > 0:
-		head = jen.List(jen.Id("_"), jen.Id(value)).Op(":=")
+	case len(key) > 0 && len(value) > 0:
+		head = jen.Id(at.variable("key") + ", " + at.variable("value")).Op(":=")
+	case len(key) > 0:
+		head = jen.Id(at.variable("key")).Op(":=")
+	case len(value) > 0:
+		head = jen.Id("_, " + at.variable("value")).Op(":=")
 	default:
 		head = jen.Null()
 	}
+	return jen.For(head.Range().Add(g.wire("Entries").Call(entries))).Block(slices.Concat(key, value, then)...)
+}
+
+func (g *generator) writeMap(n *layout.Node, at place) block {
+	key, value := at.entry(n, g.write)
 	return block{jen.Block(
 		define("entries, mark", g.wire("WriteMap").Call(jen.Id("p"), jen.Id("w"), at.v.code(), num(n.Len), jen.Lit(at.path))),
-		jen.For(head.Range().Id("entries")).Block(append(append(writeKey, writeValue...), call("p", "EndEntry", jen.Id("w")))...),
+		g.eachEntry(at, jen.Id("entries"), key, value, call("p", "EndEntry", jen.Id("w"))),
 		call("p", "SortEntries", jen.Id("w"), jen.Id("mark")),
 	)}
+}
+
+// padded gives an element that takes no bits one, so that a count cannot claim more of them than the input has bits.
+func padded(visit func(*layout.Node, place) block, bit jen.Code) func(*layout.Node, place) block {
+	return func(n *layout.Node, at place) block {
+		if n.MinBits() == 0 {
+			return append(visit(n, at), bit)
+		}
+		return visit(n, at)
+	}
 }
 
 func (g *generator) read(n *layout.Node, at place) block {
@@ -119,7 +142,7 @@ func (g *generator) read(n *layout.Node, at place) block {
 	case layout.Array:
 		return at.eachElement(n, limit, g.read)
 	case layout.Slice:
-		return at.eachElement(n, g.wire("ReadSlice").Call(r, at.v.addr(), limit, num(n.Elem.MinBits()), field), g.read)
+		return at.eachElement(n, g.wire("ReadSlice").Call(r, at.v.addr(), limit, num(max(n.Elem.MinBits(), 1)), field), padded(g.read, call("r", "Bool")))
 	case layout.Map:
 		return g.readMap(n, at)
 	case layout.Pointer:
@@ -162,6 +185,10 @@ func (g *generator) readMap(n *layout.Node, at place) block {
 	body = append(body, g.read(n.Key, at.inside(operand(key), "[key]"))...)
 	body = append(body, g.read(n.Elem, at.inside(operand(value), "[]"))...)
 	body = append(body, g.wire("AddEntry").Call(jen.Id("r"), at.v.code(), jen.Id(key), operand(value).addr()))
-	count := g.wire("ReadMap").Call(jen.Id("r"), at.v.addr(), num(n.Len), num(n.Key.MinBits()+n.Elem.MinBits()), jen.Lit(at.path))
+	limit := n.Len
+	if n.Key.MinBits() == 0 {
+		limit = 1 // the key has one value
+	}
+	count := g.wire("ReadMap").Call(jen.Id("r"), at.v.addr(), num(limit), num(n.Key.MinBits()+n.Elem.MinBits()), jen.Lit(at.path))
 	return block{jen.For(jen.Range().Add(count)).Block(body...)}
 }

@@ -41,7 +41,7 @@ func Check(src Source) (*Package, []Problem) {
 	}
 	for _, s := range c.sorted() {
 		if d := s.directives["rpc"]; d != nil {
-			s.RPC = c.rpc(d)
+			s.RPC, s.IsMessage = c.rpc(d), true
 		}
 	}
 	for _, s := range c.sorted() {

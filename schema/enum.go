@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/netgen-go/netgen/runtime/protocol/layout"
 )
@@ -61,3 +63,12 @@ func (w *walker) constantsOf(t *types.Named) []*types.Const {
 }
 
 func isZero(v constant.Value) bool { return v.ExactString() == "0" || v.ExactString() == `""` }
+
+// checkWords refuses the constants of a string enum that a command's text could not carry.
+func (w *walker) checkWords(n *layout.Node, at site) {
+	for _, c := range n.Constants {
+		if word, _ := strconv.Unquote(c.Value); strings.ContainsAny(word, "|\r\n") || strings.TrimSpace(word) != word {
+			w.refuse(at, "constant %s has a pipe, a line break or an outer space, which a command's text form cannot carry", c.Name)
+		}
+	}
+}

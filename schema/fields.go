@@ -101,7 +101,7 @@ func (w *walker) checkOwner(at site) {
 	switch {
 	case at.inBlob:
 		w.refuse(at, "owner cannot hide part of a slice, map or pointer, which travels whole; tag the container itself")
-	case w.message:
+	case w.s.IsMessage:
 		w.refuse(at, "owner has no meaning in an RPC, which goes whole to its recipients; remove it")
 	}
 }

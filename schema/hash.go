@@ -27,6 +27,14 @@ func (p *Package) Identity() protocol.Package {
 		if ch := s.Channel; ch != nil {
 			parts = append(parts, fmt.Sprintln("channel", ch.Name, ch.Policy.Ownership, ch.Policy.Prediction, ch.Policy.Reliable, s.Rows()))
 		}
+		if rpc := s.RPC; rpc != nil {
+			var reply []layout.Row
+			if rpc.Reply != nil {
+				reply = rpc.Reply.Rows()
+			}
+			described := rpc.describe()
+			parts = append(parts, fmt.Sprintln("rpc", s.Name, described.Kind, described.To, described.Unreliable, s.Rows(), reply))
+		}
 	}
 	slices.Sort(parts)
 	sum := sha256.Sum256([]byte(strings.Join(parts, "")))

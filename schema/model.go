@@ -33,6 +33,9 @@ type Package struct {
 	Types   *types.Package
 	Structs []*Struct // sorted by name, so that moving a declaration changes nothing
 
+	// Constrained is the files that build constraints leave out of some builds.
+	Constrained []*ast.File
+
 	Layer     string // from //net:layer, or empty
 	Predicted []*ast.FuncDecl
 	Debts     []Debt
@@ -52,6 +55,8 @@ type Struct struct {
 	Root    *layout.Node
 	Channel *Channel // nil unless it has //net:channel
 	RPC     *RPC     // nil unless it has //net:rpc
+	// IsMessage says that it travels as an RPC or as the reply to one.
+	IsMessage bool
 	// Reached is the named types whose declarations decide the layout, this one first.
 	Reached []types.Type
 }
@@ -75,6 +80,14 @@ type RPC struct {
 // HasProtocol reports whether the package declares a channel or an RPC.
 func (p *Package) HasProtocol() bool {
 	return slices.ContainsFunc(p.Structs, func(s *Struct) bool { return s.Channel != nil || s.RPC != nil })
+}
+
+// Validated reports whether values of s can come from a machine that is not trusted.
+func (s *Struct) Validated() bool {
+	if s.Channel == nil || s.IsMessage {
+		return s.IsMessage
+	}
+	return s.Channel.Policy.Ownership == protocol.OwnershipOwner || s.Channel.Policy.Ownership == protocol.OwnershipShared
 }
 
 // Descriptors returns the names that are generated for s, less the internal ones.

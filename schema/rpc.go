@@ -40,23 +40,10 @@ func (c *checker) rpc(d *directive) *RPC {
 			c.report(pos, "a request must arrive to be answered; remove unreliable")
 		}
 		if reply := c.declare(name, pos); reply != nil {
-			rpc.Reply = reply.Struct
+			rpc.Reply, reply.IsMessage = reply.Struct, true
 		}
 	}
 	return rpc
-}
-
-// isMessage reports whether s travels as an RPC or as the reply to one.
-func (c *checker) isMessage(s *Struct) bool {
-	if s.RPC != nil {
-		return true
-	}
-	for _, other := range c.structs {
-		if other.RPC != nil && other.RPC.Reply == s {
-			return true
-		}
-	}
-	return false
 }
 
 func (c *checker) command(s *Struct, d *directive) {

@@ -2,11 +2,20 @@ package schema
 
 import (
 	"go/ast"
+	"go/build"
+	"go/build/constraint"
 	"go/token"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // scan finds the directives in a file and attaches each to its declaration.
 func (c *checker) scan(file *ast.File) {
+	if c.constrained(file) {
+		c.pkg.Constrained = append(c.pkg.Constrained, file)
+	}
 	hosts := commentHosts(file)
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
@@ -118,4 +127,16 @@ func (c *checker) setLayer(d *directive, pos token.Pos) {
 		}
 		c.pkg.Layer = layer
 	}
+}
+
+// constrained reports whether a file has a build constraint, in a comment or in its name.
+func (c *checker) constrained(file *ast.File) bool {
+	for _, group := range file.Comments {
+		if group.Pos() < file.Package && slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return constraint.IsGoBuild(c.Text) }) {
+			return true
+		}
+	}
+	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
+	everywhere, _ := nowhere.MatchFile("", filepath.Base(c.Fset.PositionFor(file.Package, false).Filename))
+	return !everywhere
 }

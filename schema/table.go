@@ -87,8 +87,8 @@ func Tags() []KeySpec {
 	return []KeySpec{
 		{Name: "-", Help: "Keeps the field local."},
 		{Name: "step", Value: "X", Needs: "a float (integers always travel exactly)", Help: "Rounds a float to a grid that contains 0."},
-		{Name: "min", Value: "X", Needs: "a number", Help: "The lowest value of a float or an integer."},
-		{Name: "max", Value: "X", Needs: "a number that is not an angle", Help: "The highest value of a float or an integer."},
+		{Name: "min", Value: "X", Needs: "a number that is not an enum", Help: "The lowest value of a float or an integer."},
+		{Name: "max", Value: "X", Needs: "a number that is neither an angle nor an enum", Help: "The highest value of a float or an integer."},
 		{Name: "angle", Value: "P", Needs: "a float", Help: "Wraps a float into [min, min+P); min is 0 unless given. Changes take the short way round."},
 		{Name: "quat", Needs: "a struct of floats X, Y, Z and W, an array of four floats, or a struct of W and a three-float V",
 			Help: "A unit quaternion: fields X, Y, Z and W, an array in that order, or fields W and V."},

@@ -21,10 +21,9 @@ const (
 // walker turns the type of one struct into its layout.
 type walker struct {
 	*checker
-	s       *Struct
-	message bool
-	open    []types.Type // the named types being walked, to find recursion
-	nodes   int
+	s     *Struct
+	open  []types.Type // the named types being walked, to find recursion
+	nodes int
 }
 
 // site is a place in a struct.
@@ -40,7 +39,7 @@ type site struct {
 // layOut sets s.Root and reports whether it found no mistake.
 func (c *checker) layOut(s *Struct) bool {
 	before := len(c.problems)
-	w := &walker{checker: c, s: s, message: c.isMessage(s)}
+	w := &walker{checker: c, s: s}
 	at := site{path: s.Name, pos: s.Object.Pos()}
 	t := s.Object.Type()
 	w.enter(t, at)
@@ -106,6 +105,9 @@ func (w *walker) walk(t types.Type, at site) *layout.Node {
 	if n.IsBlob() && !at.inBlob && w.s.RPC != nil && w.s.RPC.Command {
 		w.refuse(at, "a command has a fixed size, so it cannot hold %s; use an array or a number, or send it in an RPC", w.typeName(t))
 	}
+	if n.Kind == layout.Enum && n.Type == "string" && w.s.RPC != nil && w.s.RPC.Command {
+		w.checkWords(n, at)
+	}
 	return n
 }
 
@@ -116,6 +118,9 @@ func (w *walker) node(t types.Type, at site) *layout.Node {
 	if isTime(t) || at.tags["custom"] != nil && marshals(t) {
 		if at.inKey {
 			return w.refuse(at, "%s cannot be a map key, as two keys could arrive equal; use a number or a string", w.typeName(t))
+		}
+		if problem := whyNotCustom(t); problem != "" {
+			return w.refuse(at, "%s cannot be custom: %s", w.typeName(t), problem)
 		}
 		at.tags.take("custom")
 		return &layout.Node{Kind: layout.Custom, Len: at.tags.take("len").intOr(defaultLen)}
@@ -128,6 +133,9 @@ func (w *walker) node(t types.Type, at site) *layout.Node {
 	}
 	if at.tags["quat"] != nil {
 		if n := quatNode(t, at.tags); n != nil {
+			if field := taggedField(t, func(*key) bool { return true }, nil); field != "" {
+				return w.refuse(at, "a quat travels as one value, so the tag on its %s would have no effect; remove it", field)
+			}
 			return n
 		}
 	}
@@ -217,23 +225,4 @@ func basicName(basic *types.Basic) string { return types.Typ[basic.Kind()].Name(
 func isNamed(t types.Type) bool {
 	_, named := types.Unalias(t).(*types.Named)
 	return named
-}
-
-func isTime(t types.Type) bool {
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "time" && named.Obj().Name() == "Time"
-}
-
-// marshals reports whether *t is an encoding.BinaryMarshaler and BinaryUnmarshaler.
-func marshals(t types.Type) bool {
-	data := types.NewParam(token.NoPos, nil, "", types.NewSlice(types.Typ[types.Byte]))
-	err := types.NewParam(token.NoPos, nil, "", types.Universe.Lookup("error").Type())
-	method := func(name string, params, results *types.Tuple) *types.Func {
-		return types.NewFunc(token.NoPos, nil, name, types.NewSignatureType(nil, nil, nil, params, results, false))
-	}
-	both := types.NewInterfaceType([]*types.Func{
-		method("MarshalBinary", nil, types.NewTuple(data, err)),
-		method("UnmarshalBinary", types.NewTuple(data), types.NewTuple(err)),
-	}, nil)
-	return types.Implements(types.NewPointer(t), both.Complete())
 }

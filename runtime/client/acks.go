@@ -2,7 +2,6 @@ package client
 
 import (
 	"github.com/netgen-go/netgen/runtime/internal/frame"
-	"github.com/netgen-go/netgen/runtime/wire"
 )
 
 // acks is which datagrams have arrived, and what the server has been told of that.
@@ -11,7 +10,6 @@ type acks struct {
 	log      [frame.LogSize]arrival
 	// last is the acknowledgement most recently sent.
 	last frame.Ack
-	out  wire.Writer
 }
 
 // arrival is a datagram that was accepted.
@@ -49,19 +47,17 @@ func (c *Client) accept(mark frame.Mark) {
 	c.received.Add(mark.Seq)
 }
 
-// acknowledge tells the server of anything new.
-func (c *Client) acknowledge() {
-	if c.welcome.Peer == 0 || c.received.Newest == c.last.Newest && c.inbox.Read == c.last.Read {
-		return
-	}
+func (c *Client) hasNews() bool {
+	return c.welcome.Peer != 0 && (c.received.Newest != c.last.Newest || c.inbox.Read != c.last.Read)
+}
+
+// renewAck returns the acknowledgement to send now.
+func (c *Client) renewAck() *frame.Ack {
 	if c.received.Newest != c.last.Newest {
 		c.last.Received = c.received
 		entry := c.arrival(c.received.Newest)
 		entry.missing, entry.acknowledged = c.received.Missing, true
 	}
 	c.last.Read = c.inbox.Read
-	c.out.Reset()
-	c.last.Write(&c.out)
-	c.conn.SendDatagram(c.out.Bytes())
-	c.stats.BytesSent += uint64(len(c.out.Bytes()))
+	return &c.last
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/internal/frame"
@@ -27,6 +28,8 @@ type Config struct {
 	Timeout time.Duration
 	// Setup runs once, in [New]. It is the place to call Watch.
 	Setup func(w *world.World) error
+	// Input runs once a tick, to set the commands of the player's entities.
+	Input func(w *world.World)
 	// OnError receives what went wrong without ending the connection. The default logs it with [slog].
 	OnError func(error)
 }
@@ -54,6 +57,8 @@ type Stats struct {
 	Late uint64
 	// Malformed counts datagrams that broke the protocol.
 	Malformed uint64
+	// Refusals counts the RPCs that this client refused or could not send, by code, on any connection.
+	Refusals map[protocol.Code]uint64
 }
 
 // Client is one player's copy of a match.
@@ -62,6 +67,8 @@ type Client struct {
 	store  *store.World
 	state  State
 	err    error
+	// origin is the time of the first update.
+	origin time.Time
 	*session
 }
 
@@ -76,6 +83,7 @@ type session struct {
 
 	replicas
 	acks
+	upstream
 	staged staging
 }
 
@@ -114,7 +122,11 @@ func (c *Client) State() State { return c.state }
 func (c *Client) Err() error { return c.err }
 
 // Stats returns the counts so far.
-func (c *Client) Stats() Stats { return c.stats }
+func (c *Client) Stats() Stats {
+	stats := c.stats
+	stats.Refusals = maps.Clone(c.store.Exchange.Refusals)
+	return stats
+}
 
 // Connect starts to join a server, and returns at once. It leaves any current
 // server, and empties the world.
@@ -144,10 +156,16 @@ func (c *Client) open() bool { return c.state == Connecting || c.state == Connec
 
 // Update applies what has arrived, runs watchers, and acknowledges it.
 func (c *Client) Update(now time.Time) {
-	if !c.open() {
+	if c.origin.IsZero() {
+		c.origin = now
+	}
+	c.store.Exchange.Advance(max(now.Sub(c.origin), c.store.Exchange.Now))
+	c.store.RunPosted()
+	// Before anything arrives, so that what gameplay has written is not taken for the server's.
+	c.store.SweepWrites()
+	if c.store.Notify(); !c.open() {
 		return
 	}
-	c.store.Notify()
 	// A callback may close the client or connect it anew, which ends this update.
 	s, received := c.session, c.stats.BytesReceived
 	current := func() bool { return c.session == s && c.open() }
@@ -165,9 +183,19 @@ func (c *Client) Update(now time.Time) {
 	if !current() {
 		return
 	}
+	if c.state == Connected {
+		if c.runTicks(c.store.Exchange.Now, current); !current() {
+			return
+		}
+		c.sendItems()
+	}
 	c.store.Tidy()
 	c.acknowledge()
 	c.flush()
+	if c.link != nil && c.link.Overflowed {
+		c.fail(&protocol.Refusal{Code: protocol.QueueFull, Reason: "the server stopped reading"})
+		return
+	}
 	if c.stats.BytesReceived > received || c.heardAt.IsZero() {
 		c.heardAt = now
 	} else if now.Sub(c.heardAt) > c.config.Timeout {
@@ -201,32 +229,44 @@ func (c *Client) receiveStream(current func() bool) {
 	}
 }
 
-func (c *Client) fail(reason error) {
-	c.state, c.err = Disconnected, reason
-	c.conn.Hangup(nil)
-}
+func (c *Client) fail(reason error) { c.end(reason, nil) }
 
-func (c *Client) leave() {
-	if c.open() {
-		c.state, c.err = Disconnected, protocol.Left
-		c.conn.Hangup(frame.AppendGoodbye(nil, &protocol.Refusal{Code: protocol.Left}))
+func (c *Client) end(reason error, last []byte) {
+	if !c.open() {
+		return
+	}
+	c.state, c.err = Disconnected, reason
+	if c.conn.Hangup(last); c.link != nil {
+		c.link.Close(reason)
 	}
 }
 
-// Close leaves the server, and waits briefly for that to be sent.
+func (c *Client) leave() {
+	if c.state == Connected {
+		c.sendItems()
+	}
+	c.end(protocol.Left, frame.AppendGoodbye(nil, &protocol.Refusal{Code: protocol.Left}))
+}
+
+// Close leaves the server, and waits briefly for what was sent before to arrive.
+// It cancels the work of [world.World.Go], and waits for it.
 func (c *Client) Close() error {
-	if c.leave(); c.conn == nil {
+	c.leave()
+	if c.store.StopWork(); c.conn == nil {
 		return nil
 	}
 	return c.conn.Close()
 }
 
-// notify runs the watchers of the changes from one snapshot.
-func (c *Client) notify(at store.Snapshot) {
-	s, interval := c.session, world.Tick(c.welcome.Interval)
-	c.store.Tick = world.Tick(at) * interval
-	c.store.Notify()
-	if c.session == s {
-		c.store.Tick = world.Tick(c.newest) * interval
+// notify runs the watchers of the changes from one snapshot, and then its RPCs.
+func (c *Client) notify(at store.Snapshot, items []byte) (err error) {
+	s := c.session
+	c.store.Tick = c.tickAt(at)
+	if c.store.Notify(); c.session == s && c.link != nil {
+		err = c.receiveItems(items)
 	}
+	if c.session == s {
+		c.store.Tick = c.tickAt(c.newest)
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
+	"github.com/netgen-go/netgen/runtime/world"
 )
 
 var (
@@ -24,6 +25,8 @@ type staging struct {
 	records []stagedRecord
 	base    wire.Baseline
 	state   wire.State
+	timing  frame.Timing
+	items   []byte
 }
 
 type stagedRecord struct {
@@ -75,10 +78,7 @@ func (c *Client) receiveDatagram(datagram []byte) {
 		return
 	}
 	if err != nil {
-		// Once, or the server could flood the log.
-		if c.stats.Malformed++; c.stats.Malformed == 1 {
-			c.config.OnError(frame.Malformed("datagram: %v", err))
-		}
+		c.countMalformed(err)
 		return
 	}
 	at := store.Snapshot(mark.Snapshot)
@@ -91,7 +91,19 @@ func (c *Client) receiveDatagram(datagram []byte) {
 	c.stats.Datagrams++
 	c.stats.Records += uint64(len(c.staged.records))
 	c.advance(at)
-	c.notify(at)
+	if timing := c.staged.timing; timing.Present && c.state == Connected {
+		c.clock.observe(c.tickAt(at)+world.Tick(timing.Ahead), timing)
+	}
+	if err := c.notify(at, c.staged.items); err != nil {
+		c.countMalformed(err)
+	}
+}
+
+func (c *Client) countMalformed(err error) {
+	// Once, or the server could flood the log.
+	if c.stats.Malformed++; c.stats.Malformed == 1 {
+		c.config.OnError(frame.Malformed("datagram: %v", err))
+	}
 }
 
 func (c *Client) readDatagram(datagram []byte) (frame.Mark, error) {
@@ -109,6 +121,7 @@ func (c *Client) readDatagram(datagram []byte) (frame.Mark, error) {
 	case header.Seq > c.received.Newest+frame.MaxUnacked+protocol.MaxDatagramsPerSnapshot:
 		return frame.Mark{}, errFuture
 	}
+	c.staged.timing, c.staged.items = frame.ReadTiming(r), frame.ReadItems(r)
 	acked := frame.Received{Newest: header.Echo.Seq, Missing: c.arrival(header.Echo.Seq).missing}
 	for slot := -1; !header.Absolute && r.More(); {
 		slot += r.Below(protocol.MaxVisible) + 1

@@ -18,12 +18,14 @@ type message struct {
 	closed  []*replica
 	opened  []opening
 	updated []update
+	items   []byte
 }
 
 type opening struct {
 	replica *replica
 	id      world.ID
 	owner   world.Peer
+	prefab  uint32
 	values  []value
 }
 
@@ -49,9 +51,13 @@ func (c *Client) receiveMessage(data []byte) error {
 		return frame.Malformed("a message from the server: %v", err)
 	}
 	c.applyMessage(m)
-	c.state = Connected
-	c.notify(m.at)
-	return nil
+	if c.state == Connecting {
+		x := c.store.Exchange
+		c.state, c.link = Connected, x.NewLink(world.Server, false)
+		x.Server = c.link
+		c.clock.start(c.welcome.TickRate, c.tickAt(c.newest), x.Now)
+	}
+	return c.notify(m.at, m.items)
 }
 
 func (c *Client) receiveWelcome(data []byte) error {
@@ -97,12 +103,16 @@ func (c *Client) readMessage(data []byte) (*message, error) {
 			c.readUpdate(r, current, m)
 		}
 	}
+	m.items = frame.ReadItems(r)
 	return m, r.Finish()
 }
 
 func (c *Client) readOpen(r *wire.Reader, slot int, at store.Snapshot) opening {
 	c.lastID += world.ID(r.Int())
 	o := opening{id: c.lastID, owner: world.Peer(r.Count()), replica: &replica{slot: slot, from: at, appliedAt: at, fields: wire.Whole}}
+	if r.Bool() {
+		o.prefab = uint32(r.Take(32))
+	}
 	if o.owner != c.store.Local {
 		o.replica.fields = wire.Whole.Public()
 	}
@@ -203,6 +213,7 @@ func (c *Client) applyOpen(o opening) {
 	if e == nil {
 		e = c.store.Create(o.id, o.owner)
 	}
+	e.Prefab = o.prefab
 	e.SetOwner(o.owner)
 	for _, cell := range slices.Clone(e.Cells) {
 		if !slices.ContainsFunc(o.values, func(v value) bool { return v.table == cell.Table }) {

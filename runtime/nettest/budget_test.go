@@ -2,6 +2,7 @@ package nettest_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -86,4 +87,18 @@ func TestIdleEntitiesCostNoBytes(t *testing.T) {
 		return c.Stats().BytesReceived - before
 	}
 	expect(t, "bytes with 500 idle entities and with none", idleBytes(500), idleBytes(0))
+}
+
+func TestALargeEntityDoesNotStarveTheStream(t *testing.T) {
+	m := newMatch(t, server.Config{Budget: 2000})
+	e, r := m.spawn(world.Server, HeavyChannel.With(Heavy{})), rand.New(rand.NewPCG(1, 1))
+	c := m.join(nettest.Link{})
+	m.step = func() {
+		for i := range HeavyChannel.Get(e).Words {
+			HeavyChannel.Get(e).Words[i] = r.Uint32()
+		}
+	}
+	m.Advance(time.Second)
+	bag := m.spawn(world.Server, BagChannel.With(Bag{Items: slices.Repeat([]int32{1 << 30}, 500)}))
+	m.must(m.Until(4*time.Second, func() bool { return on(c, bag).Alive() }))
 }

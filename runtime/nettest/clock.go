@@ -5,6 +5,10 @@ import (
 	"time"
 )
 
+// workLimit is how long, in real time, the work of World.Go is waited for. Work that
+// ends within it takes no virtual time, which keeps a run repeatable.
+const workLimit = 2 * time.Second
+
 // run takes each instant at which something happens, up to but not including the end.
 func (n *Net) run(d time.Duration, done func() bool) bool {
 	end := n.now + d
@@ -20,6 +24,7 @@ func (n *Net) run(d time.Duration, done func() bool) bool {
 		n.now = next
 		n.deliver()
 		if n.now == n.nextTick {
+			coreOf(n.server.World()).AwaitWork(workLimit)
 			n.nextTick = n.server.Update(n.Now()).Sub(epoch())
 			for _, w := range n.connections {
 				w.due = true
@@ -40,6 +45,7 @@ func (n *Net) deliver() {
 		for _, w := range n.connections {
 			if w.due && w.client != nil && !w.paused {
 				w.due, busy = false, true
+				coreOf(w.client.World()).AwaitWork(workLimit)
 				w.client.Update(n.Now())
 			}
 		}

@@ -110,7 +110,6 @@ func TestIterationSurvivesSpawnsAndDespawns(t *testing.T) {
 	for _, e := range slices.Backward(all) {
 		m.must(ScoreChannel.Set(e, Score{}))
 	}
-	m.server.Tick()
 	var visited []world.Entity
 	for e := range ScoreChannel.All(m.world) {
 		if visited = append(visited, e); e == all[1] {
@@ -184,4 +183,22 @@ func TestIntervalSpacesChanges(t *testing.T) {
 	})
 	m.Advance(5*time.Second + snapshot)
 	expect(t, "changes", changes, 10)
+}
+
+func TestOnErrorMayDespawnTheCulprit(t *testing.T) {
+	var s *server.Server
+	s, _ = server.New(Protocol, server.Config{OnError: func(err error) {
+		if fault, ok := errors.AsType[*world.ValueError](err); ok {
+			culprit, _ := s.World().Find(fault.Entity)
+			_ = culprit.Despawn()
+		}
+	}})
+	network := nettest.ForTest(t, s, 1)
+	c, _ := client.New(Protocol, client.Config{})
+	network.Join(c, nettest.Link{})
+	e, _ := s.World().Spawn(world.Server, BodyChannel.With(Body{}))
+	network.Advance(time.Second)
+	BodyChannel.Get(e).Pos.Y = -5000
+	expect(t, "Settle", network.Settle(), nil)
+	expect(t, "it lives", e.Alive(), false)
 }

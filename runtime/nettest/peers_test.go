@@ -68,13 +68,14 @@ func TestReconnectingStartsFromAnEmptyWorld(t *testing.T) {
 	gone, stays := m.spawn(world.Server, ScoreChannel.With(Score{})), m.spawn(world.Server, ScoreChannel.With(Score{}))
 	c := m.join(rough())
 	first := peerOf(c)
+	held := on(c, stays)
 	m.Drop(c)
-	m.await(c, client.Disconnected)
+	m.settle()
 	expect(t, "the world stays while disconnected", on(c, gone).Alive(), true)
 	m.must(gone.Despawn())
 	m.Join(c, rough())
 	m.await(c, client.Connected)
-	if on(c, gone).Alive() || !on(c, stays).Alive() || peerOf(c) == first || c.Err() != nil {
+	if held.Alive() || on(c, gone).Alive() || !on(c, stays).Alive() || peerOf(c) == first || c.Err() != nil {
 		t.Errorf("peer %d has %v, and the error %v", peerOf(c), slices.Collect(c.World().Entities()), c.Err())
 	}
 	m.settle()

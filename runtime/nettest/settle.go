@@ -27,7 +27,7 @@ const (
 // each client has all that it may see of the server's world and nothing else. If a
 // minute is not enough it returns the differences. Links keep their Delay alone.
 //
-// Clients that are paused, or were disconnected before the call, are left out.
+// Clients that are paused, or were dropped or kicked before the call, are left out.
 func (n *Net) Settle() error {
 	authority := coreOf(n.server.World())
 	authority.Paused = true
@@ -35,7 +35,7 @@ func (n *Net) Settle() error {
 	var watched []*connection
 	for _, c := range n.connections {
 		c.link = Link{Delay: c.link.Delay}
-		if c.client != nil && !c.paused && c.client.State() != client.Disconnected {
+		if c.client != nil && !c.paused && !c.far.hungUp && c.client.State() != client.Disconnected {
 			watched = append(watched, c)
 		}
 	}

@@ -23,9 +23,25 @@ const (
 	Internal       Code = "INTERNAL" // the other end failed; its log has the cause
 )
 
-// Why a write was refused.
+// Why an RPC, a command or a write was refused. Those above apply too.
 const (
-	ReadOnly Code = "READ_ONLY"
+	Refused        Code = "REFUSED" // by the game, with world.Refuse
+	Invalid        Code = "INVALID" // it failed its tags, its Validate method or a guard
+	EmptyPayload   Code = "EMPTY_PAYLOAD"
+	WrongDirection Code = "WRONG_DIRECTION"
+	RateLimited    Code = "RATE_LIMITED"
+	TooManyCalls   Code = "TOO_MANY_CALLS"
+	QueueFull      Code = "QUEUE_FULL"
+	NoHandler      Code = "NO_HANDLER"
+	NotConnected   Code = "NOT_CONNECTED"
+	Canceled       Code = "CANCELED"
+	Answered       Code = "ANSWERED"       // the request has had its answer
+	UnknownEntity  Code = "UNKNOWN_ENTITY" // it is gone, or hidden from the sender
+	NotOwner       Code = "NOT_OWNER"
+	ReadOnly       Code = "READ_ONLY"
+	Overridden     Code = "OVERRIDDEN" // the server had written the channel since the client last heard
+	TickTooOld     Code = "TICK_TOO_OLD"
+	TickTooFar     Code = "TICK_TOO_FAR"
 )
 
 // Refusal is an error whose text is meant for the other end. No other error's

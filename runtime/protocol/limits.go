@@ -19,6 +19,24 @@ const (
 	MaxVisible = 1 << 20
 	// MaxServerMessage is the most bytes of one snapshot's reliable changes, such as the world at join.
 	MaxServerMessage = 64 << 20
+	// MaxPayload is the most bytes in one reliable RPC, reply or write.
+	MaxPayload = 1 << 20
+	// MaxUnreliable is the most bytes in one unreliable RPC or command.
+	MaxUnreliable = 1000
+	// MaxQueue and MaxUnreliableQueue are the most bytes of RPCs that wait for one connection.
+	MaxQueue           = 4 << 20
+	MaxUnreliableQueue = 16 << 10
+	// MaxCalls is the most requests in flight on a connection, each way.
+	MaxCalls = 256
+	// MaxItemsPerTick is the most reliable RPCs and writes, and the most unreliable
+	// ones, that a server takes from one client in a tick.
+	MaxItemsPerTick = 256
+	// CommandWindow is how many ticks early or late a command may be.
+	CommandWindow = 128
+	// MaxLog is the most bytes of events in a retained log since it was compacted.
+	MaxLog = 4 << 20
+	// MaxJobs is the most calls of World.Go that run at once.
+	MaxJobs = 10_000
 	// MaxHello is the most bytes in a client's first message, its token included.
 	MaxHello = 64 << 10
 	// MaxReason is the most bytes of a refusal's text; more are cut.

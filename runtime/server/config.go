@@ -31,6 +31,8 @@ type Config struct {
 
 	// Setup runs once, in [New].
 	Setup func(w *world.World) error
+	// Input runs before each Step if there is a local player, as a client's does, to set their commands.
+	Input func(w *world.World)
 	// Step advances the game by one tick.
 	Step func(w *world.World)
 	// Admit turns a client away by returning an error. The client is told the
@@ -44,6 +46,8 @@ type Config struct {
 	// Relevance says whether a peer is told of an entity, and is asked at each
 	// snapshot. Everyone is told of the root and of what they own.
 	Relevance func(viewer world.Peer, e world.Entity) bool
+	// AllowTransfer decides a player's [world.Entity.RequestOwnership]. Without it every request is denied.
+	AllowTransfer func(to world.Peer, e world.Entity) error
 	// OnError receives what went wrong without ending the match. The default logs it with [slog].
 	OnError func(error)
 }

@@ -45,6 +45,7 @@ func (s *Server) join(p *peer, message []byte) {
 	last := store.Snapshot((s.store.Tick - 1) / world.Tick(s.interval))
 	p.id, p.heardAt, p.readAt, p.scope = id, s.store.Tick, s.store.Tick, newScope(last)
 	p.datagrams.start(last)
+	p.link = s.store.Exchange.AddClient(id)
 	welcome := frame.Welcome{Peer: id, TickRate: s.config.TickRate, Interval: s.interval, Snapshot: uint64(last)}
 	welcome.Write(p.outbox.Begin())
 	s.flushStream(p, protocol.MaxDatagram)

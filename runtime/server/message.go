@@ -20,7 +20,7 @@ func (s *Server) compose(p *peer, budget int) {
 			p.ordered.Add(slot)
 		}
 	}
-	if p.ordered.Len() == 0 && slices.Equal(p.peers, s.store.Peers) {
+	if p.ordered.Len()+p.logged.Len()+p.link.Reliable.Len() == 0 && slices.Equal(p.peers, s.store.Peers) {
 		return
 	}
 	now, w := s.now(), p.outbox.Begin()
@@ -52,6 +52,11 @@ func (s *Server) compose(p *peer, budget int) {
 		}
 	}
 	w.Count(0)
+	items := &s.encoder.items
+	s.queueLogs(p, items)
+	items.Take(&p.link.Reliable)
+	frame.WriteItems(w, items.Peek(items.Len()))
+	items.Discard(items.Len())
 	for _, slot := range opened {
 		p.views[slot].readyAt = p.outbox.End()
 	}
@@ -95,6 +100,9 @@ func (s *Server) writeOpen(w *wire.Writer, p *peer, v *view) {
 	e, now := v.entity, s.now()
 	w.Int(int64(e.ID - p.lastID))
 	w.Count(uint64(e.Owner))
+	if w.Bool(e.Prefab != 0); e.Prefab != 0 {
+		w.Bits(uint64(e.Prefab), 32)
+	}
 	p.lastID = e.ID
 	last, unordered := -1, 0
 	for c := range v.cells {
@@ -107,7 +115,7 @@ func (s *Server) writeOpen(w *wire.Writer, p *peer, v *view) {
 	}
 	w.Count(0)
 	*v = view{
-		entity: e, shown: v.shown, fields: v.fields, viewerIndex: v.viewerIndex,
+		entity: e, shown: v.shown, fields: v.fields, viewerIndex: v.viewerIndex, extra: v.extra,
 		told: true, several: unordered > 1, openedAt: now, streamed: [2]store.Snapshot{now},
 	}
 }
@@ -122,7 +130,7 @@ func (s *Server) writeUpdate(w *wire.Writer, p *peer, slot int, withRecord bool)
 		if w.Bool(changed); !changed {
 			continue
 		}
-		base := c.StateAt(p.framedAt)
+		base := c.StateAt(p.framedAt, v.fields)
 		if w.Bool(base != nil); base == nil {
 			base = &c.Table.Zero
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/internal/frame"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/transport"
@@ -25,6 +26,17 @@ type peer struct {
 	heardAt, readAt world.Tick
 	read            uint64
 	credit          int // bytes that the budget allows it now
+
+	link *exchange.Link
+	// backlog is the items of its last message that were past a tick's allowance.
+	backlog []byte
+	// withItems is its datagrams that carried items, so that a duplicate runs nothing twice.
+	withItems frame.Received
+	// timing is about the latest of its ticks since the last snapshot, which is timedTick.
+	timing    frame.Timing
+	timedTick world.Tick
+	// datagramCredit holds datagrams to their half of the budget while the stream wants the other.
+	datagramCredit int
 
 	scope
 	datagrams datagramLog
@@ -53,10 +65,12 @@ func (s *Server) Local() (world.Peer, error) {
 	if err != nil {
 		return 0, err
 	}
-	s.store.Local = id
+	x := s.store.Exchange
+	x.Pump(x.Server, s.local) // what the server sent itself until now is not the player's
+	s.store.Local, s.local.Peer, x.Clients = id, id, append(slices.Clip(x.Clients), s.local)
 	if err := s.onJoin(id); err != nil {
 		s.leave(id, err)
-		s.store.Local = 0
+		s.store.Local, s.local = 0, x.NewLink(world.Server, true)
 		return 0, err
 	}
 	return id, nil
@@ -142,6 +156,7 @@ func (s *Server) removeDropped() {
 
 func (s *Server) leave(id world.Peer, reason error) {
 	s.store.TogglePeers(id)
+	s.store.Exchange.Client(id).Close(reason)
 	if s.config.OnLeave != nil {
 		s.config.OnLeave(s.World(), id, reason)
 	}

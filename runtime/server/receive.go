@@ -13,13 +13,14 @@ import (
 // receive reads a bounded amount from one connection.
 func (s *Server) receive(p *peer) {
 	s.receiveStream(p)
+	allowance := protocol.MaxItemsPerTick
 	for range transport.DatagramBuffer {
 		datagram := p.conn.ReceiveDatagram()
 		if datagram == nil || p.dropped != nil {
 			break
 		}
 		p.stats.BytesReceived += uint64(len(datagram))
-		if err := s.receiveDatagram(p, datagram); err != nil {
+		if err := s.receiveDatagram(p, datagram, &allowance); err != nil {
 			s.stats.Malformed++
 			// Once a peer, or it could flood the log.
 			if p.stats.Malformed++; p.stats.Malformed == 1 {
@@ -30,12 +31,23 @@ func (s *Server) receive(p *peer) {
 	s.checkTimeouts(p)
 }
 
+// receiveStream leaves what is past a tick's allowance for later ticks, and the
+// transport's flow control then holds the client back.
 func (s *Server) receiveStream(p *peer) {
-	data, lost := p.conn.Receive()
-	p.stats.BytesReceived += uint64(len(data))
-	p.inbox.Feed(data)
-	for p.dropped == nil {
-		message, err := p.inbox.Next(protocol.MaxHello)
+	var lost error
+	for allowance, fed := protocol.MaxItemsPerTick, false; p.dropped == nil; {
+		var err error
+		if p.backlog, err = s.receiveItems(p, p.backlog, &allowance); err != nil {
+			s.refuse(p, err, protocol.Malformed)
+		}
+		if len(p.backlog) > 0 || p.dropped != nil {
+			return
+		}
+		limit := frame.MaxClientMessage
+		if p.id == 0 {
+			limit = protocol.MaxHello
+		}
+		message, err := p.inbox.Next(limit)
 		if _, left := errors.AsType[*frame.Goodbye](err); left {
 			// Its own words are not believed: OnLeave may act on the code.
 			s.lose(p, protocol.Left)
@@ -44,6 +56,12 @@ func (s *Server) receiveStream(p *peer) {
 		switch {
 		case err != nil:
 			s.refuse(p, err, protocol.Malformed)
+		case message == nil && !fed:
+			var data []byte
+			data, lost = p.conn.Receive()
+			p.stats.BytesReceived += uint64(len(data))
+			p.inbox.Feed(data)
+			fed = true
 		case message == nil:
 			if lost != nil {
 				s.lose(p, fmt.Errorf("%w: %w", protocol.ConnectionLost, lost))
@@ -52,7 +70,7 @@ func (s *Server) receiveStream(p *peer) {
 		case p.id == 0:
 			s.join(p, message)
 		default:
-			s.refuse(p, frame.Malformed("a second hello"), protocol.Malformed)
+			p.backlog = message
 		}
 	}
 }
@@ -63,15 +81,46 @@ func (s *Server) lose(p *peer, reason error) {
 	p.conn.Hangup(nil)
 }
 
-func (s *Server) receiveDatagram(p *peer, datagram []byte) error {
+func (s *Server) receiveDatagram(p *peer, datagram []byte, allowance *int) error {
 	if p.id == 0 || len(datagram) > protocol.MaxDatagram {
 		return errors.New("it is too early or too long")
 	}
-	r := wire.ReaderOn(datagram)
-	ack := frame.ReadAck(&r, p.datagrams.sent, p.outbox.Sent)
+	r := &s.reader
+	*r = wire.ReaderOn(datagram)
+	var ack frame.Ack
+	if r.Bool() {
+		ack = frame.ReadAck(r, p.datagrams.sent, p.outbox.Sent)
+	}
+	var tick, seq uint64
+	if s.commands.runs, s.commands.lanes = s.commands.runs[:0], s.commands.lanes[:0]; len(s.store.Commands) > 0 {
+		tick = frame.Nearest(r.Take(frame.TickBits), uint64(s.store.Tick))
+		s.commands.read(r, s.store.Commands)
+	}
+	var items []byte
+	if r.Bool() {
+		seq = frame.Nearest(r.Take(frame.TickBits), p.withItems.Newest)
+		r.Align()
+		items = r.Raw(uint64(max(r.Remaining(), 0) / 8))
+	}
 	if err := r.Finish(); err != nil {
 		return err
 	}
+	s.receiveAck(p, ack)
+	if len(s.store.Commands) > 0 {
+		s.acceptCommands(p, protocol.Tick(tick))
+	}
+	if len(items) == 0 || p.withItems.Has(seq) || int64(p.withItems.Newest-seq) >= frame.Window || int64(seq) < 0 {
+		return nil
+	}
+	p.withItems.Add(seq)
+	rest, err := s.receiveItems(p, items, allowance)
+	if len(rest) > 0 {
+		s.store.Exchange.Refusals[protocol.RateLimited]++
+	}
+	return err
+}
+
+func (s *Server) receiveAck(p *peer, ack frame.Ack) {
 	if ack.Newest >= p.datagrams.acked.Seq && ack.Read > p.read {
 		p.read, p.readAt = ack.Read, s.store.Tick
 	}
@@ -79,7 +128,6 @@ func (s *Server) receiveDatagram(p *peer, datagram []byte) error {
 		p.heardAt = s.store.Tick
 		p.stats.observeRoundTrip(s.duration(s.store.Tick - protocol.Tick(sentAt)*protocol.Tick(s.interval)))
 	}
-	return nil
 }
 
 func (s *Server) checkTimeouts(p *peer) {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
@@ -12,6 +13,7 @@ type encoder struct {
 	chosen   []choice
 	opened   []int
 	datagram wire.Writer
+	items    exchange.Queue
 }
 
 // writeRecord writes an entity's datagram channels against up to two baselines.

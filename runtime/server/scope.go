@@ -20,6 +20,7 @@ type scope struct {
 	// ordered is the slots that have something for the stream, and pending those
 	// whose datagram channels have a change that the client may lack.
 	ordered, pending bitset.Set
+	logged           bitset.Set // slots whose retained logs have news
 
 	// framedAt is the snapshot of the last message. The client's stream channels are as of then.
 	framedAt store.Snapshot
@@ -47,11 +48,26 @@ type view struct {
 	readyAt  uint64
 	streamed [2]store.Snapshot
 
+	extra *extras // nil for the many views that need none
+
 	weight, urgency uint32
 	viewerIndex     int32 // in Server.viewers
 	several         bool  // the client sees more than one datagram channel
 	reopen          bool  // it needs a new epoch
 	told            bool  // the client has an entity in this slot
+}
+
+// extras is what outlasts an epoch, for as long as the client sees the entity.
+type extras struct {
+	lastWrite map[int]uint64 // the serial of the client's last write, by channel
+	logged    []int          // how many events of each of the entity's logs it has had
+}
+
+func (v *view) extras() *extras {
+	if v.extra == nil {
+		v.extra = &extras{lastWrite: map[int]uint64{}}
+	}
+	return v.extra
 }
 
 // record names an entity's state as it was sent in a datagram. Zero is none.
@@ -92,6 +108,11 @@ func (s *Server) updateViews() {
 	}
 	for _, c := range s.store.Changed {
 		s.spread(c)
+	}
+	for _, e := range s.store.Logged {
+		for _, at := range s.viewers[e.Index] {
+			at.peer.logged.Add(at.slot)
+		}
 	}
 }
 
@@ -137,7 +158,9 @@ func (s *Server) openView(p *peer, e *store.Entity) int {
 		p.views = append(p.views, view{})
 	}
 	p.views[slot] = view{entity: e, viewerIndex: int32(len(s.viewers[e.Index]))}
-	p.slotOf[e.Index] = slot
+	if p.slotOf[e.Index] = slot; len(e.Logs) > 0 {
+		p.logged.Add(slot)
+	}
 	s.viewers[e.Index] = append(s.viewers[e.Index], viewer{p, slot})
 	return slot
 }
@@ -151,6 +174,7 @@ func (s *Server) closeView(p *peer, slot int) {
 	s.viewers[v.entity.Index] = viewers[:len(viewers)-1]
 
 	delete(p.slotOf, v.entity.Index)
+	p.logged.Remove(slot)
 	p.pending.Remove(slot)
 	if *v = (view{told: v.told}); v.told {
 		p.ordered.Add(slot)

@@ -27,7 +27,12 @@ func (s *Server) duration(ticks protocol.Tick) time.Duration {
 func (s *Server) send(p *peer) {
 	share := int(min(int64(s.config.Budget)*int64(s.interval)/int64(s.config.TickRate), 1<<28)) + 1
 	p.credit = min(p.credit+share, share+share/2)
-	budget := min(p.credit, p.conn.Room(s.duration(protocol.Tick(s.interval))))
+	room := p.conn.Room(s.duration(protocol.Tick(s.interval)))
+	half := (min(share, room) + 1) / 2
+	p.datagramCredit = min(p.datagramCredit+half, share)
+	// An unreliable RPC that misses its snapshot would only be stale in the next.
+	defer func() { p.link.Unreliable.Discard(p.link.Unreliable.Len()) }()
+	budget := min(p.credit, room)
 	if budget <= 0 {
 		p.stats.SkippedSnapshots++
 		return
@@ -39,9 +44,16 @@ func (s *Server) send(p *peer) {
 		}
 	}
 	spent := s.flushStream(p, (budget+1)/2)
-	s.choose(p, budget-spent)
-	spent += s.sendDatagrams(p)
-	s.flushStream(p, budget-spent)
+	if !p.outbox.Busy() {
+		p.datagramCredit = half
+	}
+	items := p.link.Unreliable.Fit(max((budget-spent)/2, frame.MaxItemBytes))
+	if s.encoder.chosen = s.encoder.chosen[:0]; p.datagramCredit > 0 {
+		s.choose(p, budget-spent-items)
+	}
+	sent := s.sendDatagrams(p)
+	p.datagramCredit -= sent
+	s.flushStream(p, budget-spent-sent)
 }
 
 func (s *Server) flushStream(p *peer, budget int) int {
@@ -61,7 +73,6 @@ func (s *Server) charge(p *peer, bytes int) {
 func (s *Server) choose(p *peer, budget int) {
 	e := &s.encoder
 	e.records.Reset()
-	e.chosen = e.chosen[:0]
 	if !p.datagrams.hasRoom() {
 		return
 	}
@@ -121,6 +132,12 @@ func (s *Server) sendDatagrams(p *peer) (spent int) {
 		w.Reset()
 		w.Reserve(8 * protocol.MaxDatagram)
 		header.Write(w)
+		p.timing.Ahead = int64(p.timedTick - s.store.Tick)
+		p.timing.Write(w)
+		p.timing.Present = false
+		items := p.link.Unreliable.Peek(frame.MaxItemBytes)
+		frame.WriteItems(w, items)
+		p.link.Unreliable.Discard(len(items))
 		for ; len(rest) > 0 && !header.Absolute; rest = rest[1:] {
 			c := rest[0]
 			gap := uint64(c.slot - last - 1)
@@ -135,7 +152,7 @@ func (s *Server) sendDatagrams(p *peer) (spent int) {
 		spent += len(w.Bytes())
 		p.stats.Datagrams++
 		p.stats.Records += uint64(len(entry.slots))
-		if len(rest) == 0 || !p.datagrams.hasRoom() {
+		if len(rest)+p.link.Unreliable.Len() == 0 || !p.datagrams.hasRoom() {
 			break
 		}
 	}

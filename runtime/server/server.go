@@ -11,9 +11,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/wire"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
@@ -34,8 +36,12 @@ type Server struct {
 	lastPeer  world.Peer
 	pending   int // connections that have not joined
 
-	viewers [][]viewer // by entity index
-	encoder encoder
+	viewers  [][]viewer // by entity index
+	encoder  encoder
+	commands commandScratch
+	reader   wire.Reader
+	// local is the server's end of the link to this machine's own player, or to itself.
+	local *exchange.Link
 
 	// Tick n of the current run is due at epoch plus n ticks, which cannot drift.
 	epoch   time.Time
@@ -60,6 +66,9 @@ func New(p *world.Protocol, config Config) (*Server, error) {
 		core.Relevant = func(viewer world.Peer, e store.EntityRef) bool { return config.Relevance(viewer, world.Entity(e)) }
 	}
 	s := &Server{config: config, interval: interval, store: core}
+	x := core.Exchange
+	x.Entries[exchange.Transfer].Handler = s.transfer
+	x.Server, s.local = x.NewLink(world.Server, false), x.NewLink(world.Server, true)
 	if config.Setup != nil {
 		if err := config.Setup(s.World()); err != nil {
 			return nil, fmt.Errorf("setup: %w", err)
@@ -100,7 +109,7 @@ func (s *Server) Update(now time.Time) (next time.Time) {
 		s.epoch = now
 	}
 	if behind := now.Sub(s.due()); behind > maxCatchUp {
-		skipped := int64(s.store.Ticks(behind - maxCatchUp))
+		skipped := int64(s.store.Ticks(behind-maxCatchUp)) - 1 // so that one is still due
 		s.elapsed += skipped
 		s.stats.MissedTicks += uint64(skipped)
 	}
@@ -126,11 +135,19 @@ func (s *Server) Tick() {
 	defer func() { s.busy = false }()
 	s.store.Tick++
 	s.stats.Ticks++
+	x := s.store.Exchange
+	x.Advance(s.duration(world.Tick(s.stats.Ticks)))
+	s.store.RunPosted()
 	s.accept()
 	for _, p := range s.peers {
 		s.receive(p)
 	}
+	x.Pump(x.Server, s.local)
 	s.removeDropped()
+	s.advanceCommands()
+	if s.config.Input != nil && s.store.Local != 0 && !s.store.Paused {
+		s.config.Input(s.World())
+	}
 	if s.config.Step != nil && !s.store.Paused {
 		s.config.Step(s.World())
 	}
@@ -153,10 +170,14 @@ func (s *Server) snapshot() {
 	s.store.EndSnapshot()
 	for _, p := range s.peers {
 		if p.active() {
+			s.screen(p)
+		}
+		if p.active() {
 			s.send(p)
 		}
 	}
 	s.store.Notify()
+	s.store.Exchange.Pump(s.local, s.store.Exchange.Server)
 }
 
 // Close tells every client that the server is closing, runs OnLeave for each
@@ -188,4 +209,7 @@ func (s *Server) removeEveryone() {
 	if local := s.store.Local; s.store.HasPeer(local) {
 		s.leave(local, closing())
 	}
+	s.store.Exchange.Server.Close(closing())
+	s.local.Close(closing())
+	s.store.StopWork()
 }

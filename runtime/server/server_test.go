@@ -92,3 +92,11 @@ func TestRunServesUntilItsContextEnds(t *testing.T) {
 		}
 	})
 }
+
+func TestASlowTickRateStillTicksWhenUpdatedLate(t *testing.T) {
+	s, _ := server.New(game.Protocol, server.Config{TickRate: 2})
+	s.Update(time.Unix(1, 0))
+	if s.Update(time.Unix(1, 8e8)); s.Stats().Ticks != 2 {
+		t.Errorf("%+v", s.Stats())
+	}
+}

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"maps"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
@@ -20,6 +22,8 @@ type Stats struct {
 	// Clamped and Unsendable count, at each snapshot, the fields that were out of
 	// range and the values that kept their last good state.
 	Clamped, Unsendable uint64
+	// Refusals counts the RPCs, commands and writes that were refused, by code.
+	Refusals map[protocol.Code]uint64
 	// Peers has the connected clients, in the order in which they connected.
 	Peers []PeerStats
 }
@@ -35,6 +39,8 @@ type PeerStats struct {
 	// SkippedSnapshots found the budget overdrawn or the path congested.
 	SkippedSnapshots uint64
 	Malformed        uint64
+	// LateCommands arrived after their tick.
+	LateCommands uint64
 	// Visible is the entities that it is told of, and Pending those with a change
 	// that it has not acknowledged.
 	Visible, Pending int
@@ -52,6 +58,7 @@ func (s *PeerStats) observeRoundTrip(sample time.Duration) {
 // Stats returns the counts so far.
 func (s *Server) Stats() Stats {
 	stats := s.stats
+	stats.Refusals = maps.Clone(s.store.Exchange.Refusals)
 	stats.Clamped, stats.Unsendable = s.store.Faults.Clamped, s.store.Faults.Refused
 	for _, p := range s.peers {
 		if p.active() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding"
 	"fmt"
+	"iter"
 	"slices"
 )
 
@@ -106,6 +107,17 @@ func WriteMap[M ~map[K]V, K comparable, V any](p *Packer, w *Writer, m M, limit 
 	w.Align()
 	p.entries = append(p.entries, entry{end: w.Len() / 8})
 	return m, mark
+}
+
+// Entries visits a map. It points at a copy of each value, which vet may forbid generated code to make.
+func Entries[M ~map[K]V, K comparable, V any](m M) iter.Seq2[K, *V] {
+	return func(yield func(K, *V) bool) {
+		for key, value := range m {
+			if !yield(key, &value) {
+				return
+			}
+		}
+	}
 }
 
 // EndEntry closes a map entry.

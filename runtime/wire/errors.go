@@ -7,6 +7,7 @@ var (
 	ErrMalformed = errors.New("malformed input")
 	ErrTooLong   = errors.New("longer than its len")
 	ErrEnum      = errors.New("not a declared constant")
+	ErrZero      = errors.New("must not be zero")
 	ErrRange     = errors.New("out of range")
 )
 

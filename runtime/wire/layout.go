@@ -49,6 +49,8 @@ type Layout[T any] struct {
 	Unpack     func(v *T, s *State, view View) error
 	WriteExact func(p *Packer, w *Writer, v *T, view View)
 	ReadExact  func(r *Reader, v *T, view View)
+	// Check refuses what breaks a tag. It is nil unless another machine's value must be validated.
+	Check func(p *Packer, v *T)
 }
 
 // Store unpacks s into v, or leaves v untouched.
@@ -141,4 +143,15 @@ func (l *Layout[T]) DecodeExact(out *T, buf []byte) error {
 	}
 	*out = staged
 	return nil
+}
+
+// EmptyLayout returns the layout of a type none of which travels.
+func EmptyLayout[T any]() *Layout[T] {
+	return &Layout[T]{
+		Shape:      Shape{Encode: func(*Writer, *State, *Baseline, View) {}, Decode: func(*Reader, *State, *Baseline, View) {}},
+		Pack:       func(*Packer, *State, *T) {},
+		Unpack:     func(*T, *State, View) error { return nil },
+		WriteExact: func(*Packer, *Writer, *T, View) {},
+		ReadExact:  func(*Reader, *T, View) {},
+	}
 }

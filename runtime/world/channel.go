@@ -27,8 +27,9 @@ func (c *Channel[T]) Name() string { return c.desc.Name }
 // Policy returns what the channel's directive declares.
 func (c *Channel[T]) Policy() protocol.Policy { return c.desc.Policy }
 
-// Get returns an entity's value, or nil if it has none. On the server, assigning
-// to its fields is all it takes to replicate them. The pointer lasts until the tick ends.
+// Get returns an entity's value, or nil if it has none. Assigning to its fields
+// is all it takes to replicate them, on the server and on a client that may write
+// the channel. The pointer lasts until the tick ends.
 func (c *Channel[T]) Get(e Entity) *T {
 	if record := e.ref().Live(); record != nil {
 		if cell := record.Cell(&c.desc); cell != nil {
@@ -46,7 +47,13 @@ type part[T any] struct {
 	v       T
 }
 
-func (p *part[T]) addTo(e *store.Entity) error { return p.channel.set(e, p.v) }
+func (p *part[T]) addTo(e *store.Entity, shared bool) error {
+	err := p.channel.set(e, p.v)
+	if desc := &p.channel.desc; err == nil && shared && desc.Shape.Blobs > 0 {
+		e.Cell(desc).Unshare()
+	}
+	return err
+}
 
 func (c *Channel[T]) set(e *store.Entity, v T) error { return c.blame(store.Set(e, &c.desc, v)) }
 
@@ -93,7 +100,7 @@ func (c *Channel[T]) All(w *World) iter.Seq2[Entity, *T] {
 func (c *Channel[T]) table(w *World) *store.Table {
 	table := w.core().Table(&c.desc)
 	if table == nil {
-		w.core().Report(c.blame(ErrUnknownChannel))
+		w.core().Report(c.blame(ErrNotInProtocol))
 	}
 	return table
 }
@@ -115,7 +122,7 @@ func (c *Channel[T]) ShowIf(w *World, rule func(viewer Peer, e Entity) bool) err
 	table := w.core().Table(&c.desc)
 	switch {
 	case table == nil:
-		return c.blame(ErrUnknownChannel)
+		return c.blame(ErrNotInProtocol)
 	case !c.desc.Policy.Filtered:
 		return c.blame(errors.New("everyone sees it; add filtered to its directive"))
 	}

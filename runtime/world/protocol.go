@@ -1,6 +1,7 @@
 package world
 
 import (
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
@@ -15,7 +16,7 @@ type Member interface {
 
 // NewProtocol is for generated code.
 func NewProtocol(identity protocol.Package, members ...Member) *Protocol {
-	pkg := &store.Package{Package: identity}
+	pkg := &store.Package{Package: identity, RPCs: exchange.Group{Name: identity.Name}}
 	for _, member := range members {
 		member.join(pkg)
 	}

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"slices"
@@ -25,6 +26,8 @@ const Server Peer = 0
 type World store.WorldRef
 
 func (w *World) core() *store.World { return store.WorldOf((*store.WorldRef)(w)) }
+
+func worldOf(core *store.World) *World { return (*World)(&core.Ref) }
 
 // Tick returns the current tick. On a client that is the newest heard of, and in
 // a [Channel.Watch] callback the one at which the server sent the change.
@@ -70,21 +73,40 @@ func (w *World) Entities() iter.Seq[Entity] {
 
 // Part is a channel's value for a new entity, from [Channel.With].
 type Part interface {
-	addTo(e *store.Entity) error
+	// addTo copies any list or map in the value if it is shared with other entities.
+	addTo(e *store.Entity, shared bool) error
 }
 
 // Spawn makes an entity, on the server only. The entity goes when its owner
 // leaves, unless [Entity.Keep] is called.
 func (w *World) Spawn(owner Peer, parts ...Part) (Entity, error) {
+	return w.spawn(owner, nil, parts)
+}
+
+func (w *World) spawn(owner Peer, prefab *Prefab, parts []Part) (Entity, error) {
 	e, err := w.core().Spawn(owner)
 	if err != nil {
 		return Entity{}, fmt.Errorf("spawn: %w", err)
 	}
-	for _, part := range parts {
-		if err := part.addTo(e); err != nil {
-			e.Destroy()
-			return Entity{}, fmt.Errorf("spawn: %w", err)
-		}
+	if prefab != nil {
+		err = prefab.addTo(e)
+	}
+	for i := 0; i < len(parts) && err == nil; i++ {
+		err = parts[i].addTo(e, false)
+	}
+	if err != nil {
+		e.Destroy()
+		return Entity{}, fmt.Errorf("spawn: %w", err)
 	}
 	return Entity(e.Ref()), nil
 }
+
+// Go runs slow work, such as a database call, on a new goroutine. The work must
+// not touch the world. The function that it returns, unless nil, runs on the
+// world's goroutine before a later tick, and may. Closing the server or client
+// cancels ctx and waits for the work, whose result is then dropped.
+func (w *World) Go(work func(ctx context.Context) (then func())) error { return w.core().Go(work) }
+
+// Post runs a function on the world's goroutine, before a later tick. It is the
+// one method that any goroutine may call.
+func (w *World) Post(run func()) { w.core().Post(run) }

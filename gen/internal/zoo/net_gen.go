@@ -168,6 +168,25 @@ var _ struct {
 // If this does not compile, Empty has changed: run go generate.
 var _ struct{} = Empty{}
 
+// If this does not compile, Line has changed: run go generate.
+var _ struct {
+	On    Switch
+	Small int8
+	Big   uint64    `net:"nonzero"`
+	Mode  Mode      `net:"enum"`
+	Team  Team      `net:"enum"`
+	Move  [2]Metres `net:"step=0.5,min=-1,max=1"`
+	Yaw   float32   `net:"angle=360,step=1"`
+	Exact float64
+	Rot   Quat          `net:"quat"`
+	Box   Box[[4]uint8] `net:"max=9"`
+} = Line{}
+
+// If this does not compile, Box[[4]uint8] has changed: run go generate.
+var _ struct {
+	Value [4]uint8
+} = Box[[4]uint8]{}
+
 // If this does not compile, Local has changed: run go generate.
 var _ struct {
 	Sent   int32
@@ -182,6 +201,14 @@ var _ struct {
 	Value [2]uint8
 } = Pair{}
 
+// If this does not compile, Parcel has changed: run go generate.
+var _ struct {
+	Path   []foreign.Vec     `net:"step=0.5,min=0,max=9,len=2"`
+	ByMode map[Mode]*float32 `net:"enum"`
+	Note   string            `net:"nonzero"`
+	When   time.Time         `net:"nonzero"`
+} = Parcel{}
+
 // ArraysChannel replicates Arrays as the channel "arrays".
 var ArraysChannel = world.NewChannel("arrays", protocol.Policy{}, &netgenArrays_layout)
 
@@ -191,12 +218,20 @@ var FloatsChannel = world.NewChannel("floats", protocol.Policy{}, &netgenFloats_
 // IntegersChannel replicates Integers as the channel "integers".
 var IntegersChannel = world.NewChannel("integers", protocol.Policy{}, &netgenIntegers_layout)
 
+// LineCommand is the command Line, whose text form has 17 fields.
+var LineCommand = world.NewCommand("Line", &netgenLine_layout, wire.TextForm[Line]{Fields: 17, Append: netgenLine_appendText, Parse: netgenLine_parseText})
+
+// ParcelRPC sends Parcel to the server.
+var ParcelRPC = world.NewMessage(protocol.RPC{Name: "Parcel"}, &netgenParcel_layout)
+
 // Protocol is what package zoo sends over the network. Give it to the server and to each client.
 var Protocol = world.NewProtocol(
-	protocol.Package{Name: "zoo", Major: 0, Hashes: []uint64{0x0dbe8a2713eaf2c9}},
+	protocol.Package{Name: "zoo", Major: 0, Hashes: []uint64{0x2bb1897b4ca46d32}},
 	ArraysChannel,
 	FloatsChannel,
 	IntegersChannel,
+	LineCommand,
+	ParcelRPC,
 )
 
 // ArraysCodec is the wire.Codec of Arrays.
@@ -761,9 +796,9 @@ func netgenContainers_pack(p *wire.Packer, s *wire.State, v *Containers) {
 	w = p.Begin()
 	{
 		entries, mark := wire.WriteMap(p, w, v.Chest.ByID, 1024, "Chest.ByID")
-		for key0, value0 := range entries {
+		for key0, value0 := range wire.Entries(entries) {
 			w.Bits(uint64(key0), 8)
-			w.Bits(uint64(value0.Level), 8)
+			w.Bits(uint64((*value0).Level), 8)
 			p.EndEntry(w)
 		}
 		p.SortEntries(w, mark)
@@ -797,9 +832,9 @@ func netgenContainers_pack(p *wire.Packer, s *wire.State, v *Containers) {
 	w = p.Begin()
 	{
 		entries, mark := wire.WriteMap(p, w, v.Scores, 1024, "Scores")
-		for key0, value0 := range entries {
+		for key0, value0 := range wire.Entries(entries) {
 			p.Text(w, key0, 1024, "Scores[key]")
-			w.Int(int64(value0))
+			w.Int(int64(*value0))
 			p.EndEntry(w)
 		}
 		p.SortEntries(w, mark)
@@ -808,10 +843,10 @@ func netgenContainers_pack(p *wire.Packer, s *wire.State, v *Containers) {
 	w = p.Begin()
 	{
 		entries, mark := wire.WriteMap(p, w, v.Heights, 1024, "Heights")
-		for key0, value0 := range entries {
+		for key0, value0 := range wire.Entries(entries) {
 			w.Ranged(int64(key0.X), -32768, 16)
 			w.Ranged(int64(key0.Y), -32768, 16)
-			w.Bits(uint64(p.Grid(float64(value0), 2, 2, 20, "Heights[]")-2), 5)
+			w.Bits(uint64(p.Grid(float64(*value0), 2, 2, 20, "Heights[]")-2), 5)
 			p.EndEntry(w)
 		}
 		p.SortEntries(w, mark)
@@ -820,13 +855,13 @@ func netgenContainers_pack(p *wire.Packer, s *wire.State, v *Containers) {
 	w = p.Begin()
 	{
 		entries, mark := wire.WriteMap(p, w, v.ByMode, 1024, "ByMode")
-		for key0, value0 := range entries {
+		for key0, value0 := range wire.Entries(entries) {
 			w.Bits(uint64(netgen_enum1_lane(p, int8(key0), "ByMode[key]")), 2)
 			{
-				entries, mark := wire.WriteMap(p, w, value0, 1024, "ByMode[]")
-				for key1, value1 := range entries {
+				entries, mark := wire.WriteMap(p, w, *value0, 1024, "ByMode[]")
+				for key1, value1 := range wire.Entries(entries) {
 					w.Bits(uint64(math.Float32bits(key1)), 32)
-					w.Bits(uint64(netgen_enum2_lane(p, string(value1), "ByMode[][]")), 1)
+					w.Bits(uint64(netgen_enum2_lane(p, string(*value1), "ByMode[][]")), 1)
 					p.EndEntry(w)
 				}
 				p.SortEntries(w, mark)
@@ -839,7 +874,7 @@ func netgenContainers_pack(p *wire.Packer, s *wire.State, v *Containers) {
 	w = p.Begin()
 	{
 		entries, mark := wire.WriteMap(p, w, v.Set, 1024, "Set")
-		for key0 := range entries {
+		for key0 := range wire.Entries(entries) {
 			w.Bits(uint64(key0), 8)
 			p.EndEntry(w)
 		}
@@ -847,7 +882,9 @@ func netgenContainers_pack(p *wire.Packer, s *wire.State, v *Containers) {
 	}
 	p.End(&blobs[11])
 	w = p.Begin()
-	wire.WriteSlice(p, w, v.Units, 1024, "Units")
+	for range wire.WriteSlice(p, w, v.Units, 1024, "Units") {
+		w.Bool(false)
+	}
 	p.End(&blobs[12])
 	w = p.Begin()
 	if w.Bool(v.Target != nil); v.Target != nil {
@@ -1051,7 +1088,9 @@ func netgenContainers_unpack(v *Containers, s *wire.State, view wire.View) error
 	}
 	wire.SetZero(&v.Units)
 	if r.Open(blobs[12]) {
-		wire.ReadSlice(r, &v.Units, 1024, 0, "Units")
+		for range wire.ReadSlice(r, &v.Units, 1024, 1, "Units") {
+			r.Bool()
+		}
 	}
 	wire.SetZero(&v.Target)
 	if r.Open(blobs[13]) {
@@ -1252,9 +1291,9 @@ func netgenContainers_writeExact(p *wire.Packer, w *wire.Writer, v *Containers, 
 	}
 	{
 		entries, mark := wire.WriteMap(p, w, v.Chest.ByID, 1024, "Chest.ByID")
-		for key0, value0 := range entries {
+		for key0, value0 := range wire.Entries(entries) {
 			w.Bits(uint64(key0), 8)
-			w.Bits(uint64(value0.Level), 8)
+			w.Bits(uint64((*value0).Level), 8)
 			p.EndEntry(w)
 		}
 		p.SortEntries(w, mark)
@@ -1276,32 +1315,32 @@ func netgenContainers_writeExact(p *wire.Packer, w *wire.Writer, v *Containers, 
 	}
 	{
 		entries, mark := wire.WriteMap(p, w, v.Scores, 1024, "Scores")
-		for key0, value0 := range entries {
+		for key0, value0 := range wire.Entries(entries) {
 			p.Text(w, key0, 1024, "Scores[key]")
-			w.Int(int64(value0))
+			w.Int(int64(*value0))
 			p.EndEntry(w)
 		}
 		p.SortEntries(w, mark)
 	}
 	{
 		entries, mark := wire.WriteMap(p, w, v.Heights, 1024, "Heights")
-		for key0, value0 := range entries {
+		for key0, value0 := range wire.Entries(entries) {
 			w.Ranged(int64(key0.X), -32768, 16)
 			w.Ranged(int64(key0.Y), -32768, 16)
-			w.Bits(uint64(math.Float32bits(value0)), 32)
+			w.Bits(uint64(math.Float32bits(*value0)), 32)
 			p.EndEntry(w)
 		}
 		p.SortEntries(w, mark)
 	}
 	{
 		entries, mark := wire.WriteMap(p, w, v.ByMode, 1024, "ByMode")
-		for key0, value0 := range entries {
+		for key0, value0 := range wire.Entries(entries) {
 			w.Bits(uint64(netgen_enum1_lane(p, int8(key0), "ByMode[key]")), 2)
 			{
-				entries, mark := wire.WriteMap(p, w, value0, 1024, "ByMode[]")
-				for key1, value1 := range entries {
+				entries, mark := wire.WriteMap(p, w, *value0, 1024, "ByMode[]")
+				for key1, value1 := range wire.Entries(entries) {
 					w.Bits(uint64(math.Float32bits(key1)), 32)
-					w.Bits(uint64(netgen_enum2_lane(p, string(value1), "ByMode[][]")), 1)
+					w.Bits(uint64(netgen_enum2_lane(p, string(*value1), "ByMode[][]")), 1)
 					p.EndEntry(w)
 				}
 				p.SortEntries(w, mark)
@@ -1312,13 +1351,15 @@ func netgenContainers_writeExact(p *wire.Packer, w *wire.Writer, v *Containers, 
 	}
 	{
 		entries, mark := wire.WriteMap(p, w, v.Set, 1024, "Set")
-		for key0 := range entries {
+		for key0 := range wire.Entries(entries) {
 			w.Bits(uint64(key0), 8)
 			p.EndEntry(w)
 		}
 		p.SortEntries(w, mark)
 	}
-	wire.WriteSlice(p, w, v.Units, 1024, "Units")
+	for range wire.WriteSlice(p, w, v.Units, 1024, "Units") {
+		w.Bool(false)
+	}
 	if w.Bool(v.Target != nil); v.Target != nil {
 		w.Bits(uint64(math.Float32bits((*v.Target).X)), 32)
 		w.Bits(uint64(math.Float32bits((*v.Target).Y)), 32)
@@ -1470,7 +1511,9 @@ func netgenContainers_readExact(r *wire.Reader, v *Containers, view wire.View) {
 		key0 = uint8(r.Bits(8))
 		wire.AddEntry(r, v.Set, key0, &value0)
 	}
-	wire.ReadSlice(r, &v.Units, 1024, 0, "Units")
+	for range wire.ReadSlice(r, &v.Units, 1024, 1, "Units") {
+		r.Bool()
+	}
 	if wire.ReadPointer(r, &v.Target) {
 		(*v.Target).X = math.Float32frombits(uint32(r.Bits(32)))
 		(*v.Target).Y = math.Float32frombits(uint32(r.Bits(32)))
@@ -2857,6 +2900,430 @@ func netgenIntegers_readExact(r *wire.Reader, v *Integers, view wire.View) {
 	wire.SetString(&v.Team, netgen_enum2_value(int(r.Bits(1))))
 }
 
+// LineCodec is the wire.Codec of Line.
+//
+//	On bool
+//	Small int8
+//	Big uint64
+//	Mode int8 enum {0, -3, 1, 9}
+//	Team string enum {"blue", "red"}
+//	Move[2] float32 step=0.5 [-1, 1]
+//	Yaw float32 angle step=1 [0, 360)
+//	Exact float64
+//	Rot float64 quat WXYZ bits=12
+//	Box.Value[4] uint8 [0, 9]
+var LineCodec netgenLine
+
+type netgenLine struct{}
+
+// Quantize implements wire.Codec.
+func (netgenLine) Quantize(v *Line) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[19]uint32{})[:]}
+	netgenLine_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenLine_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenLine) AppendDelta(buf []byte, base, v *Line) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[19]uint32{})[:]}
+	to := wire.State{Lanes: (&[19]uint32{})[:]}
+	netgenLine_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenLine_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [48]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenLine_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenLine) DecodeDelta(out, base *Line, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[19]uint32{})[:]}
+	if base != nil {
+		netgenLine_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenLine_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenLine_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenLine) AppendExact(buf []byte, v *Line) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [91]byte
+	w := wire.WriterOn(scratch[:])
+	netgenLine_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenLine) DecodeExact(out *Line, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenLine_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenLine_layout = wire.Layout[Line]{
+	Shape: wire.Shape{
+		Lanes: 19, Blobs: 0, PublicLanes: 19, PublicBlobs: 0, MaxBits: 317,
+		Encode: netgenLine_encode, Decode: netgenLine_decode,
+	},
+	Pack: netgenLine_pack, Unpack: netgenLine_unpack,
+	WriteExact: netgenLine_writeExact, ReadExact: netgenLine_readExact,
+	Check: netgenLine_check,
+}
+
+func netgenLine_pack(p *wire.Packer, s *wire.State, v *Line) {
+	l := (*[19]uint32)(s.Lanes)
+	l[0] = uint32(wire.Bit(v.On))
+	l[1] = uint32(v.Small)
+	l[2], l[3] = wire.Split(int64(v.Big))
+	l[4] = uint32(netgen_enum1_lane(p, int8(v.Mode), "Mode"))
+	l[5] = uint32(netgen_enum2_lane(p, string(v.Team), "Team"))
+	l[6] = uint32(p.Grid(float64(v.Move[0]), 2, -2, 2, "Move[0]"))
+	l[7] = uint32(p.Grid(float64(v.Move[1]), 2, -2, 2, "Move[1]"))
+	l[8] = uint32(p.Angle(float64(v.Yaw), 1, 0, 360, "Yaw"))
+	l[9], l[10] = wire.Split(int64(math.Float64bits(v.Exact)))
+	l[11], l[12], l[13], l[14] = p.Quat(v.Rot.X, v.Rot.Y, v.Rot.Z, v.Rot.W, 12, "Rot")
+	l[15] = uint32(wire.Clamp(p, v.Box.Value[0], 0, 9, "Box.Value[0]"))
+	l[16] = uint32(wire.Clamp(p, v.Box.Value[1], 0, 9, "Box.Value[1]"))
+	l[17] = uint32(wire.Clamp(p, v.Box.Value[2], 0, 9, "Box.Value[2]"))
+	l[18] = uint32(wire.Clamp(p, v.Box.Value[3], 0, 9, "Box.Value[3]"))
+}
+
+func netgenLine_unpack(v *Line, s *wire.State, view wire.View) error {
+	l := (*[19]uint32)(s.Lanes)
+	wire.SetBool(&v.On, l[0] != 0)
+	v.Small = int8(int32(l[1]))
+	v.Big = uint64(wire.Join(l[2], l[3]))
+	wire.SetNumber(&v.Mode, netgen_enum1_value(int(l[4])))
+	wire.SetString(&v.Team, netgen_enum2_value(int(l[5])))
+	wire.SetNumber(&v.Move[0], float32(float64(int32(l[6]))*0.5))
+	wire.SetNumber(&v.Move[1], float32(float64(int32(l[7]))*0.5))
+	v.Yaw = float32(float64(l[8]) * 1)
+	v.Exact = math.Float64frombits(uint64(wire.Join(l[9], l[10])))
+	wire.SetQuat(&v.Rot.X, &v.Rot.Y, &v.Rot.Z, &v.Rot.W, l[11], l[12], l[13], l[14], 12)
+	v.Box.Value[0] = uint8(l[15])
+	v.Box.Value[1] = uint8(l[16])
+	v.Box.Value[2] = uint8(l[17])
+	v.Box.Value[3] = uint8(l[18])
+	return nil
+}
+
+func netgenLine_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[19]uint32)(cur.Lanes), (*[19]uint32)(base.New)
+	o, slope := (*[19]uint32)(base.Old), base.Slope
+	// Move[0], Move[1]
+	{
+		x := l[6] - n[6] - slope.Of(n[6]-o[6])
+		y := l[7] - n[7] - slope.Of(n[7]-o[7])
+		if reach := wire.Reach(x) | wire.Reach(y); reach < wire.Short {
+			w.Put(wire.Short2(reach, x, y))
+		} else {
+			w.PutNarrow(x, y)
+		}
+	}
+	// Yaw
+	{
+		x := wire.Turn(l[8]-n[8], 360) - slope.Of(wire.Turn(n[8]-o[8], 360))
+		if reach := wire.Reach(x); reach < wire.Short {
+			w.Put(wire.Short1(reach, x))
+		} else {
+			w.PutNarrow(x)
+		}
+	}
+	// Exact
+	{
+		x := wire.Join(l[9], l[10]) - wire.Join(n[9], n[10]) - slope.Of64(wire.Join(n[9], n[10])-wire.Join(o[9], o[10]))
+		w.PutWide(x)
+	}
+	// Rot
+	{
+		x := l[12] - n[12] - slope.Of(n[12]-o[12])
+		y := l[13] - n[13] - slope.Of(n[13]-o[13])
+		z := l[14] - n[14] - slope.Of(n[14]-o[14])
+		if reach := wire.Reach(x) | wire.Reach(y) | wire.Reach(z); reach < wire.Short {
+			w.Put(wire.Short3(reach, x, y, z))
+		} else {
+			w.PutNarrow(x, y, z)
+		}
+	}
+	// On to Box.Value[3]
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
+		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 2
+		changed |= uint64(wire.Bit(l[4] != n[4])) << 3
+		changed |= uint64(wire.Bit(l[5] != n[5])) << 4
+		changed |= uint64(wire.Bit(l[11] != n[11])) << 5
+		changed |= uint64(wire.Bit(l[15] != n[15])) << 6
+		changed |= uint64(wire.Bit(l[16] != n[16])) << 7
+		changed |= uint64(wire.Bit(l[17] != n[17])) << 8
+		changed |= uint64(wire.Bit(l[18] != n[18])) << 9
+		w.Put(wire.Mask(changed, 10))
+		if changed&0x2 != 0 {
+			w.Put(uint64(l[1]+128), 8)
+		}
+		if changed&0x4 != 0 {
+			w.PutWide(wire.Join(l[2], l[3]) - wire.Join(n[2], n[3]))
+		}
+		if changed&0x8 != 0 {
+			w.Put(uint64(l[4]), 2)
+		}
+		if changed&0x20 != 0 {
+			w.Put(uint64(l[11]), 2)
+		}
+		if changed&0x40 != 0 {
+			w.Put(uint64(l[15]), 4)
+		}
+		if changed&0x80 != 0 {
+			w.Put(uint64(l[16]), 4)
+		}
+		if changed&0x100 != 0 {
+			w.Put(uint64(l[17]), 4)
+		}
+		if changed&0x200 != 0 {
+			w.Put(uint64(l[18]), 4)
+		}
+	}
+}
+
+func netgenLine_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[19]uint32)(out.Lanes), (*[19]uint32)(base.New)
+	o, slope := (*[19]uint32)(base.Old), base.Slope
+	// Move[0], Move[1]
+	{
+		x, y, short := r.Short2(r.Peek())
+		if !short {
+			x, y, _ = r.Narrow(2)
+		}
+		l[6] = n[6] + slope.Of(n[6]-o[6]) + x
+		l[7] = n[7] + slope.Of(n[7]-o[7]) + y
+		if l[6]+2 > 4 {
+			r.Refuse("Move[0]", wire.ErrRange)
+		}
+		if l[7]+2 > 4 {
+			r.Refuse("Move[1]", wire.ErrRange)
+		}
+	}
+	// Yaw
+	{
+		x, short := r.Short1(r.Peek())
+		if !short {
+			x, _, _ = r.Narrow(1)
+		}
+		l[8] = wire.Wrap(n[8]+slope.Of(wire.Turn(n[8]-o[8], 360))+x, 0, 360)
+		if l[8] > 359 {
+			r.Refuse("Yaw", wire.ErrRange)
+		}
+	}
+	// Exact
+	{
+		x, _, _ := r.Wide(1)
+		l[9], l[10] = wire.Split(wire.Join(n[9], n[10]) + slope.Of64(wire.Join(n[9], n[10])-wire.Join(o[9], o[10])) + x)
+	}
+	// Rot
+	{
+		x, y, z, short := r.Short3(r.Peek())
+		if !short {
+			x, y, z = r.Narrow(3)
+		}
+		l[12] = n[12] + slope.Of(n[12]-o[12]) + x
+		l[13] = n[13] + slope.Of(n[13]-o[13]) + y
+		l[14] = n[14] + slope.Of(n[14]-o[14]) + z
+		if !wire.QuatValid(l[12], l[13], l[14], 12) {
+			r.Refuse("Rot", wire.ErrRange)
+		}
+	}
+	// On to Box.Value[3]
+	{
+		changed := r.Mask(r.Peek(), 10)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			l[0] ^= 1
+		}
+		l[1] = n[1]
+		if changed&0x2 != 0 {
+			l[1] = uint32(r.Take(8)) - 128
+		}
+		l[2], l[3] = n[2], n[3]
+		if changed&0x4 != 0 {
+			l[2], l[3] = wire.Split(wire.Join(l[2], l[3]) + r.Int())
+		}
+		l[4] = n[4]
+		if changed&0x8 != 0 {
+			l[4] = uint32(r.Take(2))
+		}
+		l[5] = n[5]
+		if changed&0x10 != 0 {
+			l[5] ^= 1
+		}
+		l[11] = n[11]
+		if changed&0x20 != 0 {
+			l[11] = uint32(r.Take(2))
+		}
+		l[15] = n[15]
+		if changed&0x40 != 0 {
+			l[15] = uint32(r.Take(4))
+			if l[15] > 9 {
+				r.Refuse("Box.Value[0]", wire.ErrRange)
+			}
+		}
+		l[16] = n[16]
+		if changed&0x80 != 0 {
+			l[16] = uint32(r.Take(4))
+			if l[16] > 9 {
+				r.Refuse("Box.Value[1]", wire.ErrRange)
+			}
+		}
+		l[17] = n[17]
+		if changed&0x100 != 0 {
+			l[17] = uint32(r.Take(4))
+			if l[17] > 9 {
+				r.Refuse("Box.Value[2]", wire.ErrRange)
+			}
+		}
+		l[18] = n[18]
+		if changed&0x200 != 0 {
+			l[18] = uint32(r.Take(4))
+			if l[18] > 9 {
+				r.Refuse("Box.Value[3]", wire.ErrRange)
+			}
+		}
+	}
+}
+
+func netgenLine_writeExact(p *wire.Packer, w *wire.Writer, v *Line, view wire.View) {
+	w.Bits(uint64(wire.Bit(v.On)), 1)
+	w.Ranged(int64(v.Small), -128, 8)
+	w.Int(int64(v.Big))
+	w.Bits(uint64(netgen_enum1_lane(p, int8(v.Mode), "Mode")), 2)
+	w.Bits(uint64(netgen_enum2_lane(p, string(v.Team), "Team")), 1)
+	w.Bits(uint64(math.Float32bits(float32(v.Move[0]))), 32)
+	w.Bits(uint64(math.Float32bits(float32(v.Move[1]))), 32)
+	w.Bits(uint64(math.Float32bits(v.Yaw)), 32)
+	w.Bits(uint64(math.Float64bits(v.Exact)), 64)
+	w.Bits(uint64(math.Float64bits(v.Rot.W)), 64)
+	w.Bits(uint64(math.Float64bits(v.Rot.X)), 64)
+	w.Bits(uint64(math.Float64bits(v.Rot.Y)), 64)
+	w.Bits(uint64(math.Float64bits(v.Rot.Z)), 64)
+	w.Bits(uint64(v.Box.Value[0]), 8)
+	w.Bits(uint64(v.Box.Value[1]), 8)
+	w.Bits(uint64(v.Box.Value[2]), 8)
+	w.Bits(uint64(v.Box.Value[3]), 8)
+}
+
+func netgenLine_readExact(r *wire.Reader, v *Line, view wire.View) {
+	wire.SetBool(&v.On, r.Bits(1) != 0)
+	v.Small = int8(r.Ranged(-128, 255, 8, "Small", wire.ErrRange))
+	v.Big = uint64(r.Int())
+	wire.SetNumber(&v.Mode, netgen_enum1_value(int(r.Bits(2))))
+	wire.SetString(&v.Team, netgen_enum2_value(int(r.Bits(1))))
+	wire.SetNumber(&v.Move[0], math.Float32frombits(uint32(r.Bits(32))))
+	wire.SetNumber(&v.Move[1], math.Float32frombits(uint32(r.Bits(32))))
+	v.Yaw = math.Float32frombits(uint32(r.Bits(32)))
+	v.Exact = math.Float64frombits(uint64(r.Bits(64)))
+	v.Rot.W = math.Float64frombits(uint64(r.Bits(64)))
+	v.Rot.X = math.Float64frombits(uint64(r.Bits(64)))
+	v.Rot.Y = math.Float64frombits(uint64(r.Bits(64)))
+	v.Rot.Z = math.Float64frombits(uint64(r.Bits(64)))
+	v.Box.Value[0] = uint8(r.Bits(8))
+	v.Box.Value[1] = uint8(r.Bits(8))
+	v.Box.Value[2] = uint8(r.Bits(8))
+	v.Box.Value[3] = uint8(r.Bits(8))
+}
+
+func netgenLine_check(p *wire.Packer, v *Line) {
+	wire.CheckNonzero(p, v.Big == 0, "Big")
+	netgen_enum1_lane(p, int8(v.Mode), "Mode")
+	netgen_enum2_lane(p, string(v.Team), "Team")
+	for i0 := range 2 {
+		wire.CheckRange(p, float32(v.Move[i0]), -1, 1, "Move[]")
+	}
+	wire.CheckFinite(p, float64(v.Yaw), "Yaw")
+	wire.CheckFinite(p, v.Exact, "Exact")
+	wire.CheckFinite(p, v.Rot.W, "Rot.W")
+	wire.CheckFinite(p, v.Rot.X, "Rot.X")
+	wire.CheckFinite(p, v.Rot.Y, "Rot.Y")
+	wire.CheckFinite(p, v.Rot.Z, "Rot.Z")
+	for i0 := range 4 {
+		wire.CheckRange(p, v.Box.Value[i0], 0, 9, "Box.Value[]")
+	}
+}
+
+func netgenLine_appendText(buf []byte, v *Line) []byte {
+	buf = wire.AppendBool(buf, v.On)
+	buf = wire.AppendInt(buf, v.Small)
+	buf = wire.AppendInt(buf, v.Big)
+	buf = wire.AppendInt(buf, v.Mode)
+	buf = wire.AppendWord(buf, v.Team)
+	for i0 := range 2 {
+		buf = wire.AppendFloat(buf, v.Move[i0], 32)
+	}
+	buf = wire.AppendFloat(buf, v.Yaw, 32)
+	buf = wire.AppendFloat(buf, v.Exact, 64)
+	buf = wire.AppendFloat(buf, v.Rot.W, 64)
+	buf = wire.AppendFloat(buf, v.Rot.X, 64)
+	buf = wire.AppendFloat(buf, v.Rot.Y, 64)
+	buf = wire.AppendFloat(buf, v.Rot.Z, 64)
+	for i0 := range 4 {
+		buf = wire.AppendInt(buf, v.Box.Value[i0])
+	}
+	return buf
+}
+
+func netgenLine_parseText(p *wire.Packer, t *wire.TextReader, v *Line) {
+	wire.ParseBool(t, &v.On, "On")
+	wire.ParseInt(t, &v.Small, "Small")
+	wire.ParseInt(t, &v.Big, "Big")
+	wire.ParseInt(t, &v.Mode, "Mode")
+	netgen_enum1_lane(p, int8(v.Mode), "Mode")
+	wire.ParseWord(t, &v.Team, "Team")
+	netgen_enum2_lane(p, string(v.Team), "Team")
+	for i0 := range 2 {
+		wire.ParseFloat(t, &v.Move[i0], 32, "Move[]")
+	}
+	wire.ParseFloat(t, &v.Yaw, 32, "Yaw")
+	wire.ParseFloat(t, &v.Exact, 64, "Exact")
+	wire.ParseFloat(t, &v.Rot.W, 64, "Rot.W")
+	wire.ParseFloat(t, &v.Rot.X, 64, "Rot.X")
+	wire.ParseFloat(t, &v.Rot.Y, 64, "Rot.Y")
+	wire.ParseFloat(t, &v.Rot.Z, 64, "Rot.Z")
+	for i0 := range 4 {
+		wire.ParseInt(t, &v.Box.Value[i0], "Box.Value[]")
+	}
+}
+
 // LocalCodec is the wire.Codec of Local.
 //
 //	Sent int32
@@ -3130,6 +3597,160 @@ func netgenPair_writeExact(p *wire.Packer, w *wire.Writer, v *Pair, view wire.Vi
 func netgenPair_readExact(r *wire.Reader, v *Pair, view wire.View) {
 	v.Value[0] = uint8(r.Bits(8))
 	v.Value[1] = uint8(r.Bits(8))
+}
+
+// ParcelCodec is the wire.Codec of Parcel.
+//
+//	Path slice len=2
+//	Path[].X float32 step=0.5 [0, 9]
+//	Path[].Y float32 step=0.5 [0, 9]
+//	Path[].Z float32 step=0.5 [0, 9]
+//	ByMode map len=1024
+//	ByMode[key] int8 enum {0, -3, 1, 9}
+//	ByMode[] optional
+//	ByMode[][] float32
+//	Note string len=1024
+//	When custom len=1024
+var ParcelCodec wire.Codec[Parcel] = &netgenParcel_layout
+
+var netgenParcel_layout = wire.Layout[Parcel]{
+	Shape: wire.Shape{
+		Lanes: 0, Blobs: 4, PublicLanes: 0, PublicBlobs: 4, MaxBits: 0,
+		Encode: netgenParcel_encode, Decode: netgenParcel_decode,
+	},
+	Pack: netgenParcel_pack, Unpack: netgenParcel_unpack,
+	WriteExact: netgenParcel_writeExact, ReadExact: netgenParcel_readExact,
+	Check: netgenParcel_check,
+}
+
+func netgenParcel_pack(p *wire.Packer, s *wire.State, v *Parcel) {
+	blobs := s.Blobs
+	var w *wire.Writer
+	w = p.Begin()
+	for i0 := range wire.WriteSlice(p, w, v.Path, 2, "Path") {
+		w.Bits(uint64(p.Grid(float64(v.Path[i0].X), 2, 0, 18, "Path[].X")), 5)
+		w.Bits(uint64(p.Grid(float64(v.Path[i0].Y), 2, 0, 18, "Path[].Y")), 5)
+		w.Bits(uint64(p.Grid(float64(v.Path[i0].Z), 2, 0, 18, "Path[].Z")), 5)
+	}
+	p.End(&blobs[0])
+	w = p.Begin()
+	{
+		entries, mark := wire.WriteMap(p, w, v.ByMode, 1024, "ByMode")
+		for key0, value0 := range wire.Entries(entries) {
+			w.Bits(uint64(netgen_enum1_lane(p, int8(key0), "ByMode[key]")), 2)
+			if w.Bool(*value0 != nil); *value0 != nil {
+				w.Bits(uint64(math.Float32bits(**value0)), 32)
+			}
+			p.EndEntry(w)
+		}
+		p.SortEntries(w, mark)
+	}
+	p.End(&blobs[1])
+	w = p.Begin()
+	p.Text(w, v.Note, 1024, "Note")
+	p.End(&blobs[2])
+	w = p.Begin()
+	p.Custom(w, &v.When, 1024, "When")
+	p.End(&blobs[3])
+}
+
+func netgenParcel_unpack(v *Parcel, s *wire.State, view wire.View) error {
+	blobs := s.Blobs
+	r := &wire.Reader{}
+	wire.SetZero(&v.Path)
+	if r.Open(blobs[0]) {
+		for i0 := range wire.ReadSlice(r, &v.Path, 2, 15, "Path") {
+			v.Path[i0].X = float32(float64(r.Ranged(0, 18, 5, "Path[].X", wire.ErrRange)) * 0.5)
+			v.Path[i0].Y = float32(float64(r.Ranged(0, 18, 5, "Path[].Y", wire.ErrRange)) * 0.5)
+			v.Path[i0].Z = float32(float64(r.Ranged(0, 18, 5, "Path[].Z", wire.ErrRange)) * 0.5)
+		}
+	}
+	wire.SetZero(&v.ByMode)
+	if r.Open(blobs[1]) {
+		for range wire.ReadMap(r, &v.ByMode, 1024, 3, "ByMode") {
+			key0, value0 := wire.NewEntry(v.ByMode)
+			wire.SetNumber(&key0, netgen_enum1_value(int(r.Bits(2))))
+			if wire.ReadPointer(r, &value0) {
+				*value0 = math.Float32frombits(uint32(r.Bits(32)))
+			}
+			wire.AddEntry(r, v.ByMode, key0, &value0)
+		}
+	}
+	wire.SetZero(&v.Note)
+	if r.Open(blobs[2]) {
+		v.Note = r.Text(1024, "Note")
+	}
+	wire.SetZero(&v.When)
+	if r.Open(blobs[3]) {
+		wire.ReadCustom(r, &v.When, 1024, "When")
+	}
+	return r.Finish()
+}
+
+func netgenParcel_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	w.Blobs(cur.Blobs[0:4], base.Blobs[0:4])
+}
+
+func netgenParcel_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	r.Blobs(out.Blobs[0:4], base.Blobs[0:4])
+}
+
+func netgenParcel_writeExact(p *wire.Packer, w *wire.Writer, v *Parcel, view wire.View) {
+	for i0 := range wire.WriteSlice(p, w, v.Path, 2, "Path") {
+		w.Bits(uint64(math.Float32bits(v.Path[i0].X)), 32)
+		w.Bits(uint64(math.Float32bits(v.Path[i0].Y)), 32)
+		w.Bits(uint64(math.Float32bits(v.Path[i0].Z)), 32)
+	}
+	{
+		entries, mark := wire.WriteMap(p, w, v.ByMode, 1024, "ByMode")
+		for key0, value0 := range wire.Entries(entries) {
+			w.Bits(uint64(netgen_enum1_lane(p, int8(key0), "ByMode[key]")), 2)
+			if w.Bool(*value0 != nil); *value0 != nil {
+				w.Bits(uint64(math.Float32bits(**value0)), 32)
+			}
+			p.EndEntry(w)
+		}
+		p.SortEntries(w, mark)
+	}
+	p.Text(w, v.Note, 1024, "Note")
+	p.Custom(w, &v.When, 1024, "When")
+}
+
+func netgenParcel_readExact(r *wire.Reader, v *Parcel, view wire.View) {
+	for i0 := range wire.ReadSlice(r, &v.Path, 2, 96, "Path") {
+		v.Path[i0].X = math.Float32frombits(uint32(r.Bits(32)))
+		v.Path[i0].Y = math.Float32frombits(uint32(r.Bits(32)))
+		v.Path[i0].Z = math.Float32frombits(uint32(r.Bits(32)))
+	}
+	for range wire.ReadMap(r, &v.ByMode, 1024, 3, "ByMode") {
+		key0, value0 := wire.NewEntry(v.ByMode)
+		wire.SetNumber(&key0, netgen_enum1_value(int(r.Bits(2))))
+		if wire.ReadPointer(r, &value0) {
+			*value0 = math.Float32frombits(uint32(r.Bits(32)))
+		}
+		wire.AddEntry(r, v.ByMode, key0, &value0)
+	}
+	v.Note = r.Text(1024, "Note")
+	wire.ReadCustom(r, &v.When, 1024, "When")
+}
+
+func netgenParcel_check(p *wire.Packer, v *Parcel) {
+	wire.CheckLen(p, len(v.Path), 2, "Path")
+	for i0 := range v.Path {
+		wire.CheckRange(p, v.Path[i0].X, 0, 9, "Path[].X")
+		wire.CheckRange(p, v.Path[i0].Y, 0, 9, "Path[].Y")
+		wire.CheckRange(p, v.Path[i0].Z, 0, 9, "Path[].Z")
+	}
+	wire.CheckLen(p, len(v.ByMode), 1024, "ByMode")
+	for key0, value0 := range wire.Entries(v.ByMode) {
+		netgen_enum1_lane(p, int8(key0), "ByMode[key]")
+		if *value0 != nil {
+			wire.CheckFinite(p, float64(**value0), "ByMode[]")
+		}
+	}
+	wire.CheckNonzero(p, len(v.Note) == 0, "Note")
+	wire.CheckLen(p, len(v.Note), 1024, "Note")
+	wire.CheckCustom(p, &v.When, 1024, true, "When")
 }
 
 func netgen_enum1_lane(p *wire.Packer, v int8, field string) uint32 {

@@ -198,3 +198,29 @@ type Custom struct {
 	Before int32
 	Touchy Touchy `net:"custom"`
 }
+
+// Line is a command with every kind of field that text can hold.
+//
+//net:rpc command fields=17
+type Line struct {
+	On    Switch
+	Small int8
+	Big   uint64    `net:"nonzero"`
+	Mode  Mode      `net:"enum"`
+	Team  Team      `net:"enum"`
+	Move  [2]Metres `net:"step=0.5,min=-1,max=1"`
+	Yaw   float32   `net:"angle=360,step=1"`
+	Exact float64
+	Rot   Quat          `net:"quat"`
+	Box   Box[[4]uint8] `net:"max=9"`
+}
+
+// Parcel is a message that reaches every kind of check.
+//
+//net:rpc
+type Parcel struct {
+	Path   []foreign.Vec     `net:"step=0.5,min=0,max=9,len=2"`
+	ByMode map[Mode]*float32 `net:"enum"`
+	Note   string            `net:"nonzero"`
+	When   time.Time         `net:"nonzero"`
+}

@@ -3,6 +3,7 @@ package frame
 import (
 	"math/bits"
 
+	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
@@ -13,6 +14,16 @@ const (
 	LogSize = 1024
 	// MaxSnapshot keeps sums of snapshot and datagram numbers from overflowing.
 	MaxSnapshot = 1 << 52
+
+	// TickBits is how much of its tick, and of its count of datagrams with items, a client sends.
+	TickBits = 16
+	// RunBits holds how many commands of one entity follow, less one.
+	RunBits = 3
+	// OverrideBits is how much of the override counter a write quotes.
+	OverrideBits = 16
+	// MaxItemBytes is the room for items in a datagram, and MaxClientMessage in a client's message.
+	MaxItemBytes     = protocol.MaxUnreliable + 40
+	MaxClientMessage = protocol.MaxPayload + 2<<10
 
 	// Numbers that both ends nearly agree on travel as their low bits.
 	seqBits  = 16
@@ -27,6 +38,9 @@ func expand(low uint64, width uint, ceiling uint64) (uint64, bool) {
 	behind := (ceiling - low) & (1<<width - 1)
 	return ceiling - behind, behind <= ceiling
 }
+
+// Nearest returns the number closest to around that has these low [TickBits].
+func Nearest(low, around uint64) uint64 { return around + uint64(int16(low-around)) }
 
 // Received is a set of datagrams: the newest, and which of those before it.
 type Received struct {
@@ -49,7 +63,7 @@ func (r *Received) Add(seq uint64) {
 	r.Missing &^= 1 << (r.Newest - seq)
 }
 
-// Ack starts every datagram from a client.
+// Ack is what a client has received.
 type Ack struct {
 	Received
 	// Read is how much of the stream the client has acted on. See [Inbox.Read].
@@ -123,4 +137,43 @@ func ReadHeader(r *wire.Reader, newest uint64, acknowledged func(seq uint64) (Ma
 		r.Fail(wire.ErrRange)
 	}
 	return h, true
+}
+
+// Timing tells a client how early the datagram for one of its ticks arrived.
+type Timing struct {
+	Present bool
+	// Ahead is that tick less the snapshot's, and Lead how many ticks it had to spare.
+	Ahead, Lead int64
+}
+
+func (t Timing) Write(w *wire.Writer) {
+	if w.Bool(t.Present); t.Present {
+		w.Int(t.Ahead)
+		w.Int(t.Lead)
+	}
+}
+
+// ReadTiming reads what [Timing.Write] wrote.
+func ReadTiming(r *wire.Reader) (t Timing) {
+	if t.Present = r.Bool(); t.Present {
+		const limit = 1 << TickBits
+		t.Ahead = r.Int()
+		t.Lead = r.Within(r.Int(), -limit, 2*limit, "lead", wire.ErrRange)
+	}
+	return t
+}
+
+// WriteItems writes a run of items, which may be empty.
+func WriteItems(w *wire.Writer, items []byte) {
+	if w.Count(uint64(len(items))); len(items) > 0 {
+		w.Raw(items)
+	}
+}
+
+// ReadItems reads what [WriteItems] wrote.
+func ReadItems(r *wire.Reader) []byte {
+	if size := r.Count(); size > 0 {
+		return r.Raw(size)
+	}
+	return nil
 }

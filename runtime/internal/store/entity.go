@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
@@ -13,19 +14,28 @@ type Entity struct {
 	World *World
 	// Index numbers the records densely, for tables that run beside them.
 	Index int
+	// life counts the entities that the record has held.
+	life  uint64
 	ID    protocol.ID
 	Owner protocol.Peer
 	Cells []*Cell // in order of channel number
-	Dead  bool
+	Logs  []*Log
+	// Prefab is the ID of what it was spawned from, or zero.
+	Prefab uint32
+	Dead   bool
 	// Kept says that the entity outlives its owner.
 	Kept   bool
 	queued bool // in World.Restructured
+	logged bool // in World.Logged
+	// toldOwner is the owner that watchers last heard of.
+	toldOwner protocol.Peer
 }
 
-// EntityRef is the underlying type of world.Entity. It holds the ID as well as
-// the record, so that it never reaches the record's next entity.
+// EntityRef is the underlying type of world.Entity. It never reaches the record's
+// next entity, even one with the same ID.
 type EntityRef struct {
 	entity *Entity
+	life   uint64
 	id     protocol.ID
 }
 
@@ -34,7 +44,7 @@ func (e *Entity) Ref() EntityRef {
 	if e == nil {
 		return EntityRef{}
 	}
-	return EntityRef{e, e.ID}
+	return EntityRef{e, e.life, e.ID}
 }
 
 // ID returns the ID, even of an entity that is gone.
@@ -42,7 +52,7 @@ func (r EntityRef) ID() protocol.ID { return r.id }
 
 // Record returns the entity, alive or lately dead, or nil.
 func (r EntityRef) Record() *Entity {
-	if r.entity == nil || r.entity.ID != r.id {
+	if r.entity == nil || r.entity.life != r.life {
 		return nil
 	}
 	return r.entity
@@ -97,7 +107,7 @@ func (w *World) Create(id protocol.ID, owner protocol.Peer) *Entity {
 		e = &Entity{Index: w.records}
 		w.records++
 	}
-	*e = Entity{World: w, Index: e.Index, ID: id, Owner: owner, Cells: e.Cells[:0]}
+	*e = Entity{World: w, Index: e.Index, life: e.life, ID: id, Owner: owner, toldOwner: owner, Cells: e.Cells[:0]}
 	w.byID[id] = e
 	w.entities.add(e)
 	e.restructure()
@@ -118,8 +128,9 @@ func (e *Entity) Destroy() {
 	e.restructure()
 }
 
-// Clear removes every channel of e.
+// Clear removes every channel and log of e.
 func (e *Entity) Clear() {
+	e.Logs = nil
 	for len(e.Cells) > 0 {
 		e.Remove(e.Cells[len(e.Cells)-1])
 	}
@@ -139,9 +150,21 @@ func (e *Entity) Transfer(owner protocol.Peer) error {
 
 // SetOwner gives e to another owner.
 func (e *Entity) SetOwner(owner protocol.Peer) {
-	if e.Owner != owner {
-		e.Owner = owner
-		e.restructure()
+	if e.Owner == owner {
+		return
+	}
+	e.Owner = owner
+	e.restructure()
+	for _, c := range e.Cells {
+		if c.input != nil {
+			c.input.reset()
+		}
+		if c.Channel.Writable() && e.World.IsServer {
+			c.Override()
+		}
+	}
+	if !e.World.IsServer {
+		e.noteOwner()
 	}
 }
 
@@ -178,6 +201,9 @@ func (e *Entity) Remove(c *Cell) {
 func (e *Entity) fits(ch *Channel) error {
 	if len(e.Cells) >= protocol.MaxEntityChannels {
 		return fmt.Errorf("%w: it has %d channels, which is the limit", ErrTooLarge, len(e.Cells))
+	}
+	if ch.Command != nil && ch.Command.Shape.MaxBits > 8*protocol.MaxUnreliable {
+		return fmt.Errorf("%w: the command could take more than %d bytes", ErrTooLarge, protocol.MaxUnreliable)
 	}
 	bits := ch.recordBits()
 	for _, c := range e.Cells {
@@ -216,9 +242,27 @@ func (e *Entity) RelevantTo(peer protocol.Peer) bool {
 func (e *Entity) ShownTo(peer protocol.Peer) uint64 {
 	var shown uint64
 	for i, c := range e.Cells {
-		if rule := c.Table.Show; !c.Channel.Policy.Filtered || rule != nil && rule(peer, e.Ref()) {
+		if c.ShownTo(peer) {
 			shown |= 1 << i
 		}
 	}
 	return shown
+}
+
+// ShownTo reports whether a peer that is told of the entity may see the cell.
+func (c *Cell) ShownTo(peer protocol.Peer) bool {
+	rule := c.Table.Show
+	return !c.Channel.Policy.Filtered || rule != nil && rule(peer, c.Entity.Ref())
+}
+
+// Subject returns the entity that an RPC is about, if its sender sees it.
+func (w *World) Subject(from *exchange.Link, id protocol.ID) (*Entity, error) {
+	e, viewer := w.Find(id), from.Peer
+	if !from.Serves {
+		viewer = w.Local
+	}
+	if e == nil || viewer != 0 && !e.RelevantTo(viewer) {
+		return nil, protocol.UnknownEntity
+	}
+	return e, nil
 }

@@ -1,6 +1,9 @@
 package store
 
-import "github.com/netgen-go/netgen/runtime/wire"
+import (
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+)
 
 type eventKind uint8
 
@@ -8,19 +11,21 @@ const (
 	added eventKind = iota
 	changed
 	removed
+	transferred
 )
 
 // event is a change that watchers have yet to hear of.
 type event struct {
-	cell   *Cell
-	entity EntityRef
-	kind   eventKind
-	old    int // where the table keeps the value from before
+	cell     *Cell
+	entity   EntityRef
+	kind     eventKind
+	old      int           // where the table keeps the value from before
+	from, to protocol.Peer // of a transfer
 }
 
 func (c *Cell) note(kind eventKind, old int) {
 	if w := c.Table.world; c.Table.watched {
-		w.events = append(w.events, event{c, c.Entity.Ref(), kind, old})
+		w.events = append(w.events, event{cell: c, entity: c.Entity.Ref(), kind: kind, old: old})
 	}
 }
 
@@ -31,16 +36,40 @@ func (c *Cell) noteChange(old *wire.State) {
 	}
 }
 
+func (e *Entity) noteOwner() {
+	if w := e.World; e.toldOwner != e.Owner && !e.Dead && len(w.ownerWatchers) > 0 {
+		w.events = append(w.events, event{entity: e.Ref(), kind: transferred, from: e.toldOwner, to: e.Owner})
+	}
+	e.toldOwner = e.Owner
+}
+
+// WatchOwners adds a watcher of transfers.
+func (w *World) WatchOwners(watch func(e EntityRef, old, cur protocol.Peer)) {
+	w.ownerWatchers = append(w.ownerWatchers, watch)
+}
+
 // Notify runs the watchers. It is called once a set of changes is whole, so that
 // none of them sees half of one.
 func (w *World) Notify() {
+	// Faults wait until now too, since whoever is told of one may change the world.
+	for len(w.reports) > 0 {
+		err := w.reports[0]
+		w.reports = w.reports[1:]
+		w.Report(err)
+	}
 	if len(w.events) == 0 {
 		return
 	}
 	// A watcher can remove things, which adds events.
 	for i := 0; i < len(w.events); i++ {
 		e := w.events[i]
-		e.cell.value.notify(e)
+		if e.kind != transferred {
+			e.cell.value.notify(e)
+			continue
+		}
+		for _, watch := range w.ownerWatchers {
+			watch(e.entity, e.from, e.to)
+		}
 	}
 	w.events = w.events[:0]
 	for _, table := range w.Tables {

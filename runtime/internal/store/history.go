@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
@@ -15,13 +17,20 @@ type history struct {
 	// ring has a datagram channel's lanes for the snapshots before ChangedAt. An
 	// entity that never changes has none.
 	ring []uint32
-	// previous is a stream channel's state from previousAt until ChangedAt.
-	previous   wire.State
-	previousAt Snapshot
+	// previous is a stream channel's state before its last change, and before its last
+	// public one. With only the first, a message's size would betray changes to owner fields.
+	previous [2]dated
+}
+
+type dated struct {
+	wire.State
+	since Snapshot
 }
 
 func (h *history) emptied() history {
-	return history{ring: h.ring, previous: wire.State{Lanes: h.previous.Lanes}}
+	previous := h.previous
+	previous[0].since, previous[1].since = 0, 0
+	return history{ring: h.ring, previous: previous}
 }
 
 // ChangedFor returns when a field in the view last changed.
@@ -41,20 +50,25 @@ func (c *Cell) LanesAt(at Snapshot) []uint32 {
 	return c.ring[int(at%protocol.History)*size:][:size]
 }
 
-// StateAt returns a stream channel's state at a snapshot before its last change, or nil if that is forgotten.
-func (c *Cell) StateAt(at Snapshot) *wire.State {
-	if c.previousAt == 0 || at < c.previousAt {
+// StateAt returns what a view of a stream channel held at a snapshot before its
+// last change, or nil if that is forgotten.
+func (c *Cell) StateAt(at Snapshot, view wire.View) *wire.State {
+	previous := &c.previous[wire.Bit(!view.Owner())]
+	if previous.since == 0 || at < previous.since {
 		return nil
 	}
-	return &c.previous
+	return &previous.State
 }
 
 // advance makes next the cell's state from snapshot now.
 func (c *Cell) advance(next *wire.State, now Snapshot) {
-	shape := c.Channel.Shape
+	shape, public := c.Channel.Shape, c.Channel.changesInPublic(&c.State, next)
 	if c.Channel.Policy.OnStream() {
-		c.previous.Set(&c.State)
-		c.previousAt = c.ChangedAt
+		c.previous[0].Set(&c.State)
+		if c.previous[0].since = c.ChangedAt; public {
+			c.previous[1].Set(&c.State)
+			c.previous[1].since = c.publicChangedAt
+		}
 	} else {
 		if c.ring == nil {
 			c.ring = make([]uint32, protocol.History*shape.Lanes)
@@ -63,9 +77,15 @@ func (c *Cell) advance(next *wire.State, now Snapshot) {
 			copy(c.ring[int(at%protocol.History)*shape.Lanes:], c.State.Lanes)
 		}
 	}
-	if allPublic := shape.PublicLanes == shape.Lanes && shape.PublicBlobs == shape.Blobs; allPublic || !shape.SamePublic(&c.State, next) {
+	if c.ChangedAt = now; public {
 		c.publicChangedAt = now
 	}
-	c.ChangedAt = now
 	c.State.Set(next)
+}
+
+// changesInPublic reports whether everyone sees a difference between two states that differ.
+func (ch *Channel) changesInPublic(a, b *wire.State) bool {
+	shape := ch.Shape
+	return shape.PublicLanes == shape.Lanes && shape.PublicBlobs == shape.Blobs || !shape.SamePublic(a, b) ||
+		ch.Policy.Ownership == protocol.OwnershipShared && !slices.Equal(ch.stamp(a), ch.stamp(b))
 }

@@ -30,6 +30,9 @@ func (o *ordered[T]) add(item T) {
 // all leaves out what is added during the visit.
 func (o *ordered[T]) all(w *World) iter.Seq[T] {
 	return func(yield func(T) bool) {
+		if o.unsorted && w.iterating == 0 {
+			o.sort()
+		}
 		w.iterating++
 		defer func() { w.iterating-- }()
 		for _, item := range o.items {
@@ -50,8 +53,12 @@ func (o *ordered[T]) tidy(recycle func(T)) {
 			return gone
 		})
 	}
-	if o.unsorted {
-		slices.SortFunc(o.items, func(a, b T) int { return cmp.Compare(a.id(), b.id()) })
+	if o.tombstones = false; o.unsorted {
+		o.sort()
 	}
-	o.tombstones, o.unsorted = false, false
+}
+
+func (o *ordered[T]) sort() {
+	slices.SortFunc(o.items, func(a, b T) int { return cmp.Compare(a.id(), b.id()) })
+	o.unsorted = false
 }

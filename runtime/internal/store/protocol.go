@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
@@ -14,22 +15,30 @@ import (
 type Channel struct {
 	Name   string
 	Policy protocol.Policy
-	Shape  *wire.Shape
+	// Value is the shape of the Go type, and Shape that of its state, which may have more lanes.
+	Value, Shape *wire.Shape
+	// Command is set if the channel stands for a command being attached.
+	Command *Command
 	// newValues makes one world's storage for the channel's Go type.
 	newValues func() values
 }
 
 // NewChannel describes the channel of a generated layout.
 func NewChannel[T any](name string, policy protocol.Policy, layout *wire.Layout[T]) Channel {
-	return Channel{Name: name, Policy: policy, Shape: &layout.Shape, newValues: func() values {
+	ch := Channel{Name: name, Policy: policy, Value: &layout.Shape, Shape: &layout.Shape, newValues: func() values {
 		return &typedValues[T]{layout: layout}
 	}}
+	if ch.Writable() {
+		ch.Shape = withStamp(ch.Value, policy.Ownership == protocol.OwnershipShared)
+	}
+	return ch
 }
 
 // Package is one Go package's part of a protocol. It is immutable.
 type Package struct {
 	protocol.Package
 	Channels []*Channel
+	RPCs     exchange.Group
 }
 
 // Protocol is the packages of a game. It is immutable.

@@ -10,6 +10,9 @@ import (
 
 // Sweep quantises every value, once for all clients, and lists those that changed.
 func (w *World) Sweep(now Snapshot) {
+	for _, e := range w.Restructured {
+		e.noteOwner()
+	}
 	for _, table := range w.Tables {
 		interval := w.Ticks(table.Channel.Policy.Interval)
 		for _, c := range table.cells.items {
@@ -27,19 +30,12 @@ func (w *World) Ticks(d time.Duration) protocol.Tick {
 }
 
 func (c *Cell) sweep(now Snapshot) (news bool) {
-	w, next := c.Table.world, &c.Table.scratch
-	copy(next.Blobs, c.State.Blobs) // so that an unchanged blob is not allocated again
-	w.packer.Reset()
-	c.value.pack(&w.packer, next)
-	for _, field := range w.packer.Clamped() {
-		w.Faults.Clamped++
-		if w.Faults.due(c.Table, field) {
-			w.Report(c.describeFault(&wire.FieldError{Field: field, Err: errClamped}))
-		}
+	next, err := c.repack(&c.State)
+	if c.reportFaults(err); err != nil {
+		next.Set(&c.State)
 	}
-	if err := w.packer.Err(); err != nil {
-		c.fault(err)
-		next = &c.State
+	if c.Channel.Writable() {
+		c.noteServerWrite(next)
 	}
 	switch {
 	case c.fresh:
@@ -49,13 +45,15 @@ func (c *Cell) sweep(now Snapshot) (news bool) {
 	case c.State.Equal(next):
 		return false
 	case c.Channel.Policy.Ownership == protocol.OwnershipObserver:
-		c.fault(fmt.Errorf("%w: an observer channel keeps the value it was first sent with", protocol.ReadOnly))
+		c.Fault(fmt.Errorf("%w: an observer channel keeps the value it was first sent with", protocol.ReadOnly))
 		c.load(wire.Whole)
 		return false
 	default:
-		c.noteChange(&c.State)
+		if !c.Channel.Writable() || !c.Channel.sameValue(&c.State, next) {
+			c.noteChange(&c.State)
+		}
 		c.advance(next, now)
-		w.Changed = append(w.Changed, c)
+		c.Table.world.Changed = append(c.Table.world.Changed, c)
 	}
 	return true
 }
@@ -65,5 +63,8 @@ func (w *World) EndSnapshot() {
 	for _, e := range w.Restructured {
 		e.queued = false
 	}
-	w.Restructured, w.Changed = w.Restructured[:0], w.Changed[:0]
+	for _, e := range w.Logged {
+		e.logged = false
+	}
+	w.Restructured, w.Changed, w.Logged = w.Restructured[:0], w.Changed[:0], w.Logged[:0]
 }

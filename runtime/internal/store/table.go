@@ -16,6 +16,9 @@ type Table struct {
 	// Show decides who sees a filtered channel.
 	Show func(protocol.Peer, EntityRef) bool
 
+	// Coder is the typed scratch memory that package world keeps for a command.
+	Coder any
+
 	world   *World
 	values  values
 	cells   ordered[*Cell]
@@ -33,6 +36,8 @@ type Cell struct {
 	State wire.State
 	value value
 	history
+	writes
+	input *Input
 
 	due     protocol.Tick // when the channel's interval next lets it change
 	fresh   bool          // nobody has been told of it yet
@@ -53,8 +58,15 @@ func (t *Table) newCell(e *Entity) *Cell {
 	} else {
 		c = t.values.newCell()
 	}
-	*c = Cell{Channel: t.Channel, Table: t, Entity: e, State: c.State, value: c.value, history: c.history.emptied(), fresh: true}
+	*c = Cell{Channel: t.Channel, Table: t, Entity: e, State: c.State, value: c.value, history: c.emptied(), fresh: true,
+		writes: writes{written: c.written}, input: c.input}
 	c.State.Set(&t.Zero)
+	if t.Channel.Writable() {
+		c.written.Set(&t.Zero)
+	}
+	if c.input != nil {
+		c.input.reset()
+	}
 	t.cells.add(c)
 	return c
 }
@@ -75,28 +87,42 @@ func (t *Table) Check(s *wire.State, view wire.View) error {
 
 // Receive stores a checked state from the server, and tells watchers if it is news.
 func (c *Cell) Receive(s *wire.State, view wire.View) {
+	shown := &c.State
+	if c.Channel.Writable() {
+		if c.isEcho(s) {
+			c.State.Set(s)
+			return
+		}
+		shown = &c.written
+	}
 	switch {
 	case c.fresh:
 		c.fresh = false
 		c.note(added, 0)
-	case !c.State.Equal(s):
+	case !c.Channel.sameValue(shown, s):
 		c.noteChange(nil)
 	}
-	c.State.Set(s)
+	if c.State.Set(s); c.Channel.Writable() {
+		c.written.Set(s)
+		c.mine, c.Unsent, c.Unsure = false, false, false
+	}
 	c.load(view)
 }
 
 func (c *Cell) load(view wire.View) {
 	// Only a custom type that refuses bytes it has accepted, or made, can fail here.
 	if err := c.value.load(&c.State, view); err != nil {
-		c.fault(err)
+		c.Fault(err)
 	}
 }
+
+// Unshare gives a cell that has just been set lists and maps of its own.
+func (c *Cell) Unshare() { c.load(wire.Whole) }
 
 // Quantized returns the state of the cell's live value.
 func (c *Cell) Quantized() (wire.State, error) {
 	var p wire.Packer
-	s := c.Channel.Shape.NewState()
+	s := c.Channel.Value.NewState()
 	c.value.pack(&p, &s)
 	return s, p.Err()
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"fmt"
 
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
+	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
@@ -20,6 +22,8 @@ type value interface {
 	pack(p *wire.Packer, s *wire.State)
 	load(s *wire.State, view wire.View) error
 	reset()
+	// write validates a client's value and, if it is good, makes it the live one.
+	write(from protocol.Peer, s *wire.State) error
 	// keepOld saves the value, or else what a state stands for, and returns where.
 	keepOld(s *wire.State) int
 	notify(e event)
@@ -33,7 +37,10 @@ type typedValues[T any] struct {
 	chunk    []typedCell[T]
 	made     int
 	watchers []func(e EntityRef, old, cur *T)
+	guard    func(from protocol.Peer, e EntityRef, old, next *T) error
 	old      []T
+	written  T
+	packer   wire.Packer
 	staged   T
 }
 
@@ -88,13 +95,33 @@ func (c *typedCell[T]) load(s *wire.State, view wire.View) error {
 
 func (c *typedCell[T]) reset() { wire.SetZero(&c.v) }
 
+func (c *typedCell[T]) write(from protocol.Peer, s *wire.State) error {
+	t := c.values
+	t.written = c.v
+	defer wire.SetZero(&t.written)
+	if err := t.layout.Unpack(&t.written, s, wire.Whole); err != nil {
+		return exchange.Malformed(err)
+	}
+	err := exchange.Safely(func() error {
+		if err := t.layout.Validate(&t.packer, &t.written); err != nil || t.guard == nil {
+			return err
+		}
+		return t.guard(from, c.Entity.Ref(), &c.v, &t.written)
+	})
+	if err != nil {
+		return exchange.Invalid(err)
+	}
+	c.v = t.written
+	return nil
+}
+
 func (c *typedCell[T]) keepOld(s *wire.State) int {
 	t := c.values
 	t.old = append(t.old, c.v)
 	at := len(t.old) - 1
 	if s != nil {
 		if err := t.layout.Store(&t.old[at], s, wire.Whole); err != nil {
-			c.fault(err)
+			c.Fault(err)
 		}
 	}
 	return at
@@ -124,12 +151,17 @@ func Watch[T any](table *Table, watch func(e EntityRef, old, cur *T)) {
 	t.watchers, table.watched = append(t.watchers, watch), true
 }
 
+// Guard sets the check of clients' writes to a channel whose type is T.
+func Guard[T any](table *Table, guard func(from protocol.Peer, e EntityRef, old, next *T) error) {
+	table.values.(*typedValues[T]).guard = guard
+}
+
 // Set gives e a value of a channel whose type is T, or changes nothing.
 func Set[T any](e *Entity, ch *Channel, v T) error {
 	w := e.World
 	table := w.Table(ch)
 	if table == nil {
-		return ErrUnknownChannel
+		return ErrNotInProtocol
 	}
 	t := table.values.(*typedValues[T])
 	t.staged = v
@@ -148,6 +180,7 @@ func Set[T any](e *Entity, ch *Channel, v T) error {
 	if c.fresh {
 		// This is the last good value, should the next sweep find a bad one.
 		c.State.Set(&table.scratch)
+		copy(ch.stamp(&c.State), table.Zero.Lanes)
 	}
 	*Value[T](c) = v
 	return nil

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
@@ -16,13 +17,13 @@ const RootID protocol.ID = 1
 
 // The errors of changing a world. Package world documents and exports them.
 var (
-	ErrNotServer      = errors.New("only the server may do this")
-	ErrDead           = errors.New("the entity does not exist")
-	ErrUnknownPeer    = errors.New("the peer is not in the game")
-	ErrUnknownChannel = errors.New("not part of this world's protocol; compose its package's Protocol")
-	ErrTooLarge       = errors.New("the entity is too large")
-	ErrRoot           = errors.New("the root entity always exists and belongs to the server")
-	ErrSealed         = errors.New("a visibility rule must not change the world")
+	ErrNotServer     = errors.New("only the server may do this")
+	ErrDead          = errors.New("the entity does not exist")
+	ErrUnknownPeer   = errors.New("the peer is not in the game")
+	ErrNotInProtocol = errors.New("it is not part of this world's protocol; compose its package's Protocol")
+	ErrTooLarge      = errors.New("the entity is too large")
+	ErrRoot          = errors.New("the root entity always exists and belongs to the server")
+	ErrSealed        = errors.New("a visibility rule must not change the world")
 )
 
 // World is one machine's copy of the game state.
@@ -31,7 +32,9 @@ type World struct {
 	Ref      WorldRef
 	Protocol *Protocol
 	Tables   []*Table // by channel number
+	Commands []*Table // those that stand for commands
 	Root     *Entity
+	Exchange *exchange.Exchange
 
 	IsServer bool
 	Local    protocol.Peer
@@ -51,7 +54,9 @@ type World struct {
 	// another owner, and Changed the cells whose state changed, since the last snapshot.
 	Restructured []*Entity
 	Changed      []*Cell
-	Faults       Faults
+	// Logged is the entities whose retained logs changed since then.
+	Logged []*Entity
+	Faults Faults
 
 	tableOf  map[*Channel]*Table
 	byID     map[protocol.ID]*Entity
@@ -61,9 +66,12 @@ type World struct {
 	records  int
 	lastID   protocol.ID
 
-	events    []event
-	iterating int
-	packer    wire.Packer
+	work          work
+	ownerWatchers []func(e EntityRef, old, cur protocol.Peer)
+	reports       []error
+	events        []event
+	iterating     int
+	packer        wire.Packer
 }
 
 // WorldRef is the underlying type of world.World, which so has no visible fields.
@@ -87,7 +95,15 @@ func New(p *Protocol, isServer bool, report func(error)) (*World, error) {
 		table := &Table{Channel: ch, Number: i, world: w, values: ch.newValues(), scratch: ch.Shape.NewState()}
 		table.Zero = ch.Shape.NewState()
 		w.Tables, w.tableOf[ch] = append(w.Tables, table), table
+		if ch.Command != nil {
+			w.Commands = append(w.Commands, table)
+		}
 	}
+	var groups []*exchange.Group
+	for _, pkg := range p.packages {
+		groups = append(groups, &pkg.RPCs)
+	}
+	w.Exchange = exchange.New(groups, report)
 	w.Root = w.Create(RootID, 0)
 	return w, nil
 }
@@ -148,7 +164,7 @@ func (w *World) Tidy() {
 	w.dead = slices.DeleteFunc(w.dead, func(e *Entity) bool {
 		// Replication has yet to learn of a queued entity's end.
 		if !e.queued {
-			e.ID = 0
+			e.life++
 			w.free = append(w.free, e)
 		}
 		return !e.queued

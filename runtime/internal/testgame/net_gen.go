@@ -12,6 +12,16 @@ import (
 // If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
 const _ = wire.SupportsGeneratorV1
 
+// If this does not compile, Answer has changed: run go generate.
+var _ struct {
+	N int32 `net:"nonzero"`
+} = Answer{}
+
+// If this does not compile, Ask has changed: run go generate.
+var _ struct {
+	N int32
+} = Ask{}
+
 // If this does not compile, Badge has changed: run go generate.
 var _ struct {
 	Number int32
@@ -23,6 +33,12 @@ var _ struct {
 	Coins int32
 	Notes string `net:"owner"`
 } = Bag{}
+
+// If this does not compile, Board has changed: run go generate.
+var _ struct {
+	Mark int32
+	Code int32 `net:"owner"`
+} = Board{}
 
 // If this does not compile, Body has changed: run go generate.
 var _ struct {
@@ -42,6 +58,21 @@ var _ struct {
 var _ struct {
 	Tick uint32
 } = Clock{}
+
+// If this does not compile, Cursor has changed: run go generate.
+var _ struct {
+	X float32 `net:"step=0.1,min=-1000,max=1000"`
+} = Cursor{}
+
+// If this does not compile, Dig has changed: run go generate.
+var _ struct {
+	Depth uint32
+} = Dig{}
+
+// If this does not compile, Flash has changed: run go generate.
+var _ struct {
+	N int32
+} = Flash{}
 
 // If this does not compile, Hand has changed: run go generate.
 var _ struct {
@@ -63,6 +94,51 @@ var _ struct {
 	Noise [4]uint32
 } = Idle{}
 
+// If this does not compile, List has changed: run go generate.
+var _ struct {
+	N int32
+} = List{}
+
+// If this does not compile, Loadout has changed: run go generate.
+var _ struct {
+	Name string
+} = Loadout{}
+
+// If this does not compile, Move has changed: run go generate.
+var _ struct {
+	To Vec `net:"step=0.01,min=-100,max=100"`
+} = Move{}
+
+// If this does not compile, Pad has changed: run go generate.
+var _ struct {
+	Tick uint32
+	X    float32 `net:"step=0.01,min=-1,max=1"`
+	Fire bool
+} = Pad{}
+
+// If this does not compile, Ping has changed: run go generate.
+var _ struct {
+	N       int32
+	Padding []byte `net:"len=2000"`
+} = Ping{}
+
+// If this does not compile, Poke has changed: run go generate.
+var _ struct {
+	Who   uint8 `net:"nonzero"`
+	Force float32
+} = Poke{}
+
+// If this does not compile, Quiz has changed: run go generate.
+var _ struct {
+	N int32
+} = Quiz{}
+
+// If this does not compile, Say has changed: run go generate.
+var _ struct {
+	N    int32
+	Text string `net:"len=2000000"`
+} = Say{}
+
 // If this does not compile, Score has changed: run go generate.
 var _ struct {
 	Points int64
@@ -77,10 +153,24 @@ var _ = (*uint8)((*Mood)(nil))
 // If this does not compile, ID has changed: run go generate.
 var _ = (*uint64)((*world.ID)(nil))
 
+// If this does not compile, Tell has changed: run go generate.
+var _ struct {
+	N    int32
+	Text string `net:"len=100000"`
+} = Tell{}
+
+// If this does not compile, Terrain has changed: run go generate.
+var _ struct {
+	Sum uint32
+} = Terrain{}
+
 // If this does not compile, Urgent has changed: run go generate.
 var _ struct {
 	Noise [4]uint32
 } = Urgent{}
+
+// AskRPC sends Ask to the server.
+var AskRPC = world.NewRequest(protocol.RPC{Name: "Ask"}, &netgenAsk_layout, &netgenAnswer_layout)
 
 // BadgeChannel replicates Badge as the channel "badge".
 var BadgeChannel = world.NewChannel("badge", protocol.Policy{Ownership: protocol.OwnershipObserver}, &netgenBadge_layout)
@@ -88,11 +178,23 @@ var BadgeChannel = world.NewChannel("badge", protocol.Policy{Ownership: protocol
 // BagChannel replicates Bag as the channel "bag".
 var BagChannel = world.NewChannel("bag", protocol.Policy{Reliable: true}, &netgenBag_layout)
 
+// BoardChannel replicates Board as the channel "board".
+var BoardChannel = world.NewChannel("board", protocol.Policy{Ownership: protocol.OwnershipShared}, &netgenBoard_layout)
+
 // BodyChannel replicates Body as the channel "body".
 var BodyChannel = world.NewChannel("body", protocol.Policy{}, &netgenBody_layout)
 
 // ClockChannel replicates Clock as the channel "clock".
 var ClockChannel = world.NewChannel("clock", protocol.Policy{Interval: 500000000 /* 500ms */}, &netgenClock_layout)
+
+// CursorChannel replicates Cursor as the channel "cursor".
+var CursorChannel = world.NewChannel("cursor", protocol.Policy{Ownership: protocol.OwnershipOwner}, &netgenCursor_layout)
+
+// DigRPC sends Dig to clients.
+var DigRPC = world.NewMessage(protocol.RPC{Name: "Dig", ToClients: true}, &netgenDig_layout)
+
+// FlashRPC sends Flash to clients.
+var FlashRPC = world.NewMessage(protocol.RPC{Name: "Flash", ToClients: true, Unreliable: true}, &netgenFlash_layout)
 
 // HandChannel replicates Hand as the channel "hand".
 var HandChannel = world.NewChannel("hand", protocol.Policy{Reliable: true, Filtered: true}, &netgenHand_layout)
@@ -106,26 +208,369 @@ var HeavyChannel = world.NewChannel("heavy", protocol.Policy{}, &netgenHeavy_lay
 // IdleChannel replicates Idle as the channel "idle".
 var IdleChannel = world.NewChannel("idle", protocol.Policy{Priority: protocol.PriorityBackground}, &netgenIdle_layout)
 
+// ListRPC sends List to the server.
+var ListRPC = world.NewStream(protocol.RPC{Name: "List"}, &netgenList_layout, &netgenAnswer_layout)
+
+// LoadoutChannel replicates Loadout as the channel "loadout".
+var LoadoutChannel = world.NewChannel("loadout", protocol.Policy{Ownership: protocol.OwnershipOwner, Reliable: true}, &netgenLoadout_layout)
+
+// MoveRPC sends Move to the server.
+var MoveRPC = world.NewMessage(protocol.RPC{Name: "Move"}, &netgenMove_layout)
+
+// PadCommand is the command Pad, whose text form has 3 fields.
+var PadCommand = world.NewCommand("Pad", &netgenPad_layout, wire.TextForm[Pad]{Fields: 3, Append: netgenPad_appendText, Parse: netgenPad_parseText})
+
+// PingRPC sends Ping to the server.
+var PingRPC = world.NewMessage(protocol.RPC{Name: "Ping", Unreliable: true}, &netgenPing_layout)
+
+// PokeRPC sends Poke to the server.
+var PokeRPC = world.NewMessage(protocol.RPC{Name: "Poke", Rate: 5}, &netgenPoke_layout)
+
+// QuizRPC sends Quiz to clients.
+var QuizRPC = world.NewRequest(protocol.RPC{Name: "Quiz", ToClients: true}, &netgenQuiz_layout, &netgenAnswer_layout)
+
+// SayRPC sends Say to the server.
+var SayRPC = world.NewMessage(protocol.RPC{Name: "Say"}, &netgenSay_layout)
+
 // ScoreChannel replicates Score as the channel "score".
 var ScoreChannel = world.NewChannel("score", protocol.Policy{}, &netgenScore_layout)
+
+// TellRPC sends Tell to clients.
+var TellRPC = world.NewMessage(protocol.RPC{Name: "Tell", ToClients: true}, &netgenTell_layout)
+
+// TerrainRPC sends Terrain to clients.
+var TerrainRPC = world.NewMessage(protocol.RPC{Name: "Terrain", ToClients: true}, &netgenTerrain_layout)
 
 // UrgentChannel replicates Urgent as the channel "urgent".
 var UrgentChannel = world.NewChannel("urgent", protocol.Policy{Priority: protocol.PriorityCritical}, &netgenUrgent_layout)
 
 // Protocol is what package testgame sends over the network. Give it to the server and to each client.
 var Protocol = world.NewProtocol(
-	protocol.Package{Name: "testgame", Major: 0, Hashes: []uint64{0x0f0436ae82cdc8b3}},
+	protocol.Package{Name: "testgame", Major: 0, Hashes: []uint64{0x92d6925ea98c0fe1}},
+	AskRPC,
 	BadgeChannel,
 	BagChannel,
+	BoardChannel,
 	BodyChannel,
 	ClockChannel,
+	CursorChannel,
+	DigRPC,
+	FlashRPC,
 	HandChannel,
 	HeavierChannel,
 	HeavyChannel,
 	IdleChannel,
+	ListRPC,
+	LoadoutChannel,
+	MoveRPC,
+	PadCommand,
+	PingRPC,
+	PokeRPC,
+	QuizRPC,
+	SayRPC,
 	ScoreChannel,
+	TellRPC,
+	TerrainRPC,
 	UrgentChannel,
 )
+
+// AnswerCodec is the wire.Codec of Answer.
+//
+//	N int32
+var AnswerCodec netgenAnswer
+
+type netgenAnswer struct{}
+
+// Quantize implements wire.Codec.
+func (netgenAnswer) Quantize(v *Answer) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenAnswer_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenAnswer_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenAnswer) AppendDelta(buf []byte, base, v *Answer) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[1]uint32{})[:]}
+	to := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenAnswer_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenAnswer_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [14]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenAnswer_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenAnswer) DecodeDelta(out, base *Answer, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	if base != nil {
+		netgenAnswer_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenAnswer_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenAnswer_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenAnswer) AppendExact(buf []byte, v *Answer) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [34]byte
+	w := wire.WriterOn(scratch[:])
+	netgenAnswer_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenAnswer) DecodeExact(out *Answer, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenAnswer_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenAnswer_layout = wire.Layout[Answer]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
+		Encode: netgenAnswer_encode, Decode: netgenAnswer_decode,
+	},
+	Pack: netgenAnswer_pack, Unpack: netgenAnswer_unpack,
+	WriteExact: netgenAnswer_writeExact, ReadExact: netgenAnswer_readExact,
+	Check: netgenAnswer_check,
+}
+
+func netgenAnswer_pack(p *wire.Packer, s *wire.State, v *Answer) {
+	l := (*[1]uint32)(s.Lanes)
+	l[0] = uint32(v.N)
+}
+
+func netgenAnswer_unpack(v *Answer, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	v.N = int32(int32(l[0]))
+	return nil
+}
+
+func netgenAnswer_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+}
+
+func netgenAnswer_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+}
+
+func netgenAnswer_writeExact(p *wire.Packer, w *wire.Writer, v *Answer, view wire.View) {
+	w.Int(int64(v.N))
+}
+
+func netgenAnswer_readExact(r *wire.Reader, v *Answer, view wire.View) {
+	v.N = int32(r.Within(r.Int(), -2147483648, 4294967295, "N", wire.ErrRange))
+}
+
+func netgenAnswer_check(p *wire.Packer, v *Answer) {
+	wire.CheckNonzero(p, v.N == 0, "N")
+}
+
+// AskCodec is the wire.Codec of Ask.
+//
+//	N int32
+var AskCodec netgenAsk
+
+type netgenAsk struct{}
+
+// Quantize implements wire.Codec.
+func (netgenAsk) Quantize(v *Ask) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenAsk_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenAsk_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenAsk) AppendDelta(buf []byte, base, v *Ask) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[1]uint32{})[:]}
+	to := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenAsk_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenAsk_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [14]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenAsk_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenAsk) DecodeDelta(out, base *Ask, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	if base != nil {
+		netgenAsk_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenAsk_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenAsk_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenAsk) AppendExact(buf []byte, v *Ask) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [34]byte
+	w := wire.WriterOn(scratch[:])
+	netgenAsk_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenAsk) DecodeExact(out *Ask, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenAsk_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenAsk_layout = wire.Layout[Ask]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
+		Encode: netgenAsk_encode, Decode: netgenAsk_decode,
+	},
+	Pack: netgenAsk_pack, Unpack: netgenAsk_unpack,
+	WriteExact: netgenAsk_writeExact, ReadExact: netgenAsk_readExact,
+	Check: netgenAsk_check,
+}
+
+func netgenAsk_pack(p *wire.Packer, s *wire.State, v *Ask) {
+	l := (*[1]uint32)(s.Lanes)
+	l[0] = uint32(v.N)
+}
+
+func netgenAsk_unpack(v *Ask, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	v.N = int32(int32(l[0]))
+	return nil
+}
+
+func netgenAsk_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+}
+
+func netgenAsk_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+}
+
+func netgenAsk_writeExact(p *wire.Packer, w *wire.Writer, v *Ask, view wire.View) {
+	w.Int(int64(v.N))
+}
+
+func netgenAsk_readExact(r *wire.Reader, v *Ask, view wire.View) {
+	v.N = int32(r.Within(r.Int(), -2147483648, 4294967295, "N", wire.ErrRange))
+}
+
+func netgenAsk_check(p *wire.Packer, v *Ask) {}
 
 // BadgeCodec is the wire.Codec of Badge.
 //
@@ -388,6 +833,198 @@ func netgenBag_readExact(r *wire.Reader, v *Bag, view wire.View) {
 		v.Notes = r.Text(1024, "Notes")
 	}
 }
+
+// BoardCodec is the wire.Codec of Board.
+//
+//	Mark int32
+//	Code int32 owner
+var BoardCodec netgenBoard
+
+type netgenBoard struct{}
+
+// Quantize implements wire.Codec.
+func (netgenBoard) Quantize(v *Board) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[2]uint32{})[:]}
+	netgenBoard_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenBoard_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenBoard) AppendDelta(buf []byte, base, v *Board) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[2]uint32{})[:]}
+	to := wire.State{Lanes: (&[2]uint32{})[:]}
+	netgenBoard_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenBoard_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [20]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenBoard_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenBoard) DecodeDelta(out, base *Board, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[2]uint32{})[:]}
+	if base != nil {
+		netgenBoard_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenBoard_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenBoard_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenBoard) AppendExact(buf []byte, v *Board) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [43]byte
+	w := wire.WriterOn(scratch[:])
+	netgenBoard_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenBoard) DecodeExact(out *Board, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenBoard_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenBoard_layout = wire.Layout[Board]{
+	Shape: wire.Shape{
+		Lanes: 2, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 90,
+		Encode: netgenBoard_encode, Decode: netgenBoard_decode,
+	},
+	Pack: netgenBoard_pack, Unpack: netgenBoard_unpack,
+	WriteExact: netgenBoard_writeExact, ReadExact: netgenBoard_readExact,
+	Check: netgenBoard_check,
+}
+
+func netgenBoard_pack(p *wire.Packer, s *wire.State, v *Board) {
+	l := (*[2]uint32)(s.Lanes)
+	l[0] = uint32(v.Mark)
+	l[1] = uint32(v.Code)
+}
+
+func netgenBoard_unpack(v *Board, s *wire.State, view wire.View) error {
+	l := (*[2]uint32)(s.Lanes)
+	v.Mark = int32(int32(l[0]))
+	if view.Owner() {
+		v.Code = int32(int32(l[1]))
+	}
+	if !view.Owner() {
+		wire.SetZero(&v.Code)
+	}
+	return nil
+}
+
+func netgenBoard_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
+	// Mark
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+	if view.Owner() {
+		// Code
+		{
+			var changed uint64
+			changed |= uint64(wire.Bit(l[1] != n[1])) << 0
+			w.Put(changed, 1)
+			if changed&0x1 != 0 {
+				x := l[1] - n[1]
+				if reach := wire.Reach(x); reach < wire.Short {
+					w.Put(wire.Short1(reach, x))
+				} else {
+					w.PutNarrow(x)
+				}
+			}
+		}
+	}
+}
+
+func netgenBoard_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[2]uint32)(out.Lanes), (*[2]uint32)(base.New)
+	// Mark
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+	if view.Owner() {
+		// Code
+		{
+			changed := r.Take(1)
+			l[1] = n[1]
+			if changed&0x1 != 0 {
+				x, short := r.Short1(r.Peek())
+				if !short {
+					x, _, _ = r.Narrow(1)
+				}
+				l[1] += x
+			}
+		}
+	}
+}
+
+func netgenBoard_writeExact(p *wire.Packer, w *wire.Writer, v *Board, view wire.View) {
+	w.Int(int64(v.Mark))
+	if view.Owner() {
+		w.Int(int64(v.Code))
+	}
+}
+
+func netgenBoard_readExact(r *wire.Reader, v *Board, view wire.View) {
+	v.Mark = int32(r.Within(r.Int(), -2147483648, 4294967295, "Mark", wire.ErrRange))
+	if view.Owner() {
+		v.Code = int32(r.Within(r.Int(), -2147483648, 4294967295, "Code", wire.ErrRange))
+	}
+}
+
+func netgenBoard_check(p *wire.Packer, v *Board) {}
 
 // BodyCodec is the wire.Codec of Body.
 //
@@ -719,6 +1356,448 @@ func netgenClock_writeExact(p *wire.Packer, w *wire.Writer, v *Clock, view wire.
 func netgenClock_readExact(r *wire.Reader, v *Clock, view wire.View) {
 	v.Tick = uint32(r.Within(r.Int(), 0, 4294967295, "Tick", wire.ErrRange))
 }
+
+// CursorCodec is the wire.Codec of Cursor.
+//
+//	X float32 step=0.1 [-1000, 1000]
+var CursorCodec netgenCursor
+
+type netgenCursor struct{}
+
+// Quantize implements wire.Codec.
+func (netgenCursor) Quantize(v *Cursor) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenCursor_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenCursor_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenCursor) AppendDelta(buf []byte, base, v *Cursor) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[1]uint32{})[:]}
+	to := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenCursor_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenCursor_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [13]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenCursor_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenCursor) DecodeDelta(out, base *Cursor, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	if base != nil {
+		netgenCursor_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenCursor_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenCursor_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenCursor) AppendExact(buf []byte, v *Cursor) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [29]byte
+	w := wire.WriterOn(scratch[:])
+	netgenCursor_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenCursor) DecodeExact(out *Cursor, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenCursor_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenCursor_layout = wire.Layout[Cursor]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 33,
+		Encode: netgenCursor_encode, Decode: netgenCursor_decode,
+	},
+	Pack: netgenCursor_pack, Unpack: netgenCursor_unpack,
+	WriteExact: netgenCursor_writeExact, ReadExact: netgenCursor_readExact,
+	Check: netgenCursor_check,
+}
+
+func netgenCursor_pack(p *wire.Packer, s *wire.State, v *Cursor) {
+	l := (*[1]uint32)(s.Lanes)
+	l[0] = uint32(p.Grid(float64(v.X), 10, -10000, 10000, "X"))
+}
+
+func netgenCursor_unpack(v *Cursor, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	v.X = float32(float64(int32(l[0])) * 0.1)
+	return nil
+}
+
+func netgenCursor_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	o, slope := (*[1]uint32)(base.Old), base.Slope
+	// X
+	{
+		x := l[0] - n[0] - slope.Of(n[0]-o[0])
+		if reach := wire.Reach(x); reach < wire.Short {
+			w.Put(wire.Short1(reach, x))
+		} else {
+			w.PutNarrow(x)
+		}
+	}
+}
+
+func netgenCursor_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	o, slope := (*[1]uint32)(base.Old), base.Slope
+	// X
+	{
+		x, short := r.Short1(r.Peek())
+		if !short {
+			x, _, _ = r.Narrow(1)
+		}
+		l[0] = n[0] + slope.Of(n[0]-o[0]) + x
+		if l[0]+10000 > 20000 {
+			r.Refuse("X", wire.ErrRange)
+		}
+	}
+}
+
+func netgenCursor_writeExact(p *wire.Packer, w *wire.Writer, v *Cursor, view wire.View) {
+	w.Bits(uint64(math.Float32bits(v.X)), 32)
+}
+
+func netgenCursor_readExact(r *wire.Reader, v *Cursor, view wire.View) {
+	v.X = math.Float32frombits(uint32(r.Bits(32)))
+}
+
+func netgenCursor_check(p *wire.Packer, v *Cursor) {
+	wire.CheckRange(p, v.X, -1000, 1000, "X")
+}
+
+// DigCodec is the wire.Codec of Dig.
+//
+//	Depth uint32
+var DigCodec netgenDig
+
+type netgenDig struct{}
+
+// Quantize implements wire.Codec.
+func (netgenDig) Quantize(v *Dig) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenDig_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenDig_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenDig) AppendDelta(buf []byte, base, v *Dig) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[1]uint32{})[:]}
+	to := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenDig_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenDig_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [14]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenDig_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenDig) DecodeDelta(out, base *Dig, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	if base != nil {
+		netgenDig_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenDig_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenDig_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenDig) AppendExact(buf []byte, v *Dig) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [34]byte
+	w := wire.WriterOn(scratch[:])
+	netgenDig_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenDig) DecodeExact(out *Dig, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenDig_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenDig_layout = wire.Layout[Dig]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
+		Encode: netgenDig_encode, Decode: netgenDig_decode,
+	},
+	Pack: netgenDig_pack, Unpack: netgenDig_unpack,
+	WriteExact: netgenDig_writeExact, ReadExact: netgenDig_readExact,
+	Check: netgenDig_check,
+}
+
+func netgenDig_pack(p *wire.Packer, s *wire.State, v *Dig) {
+	l := (*[1]uint32)(s.Lanes)
+	l[0] = uint32(v.Depth)
+}
+
+func netgenDig_unpack(v *Dig, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	v.Depth = uint32(l[0])
+	return nil
+}
+
+func netgenDig_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// Depth
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+}
+
+func netgenDig_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// Depth
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+}
+
+func netgenDig_writeExact(p *wire.Packer, w *wire.Writer, v *Dig, view wire.View) {
+	w.Int(int64(v.Depth))
+}
+
+func netgenDig_readExact(r *wire.Reader, v *Dig, view wire.View) {
+	v.Depth = uint32(r.Within(r.Int(), 0, 4294967295, "Depth", wire.ErrRange))
+}
+
+func netgenDig_check(p *wire.Packer, v *Dig) {}
+
+// FlashCodec is the wire.Codec of Flash.
+//
+//	N int32
+var FlashCodec netgenFlash
+
+type netgenFlash struct{}
+
+// Quantize implements wire.Codec.
+func (netgenFlash) Quantize(v *Flash) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenFlash_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenFlash_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenFlash) AppendDelta(buf []byte, base, v *Flash) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[1]uint32{})[:]}
+	to := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenFlash_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenFlash_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [14]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenFlash_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenFlash) DecodeDelta(out, base *Flash, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	if base != nil {
+		netgenFlash_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenFlash_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenFlash_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenFlash) AppendExact(buf []byte, v *Flash) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [34]byte
+	w := wire.WriterOn(scratch[:])
+	netgenFlash_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenFlash) DecodeExact(out *Flash, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenFlash_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenFlash_layout = wire.Layout[Flash]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
+		Encode: netgenFlash_encode, Decode: netgenFlash_decode,
+	},
+	Pack: netgenFlash_pack, Unpack: netgenFlash_unpack,
+	WriteExact: netgenFlash_writeExact, ReadExact: netgenFlash_readExact,
+	Check: netgenFlash_check,
+}
+
+func netgenFlash_pack(p *wire.Packer, s *wire.State, v *Flash) {
+	l := (*[1]uint32)(s.Lanes)
+	l[0] = uint32(v.N)
+}
+
+func netgenFlash_unpack(v *Flash, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	v.N = int32(int32(l[0]))
+	return nil
+}
+
+func netgenFlash_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+}
+
+func netgenFlash_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+}
+
+func netgenFlash_writeExact(p *wire.Packer, w *wire.Writer, v *Flash, view wire.View) {
+	w.Int(int64(v.N))
+}
+
+func netgenFlash_readExact(r *wire.Reader, v *Flash, view wire.View) {
+	v.N = int32(r.Within(r.Int(), -2147483648, 4294967295, "N", wire.ErrRange))
+}
+
+func netgenFlash_check(p *wire.Packer, v *Flash) {}
 
 // HandCodec is the wire.Codec of Hand.
 //
@@ -1328,6 +2407,1065 @@ func netgenIdle_readExact(r *wire.Reader, v *Idle, view wire.View) {
 	v.Noise[3] = uint32(r.Within(r.Int(), 0, 4294967295, "Noise[3]", wire.ErrRange))
 }
 
+// ListCodec is the wire.Codec of List.
+//
+//	N int32
+var ListCodec netgenList
+
+type netgenList struct{}
+
+// Quantize implements wire.Codec.
+func (netgenList) Quantize(v *List) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenList_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenList_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenList) AppendDelta(buf []byte, base, v *List) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[1]uint32{})[:]}
+	to := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenList_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenList_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [14]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenList_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenList) DecodeDelta(out, base *List, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	if base != nil {
+		netgenList_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenList_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenList_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenList) AppendExact(buf []byte, v *List) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [34]byte
+	w := wire.WriterOn(scratch[:])
+	netgenList_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenList) DecodeExact(out *List, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenList_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenList_layout = wire.Layout[List]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
+		Encode: netgenList_encode, Decode: netgenList_decode,
+	},
+	Pack: netgenList_pack, Unpack: netgenList_unpack,
+	WriteExact: netgenList_writeExact, ReadExact: netgenList_readExact,
+	Check: netgenList_check,
+}
+
+func netgenList_pack(p *wire.Packer, s *wire.State, v *List) {
+	l := (*[1]uint32)(s.Lanes)
+	l[0] = uint32(v.N)
+}
+
+func netgenList_unpack(v *List, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	v.N = int32(int32(l[0]))
+	return nil
+}
+
+func netgenList_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+}
+
+func netgenList_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+}
+
+func netgenList_writeExact(p *wire.Packer, w *wire.Writer, v *List, view wire.View) {
+	w.Int(int64(v.N))
+}
+
+func netgenList_readExact(r *wire.Reader, v *List, view wire.View) {
+	v.N = int32(r.Within(r.Int(), -2147483648, 4294967295, "N", wire.ErrRange))
+}
+
+func netgenList_check(p *wire.Packer, v *List) {}
+
+// LoadoutCodec is the wire.Codec of Loadout.
+//
+//	Name string len=1024
+var LoadoutCodec wire.Codec[Loadout] = &netgenLoadout_layout
+
+var netgenLoadout_layout = wire.Layout[Loadout]{
+	Shape: wire.Shape{
+		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
+		Encode: netgenLoadout_encode, Decode: netgenLoadout_decode,
+	},
+	Pack: netgenLoadout_pack, Unpack: netgenLoadout_unpack,
+	WriteExact: netgenLoadout_writeExact, ReadExact: netgenLoadout_readExact,
+	Check: netgenLoadout_check,
+}
+
+func netgenLoadout_pack(p *wire.Packer, s *wire.State, v *Loadout) {
+	blobs := s.Blobs
+	var w *wire.Writer
+	w = p.Begin()
+	p.Text(w, v.Name, 1024, "Name")
+	p.End(&blobs[0])
+}
+
+func netgenLoadout_unpack(v *Loadout, s *wire.State, view wire.View) error {
+	blobs := s.Blobs
+	r := &wire.Reader{}
+	wire.SetZero(&v.Name)
+	if r.Open(blobs[0]) {
+		v.Name = r.Text(1024, "Name")
+	}
+	return r.Finish()
+}
+
+func netgenLoadout_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	w.Blobs(cur.Blobs[0:1], base.Blobs[0:1])
+}
+
+func netgenLoadout_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	r.Blobs(out.Blobs[0:1], base.Blobs[0:1])
+}
+
+func netgenLoadout_writeExact(p *wire.Packer, w *wire.Writer, v *Loadout, view wire.View) {
+	p.Text(w, v.Name, 1024, "Name")
+}
+
+func netgenLoadout_readExact(r *wire.Reader, v *Loadout, view wire.View) {
+	v.Name = r.Text(1024, "Name")
+}
+
+func netgenLoadout_check(p *wire.Packer, v *Loadout) {
+	wire.CheckLen(p, len(v.Name), 1024, "Name")
+}
+
+// MoveCodec is the wire.Codec of Move.
+//
+//	To.X float32 step=0.01 [-100, 100]
+//	To.Y float32 step=0.01 [-100, 100]
+//	To.Z float32 step=0.01 [-100, 100]
+var MoveCodec netgenMove
+
+type netgenMove struct{}
+
+// Quantize implements wire.Codec.
+func (netgenMove) Quantize(v *Move) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[3]uint32{})[:]}
+	netgenMove_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenMove_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenMove) AppendDelta(buf []byte, base, v *Move) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[3]uint32{})[:]}
+	to := wire.State{Lanes: (&[3]uint32{})[:]}
+	netgenMove_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenMove_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [19]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenMove_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenMove) DecodeDelta(out, base *Move, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[3]uint32{})[:]}
+	if base != nil {
+		netgenMove_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenMove_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenMove_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenMove) AppendExact(buf []byte, v *Move) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [37]byte
+	w := wire.WriterOn(scratch[:])
+	netgenMove_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenMove) DecodeExact(out *Move, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenMove_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenMove_layout = wire.Layout[Move]{
+	Shape: wire.Shape{
+		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 79,
+		Encode: netgenMove_encode, Decode: netgenMove_decode,
+	},
+	Pack: netgenMove_pack, Unpack: netgenMove_unpack,
+	WriteExact: netgenMove_writeExact, ReadExact: netgenMove_readExact,
+	Check: netgenMove_check,
+}
+
+func netgenMove_pack(p *wire.Packer, s *wire.State, v *Move) {
+	l := (*[3]uint32)(s.Lanes)
+	l[0] = uint32(p.Grid(float64(v.To.X), 100, -10000, 10000, "To.X"))
+	l[1] = uint32(p.Grid(float64(v.To.Y), 100, -10000, 10000, "To.Y"))
+	l[2] = uint32(p.Grid(float64(v.To.Z), 100, -10000, 10000, "To.Z"))
+}
+
+func netgenMove_unpack(v *Move, s *wire.State, view wire.View) error {
+	l := (*[3]uint32)(s.Lanes)
+	v.To.X = float32(float64(int32(l[0])) * 0.01)
+	v.To.Y = float32(float64(int32(l[1])) * 0.01)
+	v.To.Z = float32(float64(int32(l[2])) * 0.01)
+	return nil
+}
+
+func netgenMove_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
+	o, slope := (*[3]uint32)(base.Old), base.Slope
+	// To.X, To.Y, To.Z
+	{
+		x := l[0] - n[0] - slope.Of(n[0]-o[0])
+		y := l[1] - n[1] - slope.Of(n[1]-o[1])
+		z := l[2] - n[2] - slope.Of(n[2]-o[2])
+		if reach := wire.Reach(x) | wire.Reach(y) | wire.Reach(z); reach < wire.Short {
+			w.Put(wire.Short3(reach, x, y, z))
+		} else {
+			w.PutNarrow(x, y, z)
+		}
+	}
+}
+
+func netgenMove_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[3]uint32)(out.Lanes), (*[3]uint32)(base.New)
+	o, slope := (*[3]uint32)(base.Old), base.Slope
+	// To.X, To.Y, To.Z
+	{
+		x, y, z, short := r.Short3(r.Peek())
+		if !short {
+			x, y, z = r.Narrow(3)
+		}
+		l[0] = n[0] + slope.Of(n[0]-o[0]) + x
+		l[1] = n[1] + slope.Of(n[1]-o[1]) + y
+		l[2] = n[2] + slope.Of(n[2]-o[2]) + z
+		if l[0]+10000 > 20000 {
+			r.Refuse("To.X", wire.ErrRange)
+		}
+		if l[1]+10000 > 20000 {
+			r.Refuse("To.Y", wire.ErrRange)
+		}
+		if l[2]+10000 > 20000 {
+			r.Refuse("To.Z", wire.ErrRange)
+		}
+	}
+}
+
+func netgenMove_writeExact(p *wire.Packer, w *wire.Writer, v *Move, view wire.View) {
+	w.Bits(uint64(math.Float32bits(v.To.X)), 32)
+	w.Bits(uint64(math.Float32bits(v.To.Y)), 32)
+	w.Bits(uint64(math.Float32bits(v.To.Z)), 32)
+}
+
+func netgenMove_readExact(r *wire.Reader, v *Move, view wire.View) {
+	v.To.X = math.Float32frombits(uint32(r.Bits(32)))
+	v.To.Y = math.Float32frombits(uint32(r.Bits(32)))
+	v.To.Z = math.Float32frombits(uint32(r.Bits(32)))
+}
+
+func netgenMove_check(p *wire.Packer, v *Move) {
+	wire.CheckRange(p, v.To.X, -100, 100, "To.X")
+	wire.CheckRange(p, v.To.Y, -100, 100, "To.Y")
+	wire.CheckRange(p, v.To.Z, -100, 100, "To.Z")
+}
+
+// PadCodec is the wire.Codec of Pad.
+//
+//	Tick uint32
+//	X float32 step=0.01 [-1, 1]
+//	Fire bool
+var PadCodec netgenPad
+
+type netgenPad struct{}
+
+// Quantize implements wire.Codec.
+func (netgenPad) Quantize(v *Pad) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[3]uint32{})[:]}
+	netgenPad_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenPad_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenPad) AppendDelta(buf []byte, base, v *Pad) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[3]uint32{})[:]}
+	to := wire.State{Lanes: (&[3]uint32{})[:]}
+	netgenPad_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenPad_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [18]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenPad_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenPad) DecodeDelta(out, base *Pad, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[3]uint32{})[:]}
+	if base != nil {
+		netgenPad_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenPad_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenPad_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenPad) AppendExact(buf []byte, v *Pad) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [38]byte
+	w := wire.WriterOn(scratch[:])
+	netgenPad_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenPad) DecodeExact(out *Pad, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenPad_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenPad_layout = wire.Layout[Pad]{
+	Shape: wire.Shape{
+		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 72,
+		Encode: netgenPad_encode, Decode: netgenPad_decode,
+	},
+	Pack: netgenPad_pack, Unpack: netgenPad_unpack,
+	WriteExact: netgenPad_writeExact, ReadExact: netgenPad_readExact,
+	Check: netgenPad_check,
+}
+
+func netgenPad_pack(p *wire.Packer, s *wire.State, v *Pad) {
+	l := (*[3]uint32)(s.Lanes)
+	l[0] = uint32(v.Tick)
+	l[1] = uint32(p.Grid(float64(v.X), 100, -100, 100, "X"))
+	l[2] = uint32(wire.Bit(v.Fire))
+}
+
+func netgenPad_unpack(v *Pad, s *wire.State, view wire.View) error {
+	l := (*[3]uint32)(s.Lanes)
+	v.Tick = uint32(l[0])
+	v.X = float32(float64(int32(l[1])) * 0.01)
+	v.Fire = l[2] != 0
+	return nil
+}
+
+func netgenPad_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
+	o, slope := (*[3]uint32)(base.Old), base.Slope
+	// X
+	{
+		x := l[1] - n[1] - slope.Of(n[1]-o[1])
+		if reach := wire.Reach(x); reach < wire.Short {
+			w.Put(wire.Short1(reach, x))
+		} else {
+			w.PutNarrow(x)
+		}
+	}
+	// Tick, Fire
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed |= uint64(wire.Bit(l[2] != n[2])) << 1
+		w.Put(wire.Mask(changed, 2))
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+}
+
+func netgenPad_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[3]uint32)(out.Lanes), (*[3]uint32)(base.New)
+	o, slope := (*[3]uint32)(base.Old), base.Slope
+	// X
+	{
+		x, short := r.Short1(r.Peek())
+		if !short {
+			x, _, _ = r.Narrow(1)
+		}
+		l[1] = n[1] + slope.Of(n[1]-o[1]) + x
+		if l[1]+100 > 200 {
+			r.Refuse("X", wire.ErrRange)
+		}
+	}
+	// Tick, Fire
+	{
+		changed := r.Mask(r.Peek(), 2)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+		l[2] = n[2]
+		if changed&0x2 != 0 {
+			l[2] ^= 1
+		}
+	}
+}
+
+func netgenPad_writeExact(p *wire.Packer, w *wire.Writer, v *Pad, view wire.View) {
+	w.Int(int64(v.Tick))
+	w.Bits(uint64(math.Float32bits(v.X)), 32)
+	w.Bits(uint64(wire.Bit(v.Fire)), 1)
+}
+
+func netgenPad_readExact(r *wire.Reader, v *Pad, view wire.View) {
+	v.Tick = uint32(r.Within(r.Int(), 0, 4294967295, "Tick", wire.ErrRange))
+	v.X = math.Float32frombits(uint32(r.Bits(32)))
+	v.Fire = r.Bits(1) != 0
+}
+
+func netgenPad_check(p *wire.Packer, v *Pad) {
+	wire.CheckRange(p, v.X, -1, 1, "X")
+}
+
+func netgenPad_appendText(buf []byte, v *Pad) []byte {
+	buf = wire.AppendInt(buf, v.Tick)
+	buf = wire.AppendFloat(buf, v.X, 32)
+	buf = wire.AppendBool(buf, v.Fire)
+	return buf
+}
+
+func netgenPad_parseText(p *wire.Packer, t *wire.TextReader, v *Pad) {
+	wire.ParseInt(t, &v.Tick, "Tick")
+	wire.ParseFloat(t, &v.X, 32, "X")
+	wire.ParseBool(t, &v.Fire, "Fire")
+}
+
+// PingCodec is the wire.Codec of Ping.
+//
+//	N int32
+//	Padding bytes len=2000
+var PingCodec wire.Codec[Ping] = &netgenPing_layout
+
+var netgenPing_layout = wire.Layout[Ping]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 1, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
+		Encode: netgenPing_encode, Decode: netgenPing_decode,
+	},
+	Pack: netgenPing_pack, Unpack: netgenPing_unpack,
+	WriteExact: netgenPing_writeExact, ReadExact: netgenPing_readExact,
+	Check: netgenPing_check,
+}
+
+func netgenPing_pack(p *wire.Packer, s *wire.State, v *Ping) {
+	l := (*[1]uint32)(s.Lanes)
+	blobs := s.Blobs
+	var w *wire.Writer
+	l[0] = uint32(v.N)
+	w = p.Begin()
+	p.Bytes(w, v.Padding, 2000, "Padding")
+	p.End(&blobs[0])
+}
+
+func netgenPing_unpack(v *Ping, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	blobs := s.Blobs
+	r := &wire.Reader{}
+	v.N = int32(int32(l[0]))
+	wire.SetZero(&v.Padding)
+	if r.Open(blobs[0]) {
+		v.Padding = r.Bytes(2000, "Padding")
+	}
+	return r.Finish()
+}
+
+func netgenPing_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+	w.Blobs(cur.Blobs[0:1], base.Blobs[0:1])
+}
+
+func netgenPing_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+	r.Blobs(out.Blobs[0:1], base.Blobs[0:1])
+}
+
+func netgenPing_writeExact(p *wire.Packer, w *wire.Writer, v *Ping, view wire.View) {
+	w.Int(int64(v.N))
+	p.Bytes(w, v.Padding, 2000, "Padding")
+}
+
+func netgenPing_readExact(r *wire.Reader, v *Ping, view wire.View) {
+	v.N = int32(r.Within(r.Int(), -2147483648, 4294967295, "N", wire.ErrRange))
+	v.Padding = r.Bytes(2000, "Padding")
+}
+
+func netgenPing_check(p *wire.Packer, v *Ping) {
+	wire.CheckLen(p, len(v.Padding), 2000, "Padding")
+}
+
+// PokeCodec is the wire.Codec of Poke.
+//
+//	Who uint8
+//	Force float32
+var PokeCodec netgenPoke
+
+type netgenPoke struct{}
+
+// Quantize implements wire.Codec.
+func (netgenPoke) Quantize(v *Poke) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[2]uint32{})[:]}
+	netgenPoke_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenPoke_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenPoke) AppendDelta(buf []byte, base, v *Poke) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[2]uint32{})[:]}
+	to := wire.State{Lanes: (&[2]uint32{})[:]}
+	netgenPoke_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenPoke_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [15]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenPoke_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenPoke) DecodeDelta(out, base *Poke, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[2]uint32{})[:]}
+	if base != nil {
+		netgenPoke_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenPoke_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenPoke_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenPoke) AppendExact(buf []byte, v *Poke) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [30]byte
+	w := wire.WriterOn(scratch[:])
+	netgenPoke_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenPoke) DecodeExact(out *Poke, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenPoke_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenPoke_layout = wire.Layout[Poke]{
+	Shape: wire.Shape{
+		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 53,
+		Encode: netgenPoke_encode, Decode: netgenPoke_decode,
+	},
+	Pack: netgenPoke_pack, Unpack: netgenPoke_unpack,
+	WriteExact: netgenPoke_writeExact, ReadExact: netgenPoke_readExact,
+	Check: netgenPoke_check,
+}
+
+func netgenPoke_pack(p *wire.Packer, s *wire.State, v *Poke) {
+	l := (*[2]uint32)(s.Lanes)
+	l[0] = uint32(v.Who)
+	l[1] = uint32(math.Float32bits(v.Force))
+}
+
+func netgenPoke_unpack(v *Poke, s *wire.State, view wire.View) error {
+	l := (*[2]uint32)(s.Lanes)
+	v.Who = uint8(l[0])
+	v.Force = math.Float32frombits(uint32(l[1]))
+	return nil
+}
+
+func netgenPoke_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
+	o, slope := (*[2]uint32)(base.Old), base.Slope
+	// Force
+	{
+		x := l[1] - n[1] - slope.Of(n[1]-o[1])
+		if reach := wire.Reach(x); reach < wire.Short {
+			w.Put(wire.Short1(reach, x))
+		} else {
+			w.PutNarrow(x)
+		}
+	}
+	// Who
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			w.Put(uint64(l[0]), 8)
+		}
+	}
+}
+
+func netgenPoke_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[2]uint32)(out.Lanes), (*[2]uint32)(base.New)
+	o, slope := (*[2]uint32)(base.Old), base.Slope
+	// Force
+	{
+		x, short := r.Short1(r.Peek())
+		if !short {
+			x, _, _ = r.Narrow(1)
+		}
+		l[1] = n[1] + slope.Of(n[1]-o[1]) + x
+	}
+	// Who
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			l[0] = uint32(r.Take(8))
+		}
+	}
+}
+
+func netgenPoke_writeExact(p *wire.Packer, w *wire.Writer, v *Poke, view wire.View) {
+	w.Bits(uint64(v.Who), 8)
+	w.Bits(uint64(math.Float32bits(v.Force)), 32)
+}
+
+func netgenPoke_readExact(r *wire.Reader, v *Poke, view wire.View) {
+	v.Who = uint8(r.Bits(8))
+	v.Force = math.Float32frombits(uint32(r.Bits(32)))
+}
+
+func netgenPoke_check(p *wire.Packer, v *Poke) {
+	wire.CheckNonzero(p, v.Who == 0, "Who")
+	wire.CheckFinite(p, float64(v.Force), "Force")
+}
+
+// QuizCodec is the wire.Codec of Quiz.
+//
+//	N int32
+var QuizCodec netgenQuiz
+
+type netgenQuiz struct{}
+
+// Quantize implements wire.Codec.
+func (netgenQuiz) Quantize(v *Quiz) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenQuiz_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenQuiz_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenQuiz) AppendDelta(buf []byte, base, v *Quiz) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[1]uint32{})[:]}
+	to := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenQuiz_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenQuiz_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [14]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenQuiz_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenQuiz) DecodeDelta(out, base *Quiz, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	if base != nil {
+		netgenQuiz_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenQuiz_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenQuiz_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenQuiz) AppendExact(buf []byte, v *Quiz) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [34]byte
+	w := wire.WriterOn(scratch[:])
+	netgenQuiz_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenQuiz) DecodeExact(out *Quiz, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenQuiz_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenQuiz_layout = wire.Layout[Quiz]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
+		Encode: netgenQuiz_encode, Decode: netgenQuiz_decode,
+	},
+	Pack: netgenQuiz_pack, Unpack: netgenQuiz_unpack,
+	WriteExact: netgenQuiz_writeExact, ReadExact: netgenQuiz_readExact,
+	Check: netgenQuiz_check,
+}
+
+func netgenQuiz_pack(p *wire.Packer, s *wire.State, v *Quiz) {
+	l := (*[1]uint32)(s.Lanes)
+	l[0] = uint32(v.N)
+}
+
+func netgenQuiz_unpack(v *Quiz, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	v.N = int32(int32(l[0]))
+	return nil
+}
+
+func netgenQuiz_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+}
+
+func netgenQuiz_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+}
+
+func netgenQuiz_writeExact(p *wire.Packer, w *wire.Writer, v *Quiz, view wire.View) {
+	w.Int(int64(v.N))
+}
+
+func netgenQuiz_readExact(r *wire.Reader, v *Quiz, view wire.View) {
+	v.N = int32(r.Within(r.Int(), -2147483648, 4294967295, "N", wire.ErrRange))
+}
+
+func netgenQuiz_check(p *wire.Packer, v *Quiz) {}
+
+// SayCodec is the wire.Codec of Say.
+//
+//	N int32
+//	Text string len=2000000
+var SayCodec wire.Codec[Say] = &netgenSay_layout
+
+var netgenSay_layout = wire.Layout[Say]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 1, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
+		Encode: netgenSay_encode, Decode: netgenSay_decode,
+	},
+	Pack: netgenSay_pack, Unpack: netgenSay_unpack,
+	WriteExact: netgenSay_writeExact, ReadExact: netgenSay_readExact,
+	Check: netgenSay_check,
+}
+
+func netgenSay_pack(p *wire.Packer, s *wire.State, v *Say) {
+	l := (*[1]uint32)(s.Lanes)
+	blobs := s.Blobs
+	var w *wire.Writer
+	l[0] = uint32(v.N)
+	w = p.Begin()
+	p.Text(w, v.Text, 2000000, "Text")
+	p.End(&blobs[0])
+}
+
+func netgenSay_unpack(v *Say, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	blobs := s.Blobs
+	r := &wire.Reader{}
+	v.N = int32(int32(l[0]))
+	wire.SetZero(&v.Text)
+	if r.Open(blobs[0]) {
+		v.Text = r.Text(2000000, "Text")
+	}
+	return r.Finish()
+}
+
+func netgenSay_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+	w.Blobs(cur.Blobs[0:1], base.Blobs[0:1])
+}
+
+func netgenSay_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+	r.Blobs(out.Blobs[0:1], base.Blobs[0:1])
+}
+
+func netgenSay_writeExact(p *wire.Packer, w *wire.Writer, v *Say, view wire.View) {
+	w.Int(int64(v.N))
+	p.Text(w, v.Text, 2000000, "Text")
+}
+
+func netgenSay_readExact(r *wire.Reader, v *Say, view wire.View) {
+	v.N = int32(r.Within(r.Int(), -2147483648, 4294967295, "N", wire.ErrRange))
+	v.Text = r.Text(2000000, "Text")
+}
+
+func netgenSay_check(p *wire.Packer, v *Say) {
+	wire.CheckLen(p, len(v.Text), 2000000, "Text")
+}
+
 // ScoreCodec is the wire.Codec of Score.
 //
 //	Points int64
@@ -1521,6 +3659,242 @@ func netgenScore_readExact(r *wire.Reader, v *Score, view wire.View) {
 		v.Secret = uint64(r.Int())
 	}
 }
+
+// TellCodec is the wire.Codec of Tell.
+//
+//	N int32
+//	Text string len=100000
+var TellCodec wire.Codec[Tell] = &netgenTell_layout
+
+var netgenTell_layout = wire.Layout[Tell]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 1, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
+		Encode: netgenTell_encode, Decode: netgenTell_decode,
+	},
+	Pack: netgenTell_pack, Unpack: netgenTell_unpack,
+	WriteExact: netgenTell_writeExact, ReadExact: netgenTell_readExact,
+	Check: netgenTell_check,
+}
+
+func netgenTell_pack(p *wire.Packer, s *wire.State, v *Tell) {
+	l := (*[1]uint32)(s.Lanes)
+	blobs := s.Blobs
+	var w *wire.Writer
+	l[0] = uint32(v.N)
+	w = p.Begin()
+	p.Text(w, v.Text, 100000, "Text")
+	p.End(&blobs[0])
+}
+
+func netgenTell_unpack(v *Tell, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	blobs := s.Blobs
+	r := &wire.Reader{}
+	v.N = int32(int32(l[0]))
+	wire.SetZero(&v.Text)
+	if r.Open(blobs[0]) {
+		v.Text = r.Text(100000, "Text")
+	}
+	return r.Finish()
+}
+
+func netgenTell_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+	w.Blobs(cur.Blobs[0:1], base.Blobs[0:1])
+}
+
+func netgenTell_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// N
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+	r.Blobs(out.Blobs[0:1], base.Blobs[0:1])
+}
+
+func netgenTell_writeExact(p *wire.Packer, w *wire.Writer, v *Tell, view wire.View) {
+	w.Int(int64(v.N))
+	p.Text(w, v.Text, 100000, "Text")
+}
+
+func netgenTell_readExact(r *wire.Reader, v *Tell, view wire.View) {
+	v.N = int32(r.Within(r.Int(), -2147483648, 4294967295, "N", wire.ErrRange))
+	v.Text = r.Text(100000, "Text")
+}
+
+func netgenTell_check(p *wire.Packer, v *Tell) {
+	wire.CheckLen(p, len(v.Text), 100000, "Text")
+}
+
+// TerrainCodec is the wire.Codec of Terrain.
+//
+//	Sum uint32
+var TerrainCodec netgenTerrain
+
+type netgenTerrain struct{}
+
+// Quantize implements wire.Codec.
+func (netgenTerrain) Quantize(v *Terrain) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenTerrain_pack(p, &s, v)
+	if err := p.Err(); err != nil {
+		return err
+	}
+	return netgenTerrain_unpack(v, &s, wire.Whole)
+}
+
+// AppendDelta implements wire.Codec.
+func (netgenTerrain) AppendDelta(buf []byte, base, v *Terrain) ([]byte, error) {
+	p := &wire.Packer{}
+	from := wire.State{Lanes: (&[1]uint32{})[:]}
+	to := wire.State{Lanes: (&[1]uint32{})[:]}
+	netgenTerrain_pack(p, &to, v)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	if base != nil {
+		netgenTerrain_pack(p, &from, base)
+	}
+	if to.Equal(&from) {
+		return append(buf, 0), nil
+	}
+	var scratch [14]byte
+	w := wire.WriterOn(scratch[:])
+	w.Put(1, 1)
+	baseline := from.Alone()
+	netgenTerrain_encode(&w, &to, &baseline, wire.Whole)
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeDelta implements wire.Codec.
+func (netgenTerrain) DecodeDelta(out, base *Terrain, buf []byte) error {
+	p := &wire.Packer{}
+	s := wire.State{Lanes: (&[1]uint32{})[:]}
+	if base != nil {
+		netgenTerrain_pack(p, &s, base)
+	}
+	r := wire.ReaderOn(buf)
+	if r.Bool() {
+		baseline := s.Alone()
+		netgenTerrain_decode(&r, &s, &baseline, wire.Whole)
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	return netgenTerrain_unpack(out, &s, wire.Whole)
+}
+
+// AppendExact implements wire.Codec.
+func (netgenTerrain) AppendExact(buf []byte, v *Terrain) ([]byte, error) {
+	p := &wire.Packer{}
+	var scratch [34]byte
+	w := wire.WriterOn(scratch[:])
+	netgenTerrain_writeExact(p, &w, v, wire.Whole)
+	if err := p.Err(); err != nil {
+		return buf, err
+	}
+	return append(buf, w.Bytes()...), nil
+}
+
+// DecodeExact implements wire.Codec.
+func (netgenTerrain) DecodeExact(out *Terrain, buf []byte) error {
+	staged := wire.Load(out)
+	r := wire.ReaderOn(buf)
+	netgenTerrain_readExact(&r, &staged, wire.Whole)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	wire.Copy(out, &staged)
+	return nil
+}
+
+var netgenTerrain_layout = wire.Layout[Terrain]{
+	Shape: wire.Shape{
+		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
+		Encode: netgenTerrain_encode, Decode: netgenTerrain_decode,
+	},
+	Pack: netgenTerrain_pack, Unpack: netgenTerrain_unpack,
+	WriteExact: netgenTerrain_writeExact, ReadExact: netgenTerrain_readExact,
+	Check: netgenTerrain_check,
+}
+
+func netgenTerrain_pack(p *wire.Packer, s *wire.State, v *Terrain) {
+	l := (*[1]uint32)(s.Lanes)
+	l[0] = uint32(v.Sum)
+}
+
+func netgenTerrain_unpack(v *Terrain, s *wire.State, view wire.View) error {
+	l := (*[1]uint32)(s.Lanes)
+	v.Sum = uint32(l[0])
+	return nil
+}
+
+func netgenTerrain_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
+	// Sum
+	{
+		var changed uint64
+		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		w.Put(changed, 1)
+		if changed&0x1 != 0 {
+			x := l[0] - n[0]
+			if reach := wire.Reach(x); reach < wire.Short {
+				w.Put(wire.Short1(reach, x))
+			} else {
+				w.PutNarrow(x)
+			}
+		}
+	}
+}
+
+func netgenTerrain_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
+	l, n := (*[1]uint32)(out.Lanes), (*[1]uint32)(base.New)
+	// Sum
+	{
+		changed := r.Take(1)
+		l[0] = n[0]
+		if changed&0x1 != 0 {
+			x, short := r.Short1(r.Peek())
+			if !short {
+				x, _, _ = r.Narrow(1)
+			}
+			l[0] += x
+		}
+	}
+}
+
+func netgenTerrain_writeExact(p *wire.Packer, w *wire.Writer, v *Terrain, view wire.View) {
+	w.Int(int64(v.Sum))
+}
+
+func netgenTerrain_readExact(r *wire.Reader, v *Terrain, view wire.View) {
+	v.Sum = uint32(r.Within(r.Int(), 0, 4294967295, "Sum", wire.ErrRange))
+}
+
+func netgenTerrain_check(p *wire.Packer, v *Terrain) {}
 
 // UrgentCodec is the wire.Codec of Urgent.
 //

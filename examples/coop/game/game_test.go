@@ -1,0 +1,89 @@
+package game
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/server"
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+func TestWeaponIDs(t *testing.T) {
+	for name, want := range map[string]uint32{"": 0, "a": 0xe40c292c, "foobar": 0xbf9cf968, "\xcc\x24\x31\xc4": 1} {
+		if got := uint32(WeaponIDOf(name)); got != want {
+			t.Errorf("%q: got %#x, want %#x", name, got, want)
+		}
+	}
+}
+
+func TestTheCommandsTextForm(t *testing.T) {
+	var in Player
+	err := PlayerCommand.ParseText(&in, []byte("1|0|0|512|41|7|4|0.5|-1|132.5|-8|False|False|True|True|0|1"))
+	if err != nil || in.LookYaw != 132.5 || PlayerCommand.Validate(&in) == nil {
+		t.Errorf("an interaction with no target: %+v, %v", in, err)
+	}
+}
+
+// solo is a single-player match.
+type solo struct {
+	*server.Server
+	me      world.Entity
+	kickFor string
+}
+
+func newSolo(t *testing.T) *solo {
+	s := &solo{}
+	match := &Match{Kick: func(_ world.Peer, reason string) { s.kickFor = reason }, Report: func(err error) { t.Error(err) }}
+	s.Server, _ = server.New(Protocol, server.Config{Setup: match.Setup, OnJoin: match.Join, Step: match.Step, OnError: match.Report})
+	DamageRPC.Handle(s.World(), func(world.Call, Damage) {})
+	player, err := s.Local()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.me = SurvivorOf(s.World(), player)
+	return s
+}
+
+func (s *solo) wait(ticks int) {
+	for range ticks {
+		s.Tick()
+	}
+}
+
+func TestImpossibleShotsDoNoDamageAndEndInAKick(t *testing.T) {
+	for reason, shot := range map[string]struct{ from, target Vec3 }{
+		"from further than anyone can run": {Vec3{X: 20}, Vec3{X: 25}},
+		"beyond the gun's range":           {Vec3{}, Vec3{X: 90}},
+	} {
+		s := newSolo(t)
+		target, _ := Walker.Spawn(s.World(), world.Server, TransformChannel.With(Transform{Pos: shot.target}))
+		for range maxViolations {
+			if err := HitRPC.SendAbout(s.me, Hit{Target: target.ID(), From: shot.from}); err != nil || s.kickFor != "" {
+				t.Fatalf("%v, or kicked early for %q", err, s.kickFor)
+			}
+			s.wait(20)
+		}
+		if !strings.HasSuffix(s.kickFor, reason) || HealthChannel.Get(target).Points != 100 {
+			t.Errorf("kicked for %q, want %q", s.kickFor, reason)
+		}
+	}
+}
+
+func TestCrafting(t *testing.T) {
+	s := newSolo(t)
+	w := s.World()
+	var doneAt world.Tick
+	CraftRPC.Call(w, Craft{Item: "grip"}).Then(func(promise Promise, err error) {
+		if err != nil {
+			t.Error(err)
+		}
+		doneAt = promise.DoneAt
+	})
+	second := CraftRPC.Call(w, Craft{Item: "stock"})
+	s.wait(200)
+	if _, err := second.Result(); !errors.Is(err, protocol.Refused) || doneAt != 181 || InventoryChannel.Get(s.me).Items[0] != "grip" {
+		t.Errorf("done at %d with %v; the second got %v", doneAt, InventoryChannel.Get(s.me).Items, err)
+	}
+}

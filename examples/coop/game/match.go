@@ -1,0 +1,75 @@
+package game
+
+import (
+	"errors"
+
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// The prefabs tell a client what to draw.
+var (
+	Survivor = world.NewPrefab("survivor", PlayerCommand.Attach(), TransformChannel.With(Transform{}),
+		PlayerStateChannel.With(PlayerState{Weapon: WeaponIDOf("carbine")}), HealthChannel.With(Health{Points: 100}),
+		WeaponChannel.With(Weapon{Rounds: magazine}), EquipmentChannel.With(Equipment{}), InventoryChannel.With(Inventory{}),
+		SurvivalChannel.With(Survival{}), AbilityChannel.With(Ability{}), ConditionChannel.With(Condition{}), CraftingChannel.With(Crafting{}))
+	Walker = world.NewPrefab("walker", HealthChannel.With(Health{Points: 100}))
+	Crate  = world.NewPrefab("crate", LootChannel.With(Loot{Item: "scope"}))
+	Door   = world.NewPrefab("door", InteractionChannel.With(Interaction{}), TransformChannel.With(Transform{Pos: Vec3{X: 2}}))
+)
+
+// Match is the server's side of the game.
+type Match struct {
+	Session Session
+	// Kick removes a player, and Report is told of anything that fails.
+	Kick   func(player world.Peer, reason string)
+	Report func(error)
+
+	conduct map[world.Peer]*conduct
+}
+
+func (m *Match) check(err error) {
+	if err != nil {
+		m.Report(err)
+	}
+}
+
+// Setup prepares the server's world.
+func (m *Match) Setup(w *world.World) error {
+	m.conduct = map[world.Peer]*conduct{}
+	HitRPC.Handle(w, func(call world.Call, hit Hit) { m.handleHit(w, call, hit) })
+	CraftRPC.Handle(w, func(call world.Call, craft Craft) (Promise, error) { return startCrafting(w, call.From, craft) })
+	_, err := Door.Spawn(w, world.Server)
+	return errors.Join(err, m.Session.Follow(w), ThreatChannel.Set(w.Root(), Threat{}), EquipmentChannel.Guard(w, guardEquipment))
+}
+
+// Join gives a new player a survivor.
+func (m *Match) Join(w *world.World, player world.Peer) error {
+	m.conduct[player] = &conduct{}
+	_, err := Survivor.Spawn(w, player)
+	return err
+}
+
+// Leave forgets a player.
+func (m *Match) Leave(_ *world.World, player world.Peer, _ error) { delete(m.conduct, player) }
+
+// Step advances the match by one tick.
+func (m *Match) Step(w *world.World) {
+	ready := false
+	for e, in := range PlayerCommand.Each(w) {
+		stepSurvivor(w, e, in)
+		ready = ready || in.Ready
+	}
+	if !m.Session.Over() {
+		m.stepWaves(w, ready)
+	}
+}
+
+// SurvivorOf returns a player's entity, which is not alive if they have none.
+func SurvivorOf(w *world.World, player world.Peer) world.Entity {
+	for e := range PlayerStateChannel.All(w) {
+		if e.Owner() == player {
+			return e
+		}
+	}
+	return world.Entity{}
+}

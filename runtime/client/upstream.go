@@ -1,0 +1,227 @@
+package client
+
+import (
+	"slices"
+	"time"
+
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
+	"github.com/netgen-go/netgen/runtime/internal/frame"
+	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// spareCommands is how many commands that have been sent go with each new one.
+const spareCommands = 2
+
+// upstream is what the client sends once it has joined.
+type upstream struct {
+	link  *exchange.Link
+	clock clock
+	// itemSeq numbers the datagrams that carry items, and writeSerial the writes.
+	itemSeq, writeSerial uint64
+
+	out, run wire.Writer
+	command  wire.State
+	base     wire.Baseline
+	zero     []uint32
+}
+
+// runTicks runs the ticks that are due, and sends what they made.
+func (c *Client) runTicks(now time.Duration, current func() bool) {
+	ticks := c.clock.advance(now)
+	for range ticks {
+		if c.clock.step(); c.clock.synced {
+			c.runTick()
+		}
+		if !current() {
+			return
+		}
+	}
+	if ticks > 0 {
+		c.store.SweepWrites()
+		c.queueWrites()
+	}
+	if ticks > 0 && c.clock.synced {
+		c.sendCommands(ticks)
+	}
+}
+
+func (c *Client) runTick() {
+	heard := c.store.Tick
+	c.store.Tick = c.clock.tick
+	if c.config.Input != nil {
+		c.config.Input(c.World())
+	}
+	for cell := range c.driven {
+		cell.Input().Put(c.clock.tick, cell.Input().Intent)
+		cell.Input().Advance(c.store)
+	}
+	c.store.Tick = heard
+}
+
+// driven visits the command cells of the entities that the player owns.
+func (c *Client) driven(yield func(*store.Cell) bool) {
+	for _, table := range c.store.Commands {
+		for cell := range table.Cells() {
+			if c.store.Drives(cell.Entity) && !yield(cell) {
+				return
+			}
+		}
+	}
+}
+
+// sendCommands sends the commands of the last ticks, in as many datagrams as they need.
+func (c *Client) sendCommands(ticks int) {
+	open := false
+	for cell := range c.driven {
+		if !c.writeRun(cell, min(ticks+spareCommands, 1<<frame.RunBits)) {
+			continue
+		}
+		if open && c.out.Len()+c.run.Len()+2 > 8*protocol.MaxDatagram {
+			c.endDatagram(nil)
+			open = false
+		}
+		if !open {
+			c.beginDatagram()
+			open = true
+		}
+		c.out.Splice(&c.run, 0, c.run.Len())
+	}
+	if open {
+		c.endDatagram(nil)
+	}
+}
+
+// writeRun encodes up to count of an entity's newest commands, and reports whether it has any.
+func (c *Client) writeRun(cell *store.Cell, count int) bool {
+	input, shape, w := cell.Input(), cell.Channel.Command.Shape, &c.run
+	count = min(count, max(8*protocol.MaxUnreliable/(shape.MaxBits+1), 1))
+	first := c.clock.tick + 1
+	for int(c.clock.tick+1-first) < count && input.At(first-1) != nil {
+		first--
+	}
+	if first > c.clock.tick {
+		return false
+	}
+	w.Reset()
+	w.Bool(true)
+	w.Count(uint64(cell.Entity.ID))
+	w.Count(uint64(slices.Index(c.store.Commands, cell.Table)))
+	w.Bits(uint64(c.clock.tick-first), frame.RunBits)
+	c.zero = append(c.zero[:0], make([]uint32, shape.Lanes)...)
+	for tick, previous := first, c.zero; tick <= c.clock.tick; tick++ {
+		c.command.Lanes, c.base = input.At(tick), wire.Baseline{New: previous, Old: previous}
+		changed := !slices.Equal(c.command.Lanes, previous)
+		if w.Bool(changed); changed {
+			w.Reserve(shape.MaxBits)
+			shape.Encode(w, &c.command, &c.base, wire.Whole)
+		}
+		previous = c.command.Lanes
+	}
+	return true
+}
+
+// beginDatagram writes any new acknowledgement and, in a game with commands, the tick.
+func (c *Client) beginDatagram() {
+	c.out.Reset()
+	news := c.hasNews()
+	if c.out.Bool(news); news {
+		c.renewAck().Write(&c.out)
+	}
+	if len(c.store.Commands) > 0 {
+		c.out.Bits(uint64(uint16(c.clock.tick)), frame.TickBits)
+	}
+}
+
+func (c *Client) endDatagram(items []byte) {
+	if len(c.store.Commands) > 0 {
+		c.out.Bool(false)
+	}
+	if c.out.Bool(len(items) > 0); len(items) > 0 {
+		c.itemSeq++
+		c.out.Bits(uint64(uint16(c.itemSeq)), frame.TickBits)
+		c.out.Raw(items)
+	}
+	c.conn.SendDatagram(c.out.Bytes())
+	c.stats.BytesSent += uint64(len(c.out.Bytes()))
+}
+
+// acknowledge tells the server of anything new.
+func (c *Client) acknowledge() {
+	if c.hasNews() {
+		c.beginDatagram()
+		c.endDatagram(nil)
+	}
+}
+
+// sendItems sends the RPCs and writes that are waiting.
+func (c *Client) sendItems() {
+	for queue := &c.link.Unreliable; queue.Len() > 0; {
+		items := queue.Peek(frame.MaxItemBytes)
+		c.beginDatagram()
+		c.endDatagram(items)
+		queue.Discard(len(items))
+	}
+	for queue := &c.link.Reliable; queue.Len() > 0 && !c.outbox.Busy(); c.flush() {
+		items := queue.Peek(frame.MaxClientMessage)
+		c.outbox.Begin().Raw(items)
+		queue.Discard(len(items))
+	}
+}
+
+// queueWrites sends what gameplay has written. A datagram channel's last write is
+// repeated on the stream once it stops changing, so that it cannot be lost.
+func (c *Client) queueWrites() {
+	for _, table := range c.store.Tables {
+		if !table.Channel.Writable() {
+			continue
+		}
+		for cell := range table.Cells() {
+			if (cell.Unsent || cell.Unsure) && cell.WriteDue(c.clock.tick) {
+				c.queueWrite(cell)
+			}
+		}
+	}
+}
+
+func (c *Client) queueWrite(cell *store.Cell) {
+	reliable := cell.Channel.Policy.Reliable || !cell.Unsent
+	if reliable && c.link.Reliable.Len() > protocol.MaxQueue/2 {
+		return // it coalesces with later writes
+	}
+	if cell.Unsent {
+		c.writeSerial++
+		cell.Serial = c.writeSerial
+	}
+	state, override := cell.Written()
+	w := c.store.Exchange.Payload()
+	w.Bits(uint64(override), frame.OverrideBits)
+	c.base = cell.Table.Zero.Alone()
+	exchange.WritePayload(w, cell.Channel.Value, state, &c.base, cell.Entity.ViewFor(c.store.Local))
+	header := exchange.Header{Kind: exchange.Write, Number: cell.Table.Number, About: cell.Entity.ID, Serial: cell.Serial}
+	if err := c.link.Push(header, w.Bytes(), reliable); err != nil && reliable {
+		cell.Fault(err)
+	}
+	cell.Unsent, cell.Unsure = false, !reliable
+}
+
+// receiveItems acts on the RPCs and log entries that came with a snapshot.
+func (c *Client) receiveItems(items []byte) error {
+	for s := c.session; len(items) > 0 && c.session == s && c.open(); {
+		item, rest, err := exchange.Next(items)
+		if items = rest; err != nil {
+			return frame.Malformed("an item: %v", err)
+		}
+		if err := c.link.Receive(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tickAt returns the tick of a snapshot.
+func (c *Client) tickAt(at store.Snapshot) world.Tick {
+	return world.Tick(at) * world.Tick(c.welcome.Interval)
+}

@@ -1,0 +1,117 @@
+package server
+
+import (
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
+	"github.com/netgen-go/netgen/runtime/internal/frame"
+	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// commandRun is the last few commands of one entity, as a datagram has them.
+type commandRun struct {
+	entity world.ID
+	table  *store.Table
+	count  int
+	start  int // in commandScratch.lanes
+}
+
+// commandScratch holds a datagram's commands until all of it is known to be good.
+type commandScratch struct {
+	runs  []commandRun
+	lanes []uint32
+	state wire.State
+	base  wire.Baseline
+}
+
+func (c *commandScratch) read(r *wire.Reader, tables []*store.Table) {
+	for r.Bool() && r.Err() == nil {
+		run := commandRun{entity: world.ID(r.Count()), start: len(c.lanes)}
+		number := r.Below(len(tables))
+		if run.count = int(r.Take(frame.RunBits)) + 1; r.Err() != nil {
+			return
+		}
+		run.table = tables[number]
+		shape := run.table.Channel.Command.Shape
+		c.lanes = append(c.lanes, make([]uint32, run.count*shape.Lanes)...)
+		for i := range run.count {
+			lanes := c.lanesOf(run, i)
+			if i > 0 {
+				copy(lanes, c.lanesOf(run, i-1))
+			}
+			if c.state.Lanes, c.base = lanes, (wire.Baseline{New: lanes, Old: lanes}); r.Bool() {
+				shape.Decode(r, &c.state, &c.base, wire.Whole)
+			}
+		}
+		c.runs = append(c.runs, run)
+	}
+}
+
+func (c *commandScratch) lanesOf(run commandRun, i int) []uint32 {
+	size := run.table.Channel.Command.Shape.Lanes
+	return c.lanes[run.start+i*size:][:size:size]
+}
+
+// acceptCommands stores the commands of a datagram whose newest is for the given tick.
+func (s *Server) acceptCommands(p *peer, newest world.Tick) {
+	now := s.store.Tick
+	lead := int64(newest - now)
+	// The clock is judged by the oldest command that is news: lost packets make that one later.
+	oldestNew := newest
+	for _, run := range s.commands.runs {
+		cell, _ := s.visibleCell(p, run.table, run.entity)
+		switch {
+		case lead >= protocol.CommandWindow:
+			p.link.Refuse(run.table.Channel.Name, protocol.TickTooFar)
+		case lead <= -protocol.CommandWindow:
+			p.link.Refuse(run.table.Channel.Name, protocol.TickTooOld)
+		case cell == nil:
+			// It was despawned while the command was on its way.
+		case cell.Entity.Owner != p.id:
+			s.store.Exchange.Refusals[protocol.NotOwner]++
+		default:
+			for i := range run.count {
+				if tick := newest + world.Tick(i+1-run.count); s.acceptCommand(p, cell, tick, s.commands.lanesOf(run, i)) {
+					oldestNew = min(oldestNew, tick)
+				}
+			}
+		}
+	}
+	if lead = int64(oldestNew - now); !p.timing.Present || lead < p.timing.Lead {
+		p.timing = frame.Timing{Present: true, Lead: lead}
+		p.timedTick = oldestNew
+	}
+}
+
+func (s *Server) acceptCommand(p *peer, cell *store.Cell, tick world.Tick, lanes []uint32) (news bool) {
+	input := cell.Input()
+	if input.Has(tick) {
+		return false
+	}
+	err := exchange.Safely(func() error { return cell.Channel.Command.Check(cell.Table, lanes) })
+	switch {
+	case err != nil:
+		input.Put(tick, nil) // so that its copies are not refused again
+		p.link.Refuse(cell.Channel.Name, err)
+	case int64(tick-s.store.Tick) < 0:
+		p.stats.LateCommands++
+		input.Late(tick, lanes)
+	default:
+		input.Put(tick, lanes)
+	}
+	return true
+}
+
+// advanceCommands makes each entity's command for this tick current.
+func (s *Server) advanceCommands() {
+	for _, table := range s.store.Commands {
+		for cell := range table.Cells() {
+			input := cell.Input()
+			if s.store.Drives(cell.Entity) {
+				input.Put(s.store.Tick, input.Intent)
+			}
+			input.Advance(s.store)
+		}
+	}
+}

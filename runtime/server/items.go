@@ -1,0 +1,131 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
+	"github.com/netgen-go/netgen/runtime/internal/frame"
+	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// receiveItems acts on up to *allowance of a client's items, and returns the rest.
+func (s *Server) receiveItems(p *peer, items []byte, allowance *int) ([]byte, error) {
+	for ; len(items) > 0 && *allowance > 0 && p.dropped == nil; *allowance-- {
+		item, rest, err := exchange.Next(items)
+		if err != nil {
+			return nil, frame.Malformed("an item: %v", err)
+		}
+		if items = rest; item.Kind == exchange.Write {
+			err = s.receiveWrite(p, item)
+		} else {
+			err = p.link.Receive(item)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+func (s *Server) receiveWrite(p *peer, item exchange.Item) error {
+	if item.Number >= len(s.store.Tables) {
+		return frame.Malformed("a write to channel %d", item.Number)
+	}
+	table := s.store.Tables[item.Number]
+	switch err := s.write(p, table, item); {
+	case err == nil:
+	case errors.Is(err, protocol.Overridden):
+		// Routine, and the client is being told already.
+		s.store.Exchange.Refusals[protocol.Overridden]++
+	default:
+		p.link.Refuse("a write to "+table.Channel.Name, err)
+	}
+	return nil
+}
+
+func (s *Server) write(p *peer, table *store.Table, item exchange.Item) error {
+	if !table.Channel.Writable() {
+		return protocol.ReadOnly
+	}
+	cell, v := s.visibleCell(p, table, item.About)
+	switch {
+	case cell == nil:
+		return protocol.UnknownEntity
+	case !cell.WritableBy(p.id):
+		return protocol.NotOwner
+	case len(item.Payload) == 0:
+		return protocol.EmptyPayload
+	}
+	history := v.extras()
+	if item.Serial <= history.lastWrite[table.Number] {
+		return nil // a later one overtook it, or this is its repeat on the stream
+	}
+	history.lastWrite[table.Number] = item.Serial
+	r := &s.reader
+	*r = wire.ReaderOn(item.Payload)
+	return cell.Write(p.id, uint16(r.Take(frame.OverrideBits)), func(next *wire.State) error {
+		s.encoder.base = table.Zero.Alone()
+		return exchange.ReadPayload(r, table.Channel.Value, next, &s.encoder.base, cell.Entity.ViewFor(p.id))
+	})
+}
+
+// visibleCell returns a cell of an entity that the client has been shown, or nil.
+func (s *Server) visibleCell(p *peer, table *store.Table, id world.ID) (*store.Cell, *view) {
+	v := s.viewOf(p, id)
+	if v == nil {
+		return nil, nil
+	}
+	cell := v.entity.Cell(table.Channel)
+	if cell == nil || !cell.ShownTo(p.id) {
+		return nil, nil
+	}
+	return cell, v
+}
+
+func (s *Server) viewOf(p *peer, id world.ID) *view {
+	if e := s.store.Find(id); e != nil {
+		// A record that is new since the last snapshot has no view yet.
+		if slot, seen := p.slotOf[e.Index]; seen {
+			return &p.views[slot]
+		}
+	}
+	return nil
+}
+
+// transfer handles a client's request to own an entity.
+func (s *Server) transfer(from *exchange.Link, item exchange.Item, serving *exchange.Serving) error {
+	e, err := s.store.Subject(from, item.About)
+	switch {
+	case err != nil:
+		return err
+	case !slices.ContainsFunc(e.Cells, func(c *store.Cell) bool { return c.Channel.Writable() }) || e == s.store.Root:
+		return protocol.ReadOnly
+	case e.Owner == from.Peer:
+	case s.config.AllowTransfer == nil:
+		return protocol.Denied
+	default:
+		entity := world.Entity(e.Ref())
+		if err := s.config.AllowTransfer(from.Peer, entity); err != nil {
+			return err
+		}
+		if err := entity.SetOwner(from.Peer); err != nil {
+			return fmt.Errorf("%w: %w", protocol.UnknownEntity, err)
+		}
+	}
+	return serving.Reply(exchange.Nothing())
+}
+
+// screen drops the new messages about entities that a client does not see.
+func (s *Server) screen(p *peer) {
+	sees := func(id world.ID) bool { return s.viewOf(p, id) != nil }
+	p.link.Reliable.Screen(sees)
+	p.link.Unreliable.Screen(sees)
+	if p.link.Overflowed {
+		s.drop(p, &protocol.Refusal{Code: protocol.TooSlow, Reason: fmt.Sprintf("over %d bytes of RPCs were waiting for it", protocol.MaxQueue)})
+	}
+}
