@@ -49,15 +49,15 @@ func (g *generator) command(s *schema.Struct) jen.Code {
 	name := s.Name + "Command"
 	g.declare(fmt.Sprintf("%s is the command %s, whose text form has %d fields.", name, s.Name, s.Root.Leaves()),
 		jen.Var().Id(name).Op("=").Add(g.runtime("world", "NewCommand")).Call(
-			jen.Lit(s.Name), jen.Op("&").Add(internal(s, "_layout")), g.wire("TextForm").Types(jen.Id(s.Name)).Values(
+			g.rpcPolicy(s), jen.Op("&").Add(internal(s, "_layout")), g.wire("TextForm").Types(jen.Id(s.Name)).Values(
 				keyed("Fields", num(s.Root.Leaves())), keyed("Append", internal(s, "_appendText")), keyed("Parse", internal(s, "_parseText")))))
 	return jen.Id(name)
 }
 
-func (g *generator) rpc(s *schema.Struct) jen.Code {
-	name, to, fields := s.Name+"RPC", "the server", block{keyed("Name", jen.Lit(s.Name))}
+func (g *generator) rpcPolicy(s *schema.Struct) jen.Code {
+	fields := block{keyed("Name", jen.Lit(s.Name))}
 	if s.RPC.ToClients {
-		to, fields = "clients", append(fields, keyed("ToClients", jen.True()))
+		fields = append(fields, keyed("ToClients", jen.True()))
 	}
 	if s.RPC.Unreliable {
 		fields = append(fields, keyed("Unreliable", jen.True()))
@@ -65,7 +65,18 @@ func (g *generator) rpc(s *schema.Struct) jen.Code {
 	if s.RPC.Rate > 0 {
 		fields = append(fields, keyed("Rate", num(s.RPC.Rate)))
 	}
-	constructor, args := "NewMessage", block{g.runtime("protocol", "RPC").Values(fields...), jen.Op("&").Add(internal(s, "_layout"))}
+	if s.RPC.Since > 0 {
+		fields = append(fields, keyed("Since", num(s.RPC.Since)))
+	}
+	return g.runtime("protocol", "RPC").Values(fields...)
+}
+
+func (g *generator) rpc(s *schema.Struct) jen.Code {
+	name, to := s.Name+"RPC", "the server"
+	if s.RPC.ToClients {
+		to = "clients"
+	}
+	constructor, args := "NewMessage", block{g.rpcPolicy(s), jen.Op("&").Add(internal(s, "_layout"))}
 	if s.RPC.Reply != nil {
 		if constructor, args = "NewRequest", append(args, jen.Op("&").Add(internal(s.RPC.Reply, "_layout"))); s.RPC.Streams {
 			constructor = "NewStream"
@@ -93,6 +104,9 @@ func (g *generator) policy(policy protocol.Policy) jen.Code {
 	}
 	if policy.Filtered {
 		fields = append(fields, keyed("Filtered", jen.True()))
+	}
+	if policy.Since > 0 {
+		fields = append(fields, keyed("Since", num(policy.Since)))
 	}
 	return g.runtime("protocol", "Policy").Values(fields...)
 }

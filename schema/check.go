@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -15,7 +16,16 @@ import (
 type Problem struct {
 	Pos     token.Pos
 	Message string
+	// Typo is set if the mistake is a word with a likely spelling.
+	Typo Typo
+	// Breaking says that it is a major change against the lock. Order is then set
+	// if putting a struct's fields in that order would mend it.
+	Breaking bool
+	Order    []string
 }
+
+// Typo is a word and what was probably meant.
+type Typo struct{ Wrong, Right string }
 
 type checker struct {
 	Source
@@ -34,8 +44,13 @@ type annotated struct {
 // source order. The model is complete only if there are none.
 func Check(src Source) (*Package, []Problem) {
 	c := &checker{Source: src, pkg: &Package{Types: src.Types}, structs: map[string]*annotated{}}
+	var released *lock
 	for _, file := range src.Files {
-		if !c.generated(file.Package) {
+		switch c.fileName(file.FileStart) {
+		case GeneratedFile:
+		case LockFile:
+			released = c.readLock(file)
+		default:
 			c.scan(file)
 		}
 	}
@@ -56,24 +71,38 @@ func Check(src Source) (*Package, []Problem) {
 	}
 	c.checkChannelNames()
 	c.checkDescriptorNames()
+	if released != nil && len(c.problems) == 0 {
+		c.evolve(released)
+	}
 	slices.SortFunc(c.problems, func(a, b Problem) int {
 		at, bt := c.Fset.Position(a.Pos), c.Fset.Position(b.Pos)
 		return cmp.Or(cmp.Compare(at.Filename, bt.Filename), cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.Message, b.Message))
 	})
-	return c.pkg, slices.Compact(c.problems)
+	return c.pkg, slices.CompactFunc(c.problems, func(a, b Problem) bool { return a.Pos == b.Pos && a.Message == b.Message })
 }
 
+// report notes a problem. One of args may be an error that carries a typo.
 func (c *checker) report(pos token.Pos, format string, args ...any) {
-	c.problems = append(c.problems, Problem{Pos: pos, Message: fmt.Sprintf(format, args...)})
+	problem := Problem{Pos: pos, Message: fmt.Sprintf(format, args...)}
+	for _, arg := range args {
+		if err, ok := arg.(error); ok {
+			if unknown, ok := errors.AsType[*unknownWord](err); ok && unknown.Right != "" {
+				problem.Typo = unknown.Typo
+			}
+		}
+	}
+	c.problems = append(c.problems, problem)
 }
 
 func (c *checker) sorted() []*annotated {
 	return slices.SortedFunc(maps.Values(c.structs), func(a, b *annotated) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (c *checker) generated(pos token.Pos) bool {
-	return filepath.Base(c.Fset.PositionFor(pos, false).Filename) == GeneratedFile
+func (c *checker) fileName(pos token.Pos) string {
+	return filepath.Base(c.Fset.PositionFor(pos, false).Filename)
 }
+
+func (c *checker) generated(pos token.Pos) bool { return c.fileName(pos) == GeneratedFile }
 
 // where returns a position as it is quoted in a message.
 func (c *checker) where(pos token.Pos) string {
@@ -144,5 +173,5 @@ func (c *checker) checkDescriptorNames() {
 }
 
 func (c *checker) inTestFile(pos token.Pos) bool {
-	return strings.HasSuffix(c.Fset.PositionFor(pos, false).Filename, "_test.go")
+	return strings.HasSuffix(c.fileName(pos), "_test.go")
 }

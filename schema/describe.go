@@ -8,9 +8,11 @@ import (
 
 // Description is a package's protocol as people and tools read it.
 type Description struct {
-	Package string              `json:"package"`
-	Path    string              `json:"path"`
-	Version string              `json:"version"`
+	Package string `json:"package"`
+	Path    string `json:"path"`
+	Version string `json:"version"`
+	// Pending says that the version has additions that are not in the lock yet.
+	Pending bool                `json:"pending"`
 	Hash    string              `json:"hash"`
 	Structs []StructDescription `json:"structs"`
 }
@@ -38,8 +40,8 @@ type ChannelDescription struct {
 
 // RPCDescription is an RPC in the words of its directive.
 type RPCDescription struct {
-	// ID counts the package's RPCs in order of name.
-	ID         int    `json:"id"`
+	// ID is its number on the wire when the package is a whole protocol. A command has none.
+	ID         int    `json:"id,omitempty"`
 	Kind       string `json:"kind"` // message, request, stream or command
 	To         string `json:"to"`
 	Reply      string `json:"reply,omitempty"`
@@ -51,7 +53,7 @@ type RPCDescription struct {
 func (p *Package) Describe() Description {
 	identity := p.Identity()
 	d := Description{
-		Package: identity.Name, Path: p.Types.Path(), Version: identity.Version().String(),
+		Package: identity.Name, Path: p.Types.Path(), Version: p.Version.String(), Pending: p.Version != p.Locked,
 		Hash: fmt.Sprintf("%016x", identity.Hashes[len(identity.Hashes)-1]),
 	}
 	rpcs := 0
@@ -62,8 +64,10 @@ func (p *Package) Describe() Description {
 		}
 		if s.RPC != nil {
 			described.RPC = s.RPC.describe()
-			described.RPC.ID = rpcs
-			rpcs++
+			if !s.RPC.Command {
+				rpcs++
+				described.RPC.ID = rpcs
+			}
 		}
 		d.Structs = append(d.Structs, described)
 	}

@@ -43,7 +43,7 @@ func parseDirective(comment string) (*directive, []error) {
 		if name == "" {
 			return nil, []error{errors.New("a directive's name follows //net: with no space")}
 		}
-		return nil, []error{fmt.Errorf("unknown directive %q%s", directivePrefix+name, suggest(name, directiveNames()))}
+		return nil, []error{unknown(fmt.Sprintf("directive %q", directivePrefix+name), name, directiveNames())}
 	}
 	d := &directive{spec: specs[at], args: map[string]string{}}
 	if d.spec.Text != "" {
@@ -78,3 +78,18 @@ func directiveNames() []string {
 
 // IsDirective reports whether a comment is meant for netgen.
 func IsDirective(c *ast.Comment) bool { return strings.HasPrefix(c.Text, directivePrefix) }
+
+// IsValidDirective reports whether the text of a comment is a directive with valid arguments.
+func IsValidDirective(text string) bool {
+	d, errs := parseDirective(text)
+	return d != nil && len(errs) == 0
+}
+
+// DeclaresStruct reports whether a comment is one of the directives that go on a struct.
+func DeclaresStruct(c *ast.Comment) bool {
+	if !IsDirective(c) {
+		return false
+	}
+	d, _ := parseDirective(c.Text)
+	return d != nil && d.spec.Target == OnStruct
+}

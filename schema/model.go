@@ -33,6 +33,10 @@ type Package struct {
 	Types   *types.Package
 	Structs []*Struct // sorted by name, so that moving a declaration changes nothing
 
+	// Locked is the version in the lock, or zero. Version is the same, or the next
+	// minor if something has been added since.
+	Locked, Version protocol.Version
+
 	// Constrained is the files that build constraints leave out of some builds.
 	Constrained []*ast.File
 
@@ -74,6 +78,7 @@ type RPC struct {
 	Unreliable bool
 	Rate       int     // calls a second, or 0 for no limit of its own
 	Reply      *Struct // nil for a plain message
+	Since      int     // the minor version that added it
 	Streams    bool    // there may be many replies
 }
 

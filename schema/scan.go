@@ -6,7 +6,6 @@ import (
 	"go/build/constraint"
 	"go/token"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -19,7 +18,7 @@ func (c *checker) scan(file *ast.File) {
 	hosts := commentHosts(file)
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
-			if !IsDirective(comment) {
+			if !IsDirective(comment) || c.inTestFile(comment.Pos()) && DeclaresStruct(comment) {
 				continue
 			}
 			d, errs := parseDirective(comment.Text)
@@ -137,6 +136,6 @@ func (c *checker) constrained(file *ast.File) bool {
 		}
 	}
 	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
-	everywhere, _ := nowhere.MatchFile("", filepath.Base(c.Fset.PositionFor(file.Package, false).Filename))
+	everywhere, _ := nowhere.MatchFile("", c.fileName(file.Package))
 	return !everywhere
 }

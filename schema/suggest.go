@@ -2,15 +2,26 @@ package schema
 
 import "strings"
 
-// suggest returns the end of an error about an unknown word: the likely intended one, or all of them.
-func suggest(word string, known []string) string {
-	if len(known) == 0 {
-		return "; it takes none"
+// unknownWord is the error for a word that is not one of those known.
+type unknownWord struct {
+	Typo
+	what  string // such as `tag key "stp"`
+	known []string
+}
+
+func unknown(what, word string, known []string) error {
+	return &unknownWord{Typo{word, nearest(word, known)}, what, known}
+}
+
+func (u *unknownWord) Error() string {
+	switch {
+	case len(u.known) == 0:
+		return "unknown " + u.what + "; it takes none"
+	case u.Right != "":
+		return "unknown " + u.what + "; did you mean " + u.Right + "?"
+	default:
+		return "unknown " + u.what + "; use one of " + strings.Join(u.known, ", ")
 	}
-	if near := nearest(word, known); near != "" {
-		return "; did you mean " + near + "?"
-	}
-	return "; use one of " + strings.Join(known, ", ")
 }
 
 // nearest returns the known word within a slip of the fingers of word, if there is one.

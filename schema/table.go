@@ -123,7 +123,7 @@ func checkKey(specs []KeySpec, item, noun string) (spec KeySpec, value string, e
 		for _, k := range specs {
 			names = append(names, k.Name)
 		}
-		return spec, "", fmt.Errorf("unknown %s %q%s", noun, name, suggest(name, names))
+		return spec, "", unknown(fmt.Sprintf("%s %q", noun, name), name, names)
 	}
 	spec = specs[at]
 	switch takesValue := spec.Value != "" || spec.Choices != nil; {
@@ -132,7 +132,7 @@ func checkKey(specs []KeySpec, item, noun string) (spec KeySpec, value string, e
 	case !takesValue && hasValue:
 		err = fmt.Errorf("%s takes no value: write it alone", name)
 	case spec.Choices != nil && !slices.Contains(spec.Choices, value):
-		err = fmt.Errorf("unknown %s %q%s", name, value, suggest(value, spec.Choices))
+		err = unknown(fmt.Sprintf("%s %q", name, value), value, spec.Choices)
 	}
 	return spec, value, err
 }

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"fmt"
 	"go/token"
 	"go/types"
 	"slices"
@@ -66,7 +65,7 @@ func size(n *layout.Node) float64 {
 
 // refuse reports a mistake, and returns a node that lets the walk go on to find the others.
 func (w *walker) refuse(at site, format string, args ...any) *layout.Node {
-	w.report(at.pos, "%s: %s", at.path, fmt.Sprintf(format, args...))
+	w.report(at.pos, "%s: "+format, append([]any{at.path}, args...)...)
 	return &layout.Node{Kind: layout.Struct}
 }
 

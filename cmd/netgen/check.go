@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/netgen-go/netgen/schema"
 	"github.com/netgen-go/netgen/schema/load"
@@ -17,10 +19,12 @@ type packageArgs struct {
 type checked struct {
 	*load.Package
 	model *schema.Package
+	// broken says that it has major changes against its lock.
+	broken bool
 }
 
-// check loads packages and prints every mistake in them.
-func (e *env) check(patterns []string) ([]checked, error) {
+// check loads packages and prints every mistake in them, which a major change is unless it is allowed.
+func (e *env) check(patterns []string, allowBreaks bool) ([]checked, error) {
 	loaded, err := load.Packages(e.ctx, e.dir, patterns...)
 	if err != nil {
 		return nil, err
@@ -34,10 +38,14 @@ func (e *env) check(patterns []string) ([]checked, error) {
 			continue
 		}
 		model, problems := schema.Check(pkg.Source)
+		broken := false
 		for _, problem := range problems {
+			if broken = broken || problem.Breaking; problem.Breaking && allowBreaks {
+				continue
+			}
 			mistakes = append(mistakes, load.Diagnostic{Position: pkg.Fset.Position(problem.Pos), Message: problem.Message})
 		}
-		result = append(result, checked{pkg, model})
+		result = append(result, checked{pkg, model, broken})
 	}
 	return result, e.fail(mistakes)
 }
@@ -53,7 +61,7 @@ func (e *env) fail(diagnostics []load.Diagnostic) error {
 func (e *env) print(diagnostics []load.Diagnostic) {
 	for _, d := range diagnostics {
 		d.Position.Filename = e.relative(d.Position.Filename)
-		fmt.Fprintf(e.stderr, "%s: %s\n", d.Position, d.Message)
+		fmt.Fprintf(e.stderr, "%s: %s\n", cmp.Or(strings.TrimPrefix(d.Position.String(), "-"), "netgen"), d.Message)
 	}
 }
 

@@ -14,7 +14,7 @@ type describeCommand struct {
 }
 
 func (c *describeCommand) Run(e *env) error {
-	pkgs, err := e.check(c.Packages)
+	pkgs, err := e.check(c.Packages, false)
 	if err != nil {
 		return err
 	}

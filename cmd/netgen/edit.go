@@ -35,7 +35,7 @@ func (c edit) isNoOp() bool {
 // replacesHandWritten reports whether the file is somebody's code, and not
 // netgen's output or the wreck of it.
 func (c edit) replacesHandWritten() bool {
-	if c.before == nil || bytes.Contains(c.before, []byte(gen.Header)) {
+	if c.before == nil || bytes.Contains(c.before, []byte(gen.Marker)) {
 		return false
 	}
 	file, err := parser.ParseFile(token.NewFileSet(), c.path, c.before, parser.SkipObjectResolution)

@@ -3,9 +3,11 @@
 // Usage:
 //
 //	netgen [--check] [packages]
+//	netgen vet [--max-debt N] [packages]
+//	netgen lock [--break] [packages]
 //	netgen describe [--json] [packages]
 //
-// Run netgen --help for the directives and tags.
+// It is also a tool for go vet -vettool and go fix -fixtool. Run netgen --help for the directives and tags.
 package main
 
 import (
@@ -17,10 +19,15 @@ import (
 	"os/signal"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/tools/go/analysis/unitchecker"
+
+	"github.com/netgen-go/netgen/analyzers"
 )
 
 type cli struct {
 	Generate generateCommand `cmd:"" default:"withargs" help:"Write net_gen.go in each package. This is the default."`
+	Vet      vetCommand      `cmd:"" help:"Run the analyzers, with no cache."`
+	Lock     lockCommand     `cmd:"" help:"Record the layout of each package as released, in net_lock.go."`
 	Describe describeCommand `cmd:"" help:"Print the channels, RPCs and lanes of each package."`
 }
 
@@ -35,6 +42,9 @@ type env struct {
 var errReported = errors.New("problems were reported")
 
 func main() {
+	if isVetTool(os.Args[1:]) {
+		unitchecker.Main(analyzers.All()...)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	dir, err := os.Getwd()
 	if err != nil {

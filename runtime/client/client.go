@@ -2,6 +2,8 @@
 //
 // A Client does no I/O of its own and reads no clock. Call [Client.Update] from
 // the game's loop; it never blocks. A Client belongs to one goroutine.
+//
+//net:layer adapter
 package client
 
 import (

@@ -1,5 +1,7 @@
 // Package nettest runs a server and its clients over a simulated network, in
 // virtual time. The same seed and the same calls give the same run, byte for byte.
+//
+//net:layer adapter
 package nettest
 
 import (

@@ -101,7 +101,7 @@ func compareEntity(original, copied *store.Entity) (differences []string) {
 	viewer := copied.World.Local
 	shown, rest := original.ShownTo(viewer), slices.Clone(copied.Cells)
 	for i, cell := range original.Cells {
-		if shown>>i&1 == 0 {
+		if shown>>i&1 == 0 || !slices.ContainsFunc(copied.World.Tables, func(t *store.Table) bool { return t.Channel.Name == cell.Channel.Name }) {
 			continue
 		}
 		at := slices.IndexFunc(rest, func(c *store.Cell) bool { return c.Channel.Name == cell.Channel.Name })
@@ -114,7 +114,7 @@ func compareEntity(original, copied *store.Entity) (differences []string) {
 			want = cell.State // the last good value
 		}
 		want = cell.Table.AsSeen(&want, original.ViewFor(viewer))
-		if got, _ := rest[at].Quantized(); !got.Equal(&want) {
+		if got, _ := rest[at].Quantized(); !sameAsKnown(cell.Table, &want, rest[at].Table, &got, copied.World.MinorOf(rest[at].Channel)) {
 			note("has %s %s, and on the server %s", cell.Channel.Name, rest[at].Table.Describe(&got, wire.Whole), cell.Table.Describe(&want, wire.Whole))
 		}
 		rest = slices.Delete(rest, at, at+1)
@@ -123,4 +123,16 @@ func compareEntity(original, copied *store.Entity) (differences []string) {
 		note("has channel %s, which is gone or hidden", cell.Channel.Name)
 	}
 	return differences
+}
+
+// sameAsKnown compares two states in the fields of a client's minor version, by how they encode.
+func sameAsKnown(ours *store.Table, want *wire.State, theirs *store.Table, got *wire.State, minor int) bool {
+	encode := func(table *store.Table, s *wire.State) string {
+		var w wire.Writer
+		zero := table.Zero.Alone()
+		w.Reserve(table.Channel.Value.MaxBits)
+		table.Channel.Value.Encode(&w, s, &zero, wire.ViewOf(minor, true))
+		return string(w.Bytes())
+	}
+	return encode(ours, want) == encode(theirs, got)
 }

@@ -8,19 +8,22 @@ func (c Code) Error() string { return string(c) }
 
 // Why a connection was refused or ended.
 const (
-	LayoutMismatch Code = "LAYOUT_MISMATCH" // a package is missing or differs
-	WireMismatch   Code = "WIRE_MISMATCH"   // the two ends speak different netgen wire versions
-	ServerFull     Code = "SERVER_FULL"
-	Denied         Code = "DENIED" // by the game's admission check
-	Kicked         Code = "KICKED"
-	ServerClosed   Code = "SERVER_CLOSED"
-	Left           Code = "LEFT" // the client closed the connection
-	ConnectionLost Code = "CONNECTION_LOST"
-	TimedOut       Code = "TIMED_OUT"
-	TooSlow        Code = "TOO_SLOW" // the peer stopped reading the stream
-	TooLarge       Code = "TOO_LARGE"
-	Malformed      Code = "MALFORMED"
-	Internal       Code = "INTERNAL" // the other end failed; its log has the cause
+	LayoutMismatch    Code = "LAYOUT_MISMATCH" // a package is missing or differs
+	WireMismatch      Code = "WIRE_MISMATCH"   // the two ends speak different netgen wire versions
+	IncompatibleMajor Code = "INCOMPATIBLE_MAJOR"
+	ServerTooOld      Code = "SERVER_TOO_OLD"
+	ClientTooOld      Code = "CLIENT_TOO_OLD" // for the server's configured minimum, or for an RPC that it does not have
+	ServerFull        Code = "SERVER_FULL"
+	Denied            Code = "DENIED" // by the game's admission check
+	Kicked            Code = "KICKED"
+	ServerClosed      Code = "SERVER_CLOSED"
+	Left              Code = "LEFT" // the client closed the connection
+	ConnectionLost    Code = "CONNECTION_LOST"
+	TimedOut          Code = "TIMED_OUT"
+	TooSlow           Code = "TOO_SLOW" // the peer stopped reading the stream
+	TooLarge          Code = "TOO_LARGE"
+	Malformed         Code = "MALFORMED"
+	Internal          Code = "INTERNAL" // the other end failed; its log has the cause
 )
 
 // Why an RPC, a command or a write was refused. Those above apply too.

@@ -13,6 +13,7 @@ type Policy struct {
 	Interval   time.Duration // the least time between two changes of one entity
 	Reliable   bool
 	Filtered   bool
+	Since      int // the minor version that added the channel
 }
 
 // OnStream reports whether the channel's values travel on the ordered stream

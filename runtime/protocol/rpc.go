@@ -6,4 +6,5 @@ type RPC struct {
 	ToClients  bool
 	Unreliable bool
 	Rate       int // calls a second on one connection, or 0 for no limit of its own
+	Since      int // the minor version that added it
 }

@@ -26,6 +26,9 @@ type Config struct {
 	// Timeout is how long a client may go without acknowledging anything, or
 	// leave the stream unread, before it is dropped. The default is 10 seconds.
 	Timeout time.Duration
+	// Oldest has, by package name, the oldest version that a client may have. The
+	// default is any minor version of the server's major.
+	Oldest map[string]protocol.Version
 	// StartTick is the tick before the first.
 	StartTick world.Tick
 

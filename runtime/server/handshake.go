@@ -31,7 +31,8 @@ func (s *Server) accept() {
 
 // join answers a client's first message.
 func (s *Server) join(p *peer, message []byte) {
-	if err := s.admit(p, message); err != nil {
+	minors, err := s.admit(p, message)
+	if err != nil {
 		s.refuse(p, err, protocol.Denied)
 		return
 	}
@@ -46,6 +47,8 @@ func (s *Server) join(p *peer, message []byte) {
 	p.id, p.heardAt, p.readAt, p.scope = id, s.store.Tick, s.store.Tick, newScope(last)
 	p.datagrams.start(last)
 	p.link = s.store.Exchange.AddClient(id)
+	p.channels, p.link.Methods = s.store.Dialects(minors)
+	p.commands = slices.DeleteFunc(slices.Clone(s.store.Commands), func(t *store.Table) bool { return !p.channels.Knows(t.Number) })
 	welcome := frame.Welcome{Peer: id, TickRate: s.config.TickRate, Interval: s.interval, Snapshot: uint64(last)}
 	welcome.Write(p.outbox.Begin())
 	s.flushStream(p, protocol.MaxDatagram)
@@ -54,39 +57,17 @@ func (s *Server) join(p *peer, message []byte) {
 	}
 }
 
-func (s *Server) admit(p *peer, message []byte) error {
+// admit returns the client's minor version of each package.
+func (s *Server) admit(p *peer, message []byte) (minors []int, err error) {
 	hello, err := frame.ParseHello(message)
-	if err != nil {
-		return err
+	if err == nil {
+		minors, err = s.negotiate(hello.Packages)
 	}
-	if err := matchPackages(store.Packages(s.store.Protocol), hello.Packages); err != nil {
-		return err
+	if err == nil {
+		err = s.checkRoom()
 	}
-	if err := s.checkRoom(); err != nil || s.config.Admit == nil {
-		return err
+	if err == nil && s.config.Admit != nil {
+		err = s.config.Admit(Applicant{Token: hello.Token, Address: p.conn.RemoteAddr()})
 	}
-	return s.config.Admit(Applicant{Token: hello.Token, Address: p.conn.RemoteAddr()})
-}
-
-// matchPackages refuses a client whose layouts are not the server's, and names the package.
-func matchPackages(ours []*store.Package, offers []frame.Offer) error {
-	mismatch := func(format, name string) error {
-		return &protocol.Refusal{Code: protocol.LayoutMismatch, Reason: fmt.Sprintf(format, name)}
-	}
-	offers = slices.Clone(offers)
-	for _, pkg := range ours {
-		at := slices.Index(offers, frame.OfferOf(&pkg.Package))
-		switch {
-		case at >= 0:
-			offers = slices.Delete(offers, at, at+1)
-		case slices.ContainsFunc(offers, func(o frame.Offer) bool { return o.Name == pkg.Name }):
-			return mismatch("package %s differs between the client and the server; they must be built from the same declarations", pkg.Name)
-		default:
-			return mismatch("the server has package %s and the client does not", pkg.Name)
-		}
-	}
-	if len(offers) > 0 {
-		return mismatch("the client has package %s and the server does not", offers[0].Name)
-	}
-	return nil
+	return minors, err
 }

@@ -33,10 +33,11 @@ func (s *Server) receiveItems(p *peer, items []byte, allowance *int) ([]byte, er
 }
 
 func (s *Server) receiveWrite(p *peer, item exchange.Item) error {
-	if item.Number >= len(s.store.Tables) {
+	number, known := p.channels.Ours(item.Number, len(s.store.Tables))
+	if !known {
 		return frame.Malformed("a write to channel %d", item.Number)
 	}
-	table := s.store.Tables[item.Number]
+	table := s.store.Tables[number]
 	switch err := s.write(p, table, item); {
 	case err == nil:
 	case errors.Is(err, protocol.Overridden):
@@ -70,7 +71,7 @@ func (s *Server) write(p *peer, table *store.Table, item exchange.Item) error {
 	*r = wire.ReaderOn(item.Payload)
 	return cell.Write(p.id, uint16(r.Take(frame.OverrideBits)), func(next *wire.State) error {
 		s.encoder.base = table.Zero.Alone()
-		return exchange.ReadPayload(r, table.Channel.Value, next, &s.encoder.base, cell.Entity.ViewFor(p.id))
+		return exchange.ReadPayload(r, table.Channel.Value, next, &s.encoder.base, cell.Entity.ViewFor(p.id)&p.channels.View(table.Number))
 	})
 }
 

@@ -15,13 +15,16 @@ func (s *Server) queueLogs(p *peer, out *exchange.Queue) {
 		for i, log := range v.entity.Logs {
 			send := func(kind exchange.Kind, typ store.LogType, state *wire.State) {
 				w := s.store.Exchange.Payload()
-				if state != nil {
+				if state != nil && p.link.Methods.Knows(typ.Entry.Number) {
 					exchange.WritePayload(w, typ.Shape, state, typ.Zero, p.link.View(typ.Entry))
 				}
-				out.Push(exchange.Header{Kind: kind, Number: log.Event.Entry.Number, About: v.entity.ID}, w.Bytes())
+				out.Push(exchange.Header{Kind: kind, Number: p.link.Methods.Theirs(log.Event.Entry.Number), About: v.entity.ID}, w.Bytes())
 			}
 			if i == len(*had) {
 				*had = append(*had, -1)
+			}
+			if !p.link.Methods.Knows(log.Event.Entry.Number) {
+				continue
 			}
 			if (*had)[i] < log.First {
 				send(exchange.LogBase, log.Base, log.Start)

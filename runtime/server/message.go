@@ -106,9 +106,10 @@ func (s *Server) writeOpen(w *wire.Writer, p *peer, v *view) {
 	p.lastID = e.ID
 	last, unordered := -1, 0
 	for c := range v.cells {
-		w.Count(uint64(c.Table.Number - last))
-		last = c.Table.Number
-		s.encoder.writeState(w, c, &c.Table.Zero, v.fields)
+		number := p.channels.Theirs(c.Table.Number)
+		w.Count(uint64(number - last))
+		last = number
+		s.encoder.writeState(w, c, &c.Table.Zero, p.fieldsOf(v, c))
 		if !c.Channel.Policy.OnStream() {
 			unordered++
 		}
@@ -134,7 +135,7 @@ func (s *Server) writeUpdate(w *wire.Writer, p *peer, slot int, withRecord bool)
 		if w.Bool(base != nil); base == nil {
 			base = &c.Table.Zero
 		}
-		s.encoder.writeState(w, c, base, v.fields)
+		s.encoder.writeState(w, c, base, p.fieldsOf(v, c))
 	}
 	if w.Bool(withRecord); !withRecord {
 		return
@@ -144,7 +145,7 @@ func (s *Server) writeUpdate(w *wire.Writer, p *peer, slot int, withRecord bool)
 			v.streamed[i] = 0
 		}
 	}
-	s.encoder.writeRecord(w, v, now, v.streamed[0], v.streamed[1])
+	s.encoder.writeRecord(w, p, v, now, v.streamed[0], v.streamed[1])
 	v.streamed = [2]store.Snapshot{now, v.streamed[0]}
 	p.settle(slot)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/internal/frame"
+	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/transport"
 	"github.com/netgen-go/netgen/runtime/world"
@@ -28,6 +29,8 @@ type peer struct {
 	credit          int // bytes that the budget allows it now
 
 	link *exchange.Link
+	// commands is the tables of those that its build has.
+	commands []*store.Table
 	// backlog is the items of its last message that were past a tick's allowance.
 	backlog []byte
 	// withItems is its datagrams that carried items, so that a duplicate runs nothing twice.

@@ -92,9 +92,9 @@ func (s *Server) receiveDatagram(p *peer, datagram []byte, allowance *int) error
 		ack = frame.ReadAck(r, p.datagrams.sent, p.outbox.Sent)
 	}
 	var tick, seq uint64
-	if s.commands.runs, s.commands.lanes = s.commands.runs[:0], s.commands.lanes[:0]; len(s.store.Commands) > 0 {
+	if s.commands.runs, s.commands.lanes = s.commands.runs[:0], s.commands.lanes[:0]; len(p.commands) > 0 {
 		tick = frame.Nearest(r.Take(frame.TickBits), uint64(s.store.Tick))
-		s.commands.read(r, s.store.Commands)
+		s.commands.read(r, p.commands)
 	}
 	var items []byte
 	if r.Bool() {
@@ -106,7 +106,7 @@ func (s *Server) receiveDatagram(p *peer, datagram []byte, allowance *int) error
 		return err
 	}
 	s.receiveAck(p, ack)
-	if len(s.store.Commands) > 0 {
+	if len(p.commands) > 0 {
 		s.acceptCommands(p, protocol.Tick(tick))
 	}
 	if len(items) == 0 || p.withItems.Has(seq) || int64(p.withItems.Newest-seq) >= frame.Window || int64(seq) < 0 {

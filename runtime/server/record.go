@@ -17,7 +17,7 @@ type encoder struct {
 }
 
 // writeRecord writes an entity's datagram channels against up to two baselines.
-func (e *encoder) writeRecord(w *wire.Writer, v *view, now, newer, older store.Snapshot) {
+func (e *encoder) writeRecord(w *wire.Writer, p *peer, v *view, now, newer, older store.Snapshot) {
 	e.base.Slope = 0
 	if older != 0 {
 		e.base.Slope = wire.SlopeOf(uint64(older), uint64(newer), uint64(now))
@@ -44,7 +44,7 @@ func (e *encoder) writeRecord(w *wire.Writer, v *view, now, newer, older store.S
 		default:
 			e.base.New, e.base.Old = c.Table.Zero.Lanes, c.Table.Zero.Lanes
 		}
-		shape.Encode(w, &c.State, &e.base, v.fields)
+		shape.Encode(w, &c.State, &e.base, p.fieldsOf(v, c))
 	}
 }
 

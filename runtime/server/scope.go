@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/netgen-go/netgen/runtime/internal/bitset"
+	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
@@ -14,9 +15,11 @@ import (
 
 // scope is what one client has been, and has yet to be, told.
 type scope struct {
-	views  []view      // by slot
-	slotOf map[int]int // by entity index
-	free   bitset.Set  // slots below len(views)
+	// channels is how its build numbers them, and which fields it has.
+	channels *exchange.Dialect
+	views    []view      // by slot
+	slotOf   map[int]int // by entity index
+	free     bitset.Set  // slots below len(views)
 	// ordered is the slots that have something for the stream, and pending those
 	// whose datagram channels have a change that the client may lack.
 	ordered, pending bitset.Set
@@ -132,11 +135,24 @@ func (s *Server) review(p *peer, e *store.Entity, restructured bool) {
 		}
 		slot = s.openView(p, e)
 	}
-	if v, shown := &p.views[slot], e.ShownTo(p.id); !seen || restructured || shown != v.shown {
+	if v, shown := &p.views[slot], e.ShownTo(p.id)&p.knownOf(e); !seen || restructured || shown != v.shown {
 		v.shown, v.fields, v.reopen = shown, e.ViewFor(p.id), true
 		p.ordered.Add(slot)
 		p.pending.Remove(slot)
 	}
+}
+
+// knownOf returns a bit for each of an entity's cells that the client's build has.
+func (sc *scope) knownOf(e *store.Entity) (known uint64) {
+	for i, c := range e.Cells {
+		known |= uint64(wire.Bit(sc.channels.Knows(c.Table.Number))) << i
+	}
+	return known
+}
+
+// fieldsOf returns the fields of a cell that the client has and may see.
+func (sc *scope) fieldsOf(v *view, c *store.Cell) wire.View {
+	return sc.channels.View(c.Table.Number) & v.fields
 }
 
 // overflow drops a client over a limit that the game, and not the client, has passed.

@@ -114,7 +114,7 @@ func (s *Server) fill(p *peer, room int) int {
 			newer, older := p.baselines(v, now)
 			e.records.Align()
 			c.start = e.records.Len() / 8
-			e.writeRecord(&e.records, v, now, newer, older)
+			e.writeRecord(&e.records, p, v, now, newer, older)
 			c.bits = e.records.Len() - 8*c.start
 		}
 		room -= c.bits + typicalAddressBits

@@ -3,6 +3,8 @@
 //
 // Only [Server.Run] reads a clock, and nothing here does I/O of its own, so the
 // same inputs give the same bytes. A Server belongs to one goroutine.
+//
+//net:layer adapter
 package server
 
 import (
@@ -66,6 +68,9 @@ func New(p *world.Protocol, config Config) (*Server, error) {
 		core.Relevant = func(viewer world.Peer, e store.EntityRef) bool { return config.Relevance(viewer, world.Entity(e)) }
 	}
 	s := &Server{config: config, interval: interval, store: core}
+	if err := s.checkOldest(); err != nil {
+		return nil, err
+	}
 	x := core.Exchange
 	x.Entries[exchange.Transfer].Handler = s.transfer
 	x.Server, s.local = x.NewLink(world.Server, false), x.NewLink(world.Server, true)

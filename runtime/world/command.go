@@ -24,9 +24,9 @@ type Command[T any] struct {
 type commands[T any] struct{ current, previous T }
 
 // NewCommand is for generated code.
-func NewCommand[T any](name string, layout *wire.Layout[T], text wire.TextForm[T]) *Command[T] {
-	c := &Command[T]{name: name, layout: layout, text: text}
-	c.attached = NewChannel(name, protocol.Policy{Ownership: protocol.OwnershipObserver}, wire.EmptyLayout[commands[T]]())
+func NewCommand[T any](policy protocol.RPC, layout *wire.Layout[T], text wire.TextForm[T]) *Command[T] {
+	c := &Command[T]{name: policy.Name, layout: layout, text: text}
+	c.attached = NewChannel(c.name, protocol.Policy{Ownership: protocol.OwnershipObserver, Since: policy.Since}, wire.EmptyLayout[commands[T]]())
 	c.attached.desc.Command = &store.Command{Shape: &layout.Shape, Check: func(table *store.Table, lanes []uint32) error {
 		coder := c.coder(table)
 		copy(coder.State.Lanes, lanes)

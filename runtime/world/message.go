@@ -57,7 +57,8 @@ func (m *Message[M]) Send(w *World, v M, to ...Peer) error {
 	return err
 }
 
-// Broadcast sends a message to every player, the local one too.
+// Broadcast sends a message to every player, the local one too, except those whose
+// build is too old to have it.
 func (m *Message[M]) Broadcast(w *World, v M) error {
 	if !m.method.ToClients {
 		return m.blame(protocol.WrongDirection)
@@ -85,7 +86,9 @@ func (m *Message[M]) sendAbout(w *World, about ID, v M) error {
 		return call.send(w.core().Exchange.Server, about)
 	}
 	for _, link := range w.core().Exchange.Clients {
-		err = errors.Join(err, call.send(link, about))
+		if link.Methods.Knows(call.entry.Number) {
+			err = errors.Join(err, call.send(link, about))
+		}
 	}
 	return err
 }

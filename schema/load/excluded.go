@@ -5,7 +5,6 @@ import (
 	"go/parser"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/netgen-go/netgen/schema"
 )
@@ -27,9 +26,7 @@ func (p *Package) scanExcluded(built []string) {
 		}
 		for _, group := range file.Comments {
 			for _, comment := range group.List {
-				if slices.ContainsFunc(schema.Directives(), func(d schema.DirectiveSpec) bool {
-					return d.Target == schema.OnStruct && strings.HasPrefix(comment.Text, "//net:"+d.Name)
-				}) {
+				if schema.DeclaresStruct(comment) {
 					p.Warnings = append(p.Warnings, Diagnostic{p.Fset.Position(comment.Pos()),
 						"warning: this directive is ignored, as it is in a test or a file that build constraints leave out"})
 				}

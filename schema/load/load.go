@@ -109,7 +109,7 @@ func usesNetgen(dir string) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if filepath.Base(name) == schema.GeneratedFile || bytes.Contains(text, []byte("//net:")) {
+		if base := filepath.Base(name); base == schema.GeneratedFile || base == schema.LockFile || bytes.Contains(text, []byte("//net:")) {
 			return true, nil
 		}
 	}
@@ -149,7 +149,7 @@ func newPackage(fset *token.FileSet, dir string, pkg *packages.Package, all map[
 	}
 	for _, err := range pkg.Errors {
 		if err.Kind == packages.ParseError {
-			p.Errors = append(p.Errors, Diagnostic{parsePosition(err.Pos), err.Msg})
+			p.Errors = append(p.Errors, DiagnosticOf(err))
 		}
 	}
 	for _, file := range pkg.Syntax {
@@ -160,6 +160,9 @@ func newPackage(fset *token.FileSet, dir string, pkg *packages.Package, all map[
 	p.scanExcluded(pkg.GoFiles)
 	return p
 }
+
+// DiagnosticOf converts an error from loading a package.
+func DiagnosticOf(err packages.Error) Diagnostic { return Diagnostic{parsePosition(err.Pos), err.Msg} }
 
 // parsePosition reads "file:line:column".
 func parsePosition(text string) token.Position {

@@ -19,7 +19,9 @@ type Link struct {
 	// Peer is who is at the other end.
 	Peer protocol.Peer
 	// Serves says that this is the server's end.
-	Serves               bool
+	Serves bool
+	// Methods is how the other end numbers them.
+	Methods              *Dialect
 	Reliable, Unreliable Queue
 	// Overflowed says that something reliable was lost to a full queue, so the connection must end.
 	Overflowed bool
@@ -39,7 +41,7 @@ func (x *Exchange) NewLink(peer protocol.Peer, serves bool) *Link {
 }
 
 // View returns which fields of a method's types the other end knows.
-func (l *Link) View(*Entry) wire.View { return wire.Whole }
+func (l *Link) View(e *Entry) wire.View { return l.Methods.View(e.Number) }
 
 // Close fails the link's requests, and cancels those that it was serving.
 func (l *Link) Close(reason error) {
@@ -93,11 +95,14 @@ func (l *Link) Push(h Header, payload []byte, reliable bool) error {
 
 // Send queues a call of a method that goes this link's way.
 func (l *Link) Send(e *Entry, about protocol.ID, serial uint64, payload []byte) error {
+	if !l.Methods.Knows(e.Number) {
+		return l.exchange.Count(protocol.ClientTooOld)
+	}
 	// The server keeps every rate, since a client is not trusted to and has no need.
 	if l.Serves && !l.withinRate(e) {
 		return l.exchange.Count(protocol.RateLimited)
 	}
-	return l.Push(Header{Kind: Call, Number: e.Number, About: about, Serial: serial}, payload, !e.Unreliable)
+	return l.Push(Header{Kind: Call, Number: l.Methods.Theirs(e.Number), About: about, Serial: serial}, payload, !e.Unreliable)
 }
 
 // Count counts a refusal and returns it.
@@ -108,18 +113,19 @@ func (x *Exchange) Count(code protocol.Code) error {
 
 // Receive acts on an item from the other end. It returns an error only for one that breaks the protocol.
 func (l *Link) Receive(item Item) error {
+	number, known := l.Methods.Ours(item.Number, len(l.exchange.Entries))
 	switch {
 	case l.closed:
-	case item.Kind == Call && item.Number < len(l.exchange.Entries):
-		l.dispatch(&l.exchange.Entries[item.Number], item)
+	case item.Kind == Call && known:
+		l.dispatch(&l.exchange.Entries[number], item)
 	case item.Kind == Reply || item.Kind == End:
 		return l.receiveAnswer(item)
 	case item.Kind == Cancel:
 		if at := slices.IndexFunc(l.serving, func(s *Serving) bool { return s.serial == item.Serial }); at >= 0 {
 			l.serving[at].abandon(protocol.Canceled)
 		}
-	case (item.Kind == LogBase || item.Kind == LogEvent) && !l.Serves && item.Number < len(l.exchange.Entries):
-		if e := &l.exchange.Entries[item.Number]; e.Follower != nil {
+	case (item.Kind == LogBase || item.Kind == LogEvent) && !l.Serves && known:
+		if e := &l.exchange.Entries[number]; e.Follower != nil {
 			if err := Safely(func() error { return e.Follower(l, item) }); err != nil {
 				l.exchange.report(fmt.Errorf("the log of %v: %w", e.Method, err))
 			}

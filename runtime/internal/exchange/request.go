@@ -76,7 +76,7 @@ func (l *Link) receiveAnswer(item Item) error {
 	case item.Kind == Reply:
 		o.heardAt = l.exchange.Now
 		if err := Safely(func() error { return o.OnReply(l, item.Payload) }); err != nil {
-			l.refusalOf("a reply to "+o.entry.String(), err)
+			_ = l.refusalOf("a reply to "+o.entry.String(), err) // to count it
 			o.Abort(err)
 		} else if o.entry.Replies == OneReply {
 			o.finish(nil)

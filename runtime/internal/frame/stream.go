@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
-	"github.com/netgen-go/netgen/runtime/transport"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
@@ -52,7 +51,7 @@ func (o *Outbox) Begin() *wire.Writer {
 func (o *Outbox) End() uint64 { return o.Sent + uint64(len(o.message.Bytes())-o.done) }
 
 // Flush hands about budget bytes to conn, and returns how many it took.
-func (o *Outbox) Flush(conn transport.Conn, budget int) (spent int) {
+func (o *Outbox) Flush(conn interface{ Write([]byte) bool }, budget int) (spent int) {
 	for o.Busy() && spent < budget {
 		rest := o.message.Bytes()[o.done:]
 		size, kind := min(len(rest), budget-spent, maxPiece), lastPiece

@@ -79,3 +79,28 @@ func (p *Protocol) channels() ([]*Channel, error) {
 	slices.SortFunc(all, func(a, b *Channel) int { return cmp.Compare(a.Name, b.Name) })
 	return all, nil
 }
+
+// Dialects returns how a client with these minor versions of the world's packages numbers its channels and methods.
+func (w *World) Dialects(minors []int) (channels, methods *exchange.Dialect) {
+	channels, methods = &exchange.Dialect{}, &exchange.Dialect{}
+	minorOf := map[*Channel]int{}
+	methods.Add(0, 0) // the request for ownership
+	for i, pkg := range w.Protocol.packages {
+		for _, ch := range pkg.Channels {
+			minorOf[ch] = minors[i]
+		}
+		for _, method := range pkg.RPCs.Methods {
+			methods.Add(method.Since, minors[i])
+		}
+	}
+	for _, table := range w.Tables {
+		channels.Add(table.Channel.Policy.Since, minorOf[table.Channel])
+	}
+	return channels, methods
+}
+
+// MinorOf returns the minor version of the package that one of the world's channels is in.
+func (w *World) MinorOf(ch *Channel) int {
+	packages := w.Protocol.packages
+	return packages[slices.IndexFunc(packages, func(pkg *Package) bool { return slices.Contains(pkg.Channels, ch) })].Version().Minor
+}

@@ -1,0 +1,68 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/netgen-go/netgen/runtime/internal/frame"
+	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
+)
+
+// negotiate returns the minor version that a client has of each of the server's
+// packages, or a refusal that names the package and is fit to show a player.
+func (s *Server) negotiate(offers []frame.Offer) (minors []int, err error) {
+	offers = slices.Clone(offers)
+	for _, pkg := range store.Packages(s.store.Protocol) {
+		// Packages may share a name, so prefer an offer that fits.
+		at := slices.IndexFunc(offers, func(o frame.Offer) bool { return o.Name == pkg.Name && s.compare(pkg, o) == nil })
+		if at < 0 {
+			if at = slices.IndexFunc(offers, func(o frame.Offer) bool { return o.Name == pkg.Name }); at < 0 {
+				return nil, refusal(protocol.LayoutMismatch, "the server has package %s and the client does not", pkg.Name)
+			}
+			return nil, s.compare(pkg, offers[at])
+		}
+		minors = append(minors, min(offers[at].Version.Minor, pkg.Version().Minor))
+		offers = slices.Delete(offers, at, at+1)
+	}
+	if len(offers) > 0 {
+		return nil, refusal(protocol.LayoutMismatch, "the client has package %s and the server does not", offers[0].Name)
+	}
+	return minors, nil
+}
+
+func refusal(code protocol.Code, format string, args ...any) error {
+	return &protocol.Refusal{Code: code, Reason: fmt.Sprintf(format, args...)}
+}
+
+func (s *Server) compare(pkg *store.Package, offer frame.Offer) error {
+	ours, theirs, oldest := pkg.Version(), offer.Version, s.config.Oldest[pkg.Name]
+	versions := fmt.Sprintf("(%s: yours is %v, and the server's %v)", pkg.Name, theirs, ours)
+	switch locked := ours.Major > 0 && theirs.Major > 0; {
+	case !locked && offer.Hash == pkg.Hashes[ours.Minor] && theirs.Minor == ours.Minor:
+		return nil
+	case !locked:
+	case theirs.Major < ours.Major:
+		return refusal(protocol.IncompatibleMajor, "this server runs a newer edition of the game; update yours to join %s", versions)
+	case theirs.Major > ours.Major:
+		return refusal(protocol.IncompatibleMajor, "this server runs an older edition of the game; choose another server %s", versions)
+	case theirs.Minor > ours.Minor:
+		return refusal(protocol.ServerTooOld, "this server is out of date; choose another, or ask its host to update it %s", versions)
+	case theirs.Minor < oldest.Minor:
+		return refusal(protocol.ClientTooOld, "your game is out of date; update it to %v or later to join %s", oldest, versions)
+	case offer.Hash == pkg.Hashes[theirs.Minor]:
+		return nil
+	}
+	return refusal(protocol.LayoutMismatch, "package %s differs between the client and the server; they must be built from the same declarations", pkg.Name)
+}
+
+func (s *Server) checkOldest() error {
+	for name, oldest := range s.config.Oldest {
+		if !slices.ContainsFunc(store.Packages(s.store.Protocol), func(pkg *store.Package) bool {
+			return pkg.Name == name && pkg.Major == oldest.Major && oldest.Minor >= 0 && oldest.Minor <= pkg.Version().Minor
+		}) {
+			return fmt.Errorf("server config: Oldest has %v for %q, which is not a version of one of the protocol's packages", oldest, name)
+		}
+	}
+	return nil
+}
