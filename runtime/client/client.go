@@ -12,8 +12,10 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"math"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/internal/bitset"
 	"github.com/netgen-go/netgen/runtime/internal/frame"
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
@@ -70,7 +72,8 @@ type Client struct {
 	state  State
 	err    error
 	// origin is the time of the first update.
-	origin time.Time
+	origin   time.Time
+	rootLogs bitset.Set // the logs that the root has had, by method
 	*session
 }
 
@@ -143,16 +146,19 @@ func (c *Client) Connect(dialer transport.Dialer) {
 		}
 	}
 	c.store.Local, c.store.Peers, c.store.Tick = 0, nil, 0
+	c.resetRootLogs()
 
 	hello := frame.Hello{Token: c.config.Token}
 	for _, pkg := range store.Packages(c.store.Protocol) {
 		hello.Packages = append(hello.Packages, frame.OfferOf(&pkg.Package))
 	}
 	hello.Write(c.outbox.Begin())
-	c.flush()
+	c.flush(c.conn)
 }
 
-func (c *Client) flush() { c.stats.BytesSent += uint64(c.outbox.Flush(c.conn, transport.StreamBuffer)) }
+func (c *Client) flush(stream frame.Stream) {
+	c.stats.BytesSent += uint64(c.outbox.Flush(stream, math.MaxInt32))
+}
 
 func (c *Client) open() bool { return c.state == Connecting || c.state == Connected }
 
@@ -193,7 +199,7 @@ func (c *Client) Update(now time.Time) {
 	}
 	c.store.Tidy()
 	c.acknowledge()
-	c.flush()
+	c.flush(c.conn)
 	if c.link != nil && c.link.Overflowed {
 		c.fail(&protocol.Refusal{Code: protocol.QueueFull, Reason: "the server stopped reading"})
 		return
@@ -244,10 +250,14 @@ func (c *Client) end(reason error, last []byte) {
 }
 
 func (c *Client) leave() {
+	var last lastWords
 	if c.state == Connected {
+		c.leaving = true
+		c.queueWrites()
 		c.sendItems()
+		c.sendReliable(&last)
 	}
-	c.end(protocol.Left, frame.AppendGoodbye(nil, &protocol.Refusal{Code: protocol.Left}))
+	c.end(protocol.Left, frame.AppendGoodbye(last, &protocol.Refusal{Code: protocol.Left}))
 }
 
 // Close leaves the server, and waits briefly for what was sent before to arrive.

@@ -9,7 +9,6 @@ import (
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
-	"github.com/netgen-go/netgen/runtime/world"
 )
 
 // spareCommands is how many commands that have been sent go with each new one.
@@ -21,6 +20,11 @@ type upstream struct {
 	clock clock
 	// itemSeq numbers the datagrams that carry items, and writeSerial the writes.
 	itemSeq, writeSerial uint64
+	// leaving says that there will be no later chance to send a write.
+	leaving bool
+
+	// writes is the reliable ones, which go ahead of RPCs as the server's changes do.
+	writes exchange.Queue
 
 	out, run wire.Writer
 	command  wire.State
@@ -39,8 +43,7 @@ func (c *Client) runTicks(now time.Duration, current func() bool) {
 			return
 		}
 	}
-	if ticks > 0 {
-		c.store.SweepWrites()
+	if ticks > 0 || c.link.Reliable.Len() > 0 {
 		c.queueWrites()
 	}
 	if ticks > 0 && c.clock.synced {
@@ -154,74 +157,4 @@ func (c *Client) acknowledge() {
 		c.beginDatagram()
 		c.endDatagram(nil)
 	}
-}
-
-// sendItems sends the RPCs and writes that are waiting.
-func (c *Client) sendItems() {
-	for queue := &c.link.Unreliable; queue.Len() > 0; {
-		items := queue.Peek(frame.MaxItemBytes)
-		c.beginDatagram()
-		c.endDatagram(items)
-		queue.Discard(len(items))
-	}
-	for queue := &c.link.Reliable; queue.Len() > 0 && !c.outbox.Busy(); c.flush() {
-		items := queue.Peek(frame.MaxClientMessage)
-		c.outbox.Begin().Raw(items)
-		queue.Discard(len(items))
-	}
-}
-
-// queueWrites sends what gameplay has written. A datagram channel's last write is
-// repeated on the stream once it stops changing, so that it cannot be lost.
-func (c *Client) queueWrites() {
-	for _, table := range c.store.Tables {
-		if !table.Channel.Writable() {
-			continue
-		}
-		for cell := range table.Cells() {
-			if (cell.Unsent || cell.Unsure) && cell.WriteDue(c.clock.tick) {
-				c.queueWrite(cell)
-			}
-		}
-	}
-}
-
-func (c *Client) queueWrite(cell *store.Cell) {
-	reliable := cell.Channel.Policy.Reliable || !cell.Unsent
-	if reliable && c.link.Reliable.Len() > protocol.MaxQueue/2 {
-		return // it coalesces with later writes
-	}
-	if cell.Unsent {
-		c.writeSerial++
-		cell.Serial = c.writeSerial
-	}
-	state, override := cell.Written()
-	w := c.store.Exchange.Payload()
-	w.Bits(uint64(override), frame.OverrideBits)
-	c.base = cell.Table.Zero.Alone()
-	exchange.WritePayload(w, cell.Channel.Value, state, &c.base, cell.Entity.ViewFor(c.store.Local))
-	header := exchange.Header{Kind: exchange.Write, Number: cell.Table.Number, About: cell.Entity.ID, Serial: cell.Serial}
-	if err := c.link.Push(header, w.Bytes(), reliable); err != nil && reliable {
-		cell.Fault(err)
-	}
-	cell.Unsent, cell.Unsure = false, !reliable
-}
-
-// receiveItems acts on the RPCs and log entries that came with a snapshot.
-func (c *Client) receiveItems(items []byte) error {
-	for s := c.session; len(items) > 0 && c.session == s && c.open(); {
-		item, rest, err := exchange.Next(items)
-		if items = rest; err != nil {
-			return frame.Malformed("an item: %v", err)
-		}
-		if err := c.link.Receive(item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// tickAt returns the tick of a snapshot.
-func (c *Client) tickAt(at store.Snapshot) world.Tick {
-	return world.Tick(at) * world.Tick(c.welcome.Interval)
 }

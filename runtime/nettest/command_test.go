@@ -132,9 +132,7 @@ func TestCommandsFarFromTheirTickAreRefused(t *testing.T) {
 func TestWhoMaySetACommand(t *testing.T) {
 	m := newMatch(t, server.Config{Input: func(w *world.World) {
 		for e := range PadCommand.Each(w) {
-			if e.Owner() == w.Local() {
-				_ = PadCommand.Set(e, Pad{X: 0.254})
-			}
+			_ = PadCommand.Set(e, Pad{X: 0.254})
 		}
 	}})
 	host, _ := m.server.Local()
@@ -157,5 +155,5 @@ func TestWhoMaySetACommand(t *testing.T) {
 
 	m.must(remote.SetOwner(world.Server))
 	m.Advance(time.Second)
-	expect(t, "after a transfer", fmt.Sprint(xs(m.world), xs(c.World())), "[0 1 0.25] []")
+	expect(t, "after a transfer", fmt.Sprint(xs(m.world), xs(c.World())), "[0 0 0.25] []")
 }

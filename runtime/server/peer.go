@@ -158,6 +158,9 @@ func (s *Server) removeDropped() {
 }
 
 func (s *Server) leave(id world.Peer, reason error) {
+	if !s.store.HasPeer(id) {
+		return
+	}
 	s.store.TogglePeers(id)
 	s.store.Exchange.Client(id).Close(reason)
 	if s.config.OnLeave != nil {

@@ -149,13 +149,7 @@ func (s *Server) Tick() {
 	}
 	x.Pump(x.Server, s.local)
 	s.removeDropped()
-	s.advanceCommands()
-	if s.config.Input != nil && s.store.Local != 0 && !s.store.Paused {
-		s.config.Input(s.World())
-	}
-	if s.config.Step != nil && !s.store.Paused {
-		s.config.Step(s.World())
-	}
+	s.step()
 	s.removeDropped()
 	if s.store.Tick%world.Tick(s.interval) == 0 {
 		s.snapshot()
@@ -163,6 +157,19 @@ func (s *Server) Tick() {
 	s.store.Tidy()
 	if s.closed {
 		s.removeEveryone()
+	}
+}
+
+func (s *Server) step() {
+	if s.advanceCommands(); s.store.Paused {
+		return
+	}
+	defer func() { s.store.Phase = store.Between }()
+	if s.store.Phase = store.TakingInput; s.config.Input != nil && s.store.Local != 0 {
+		s.config.Input(s.World())
+	}
+	if s.store.Phase = store.Stepping; s.config.Step != nil {
+		s.config.Step(s.World())
 	}
 }
 
@@ -211,9 +218,7 @@ func closing() *protocol.Refusal {
 
 func (s *Server) removeEveryone() {
 	s.removeDropped()
-	if local := s.store.Local; s.store.HasPeer(local) {
-		s.leave(local, closing())
-	}
+	s.leave(s.store.Local, closing())
 	s.store.Exchange.Server.Close(closing())
 	s.local.Close(closing())
 	s.store.StopWork()

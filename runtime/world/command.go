@@ -85,23 +85,26 @@ func (c *Command[T]) set(e Entity, v T) error {
 	if !w.Drives(cell.Entity) {
 		return protocol.NotOwner
 	}
-	if err := coder.Pack(v); err != nil {
-		return err
-	}
+	err := coder.Pack(v)
 	if len(coder.Packer.Clamped()) > 0 {
 		w.ReportClamps(&coder.Packer, c.name, func(err error) error { return fmt.Errorf("%s: %w", c.name, err) })
 	}
-	if _, err := coder.Unpack(&coder.State); err != nil {
+	if err == nil {
+		_, err = coder.Unpack(&coder.State)
+	}
+	if err != nil {
+		cell.Input().SetIntent(nil) // or the command before it would be held for ever
 		return err
 	}
-	if cell.Input().SetIntent(coder.State.Lanes); w.IsServer {
+	if cell.Input().SetIntent(coder.State.Lanes); w.IsServer && w.Phase != store.Between {
 		cell.Input().Apply(w.Tick)
 	}
 	return nil
 }
 
 // Each visits the entities whose command this machine has, in order of ID, with
-// this tick's: all of them on the server, and its own on a client.
+// this tick's: all of them on the server, but on a client and in any Input callback
+// only the local player's.
 //
 // If a player's command is missing, the last one stands in for a quarter of a
 // second, and then the zero value does.
@@ -111,8 +114,9 @@ func (c *Command[T]) Each(w *World) iter.Seq2[Entity, *T] {
 		if table == nil {
 			return
 		}
+		all := w.IsServer() && w.core().Phase != store.TakingInput
 		for cell := range table.Cells() {
-			if (w.IsServer() || w.core().Drives(cell.Entity)) && !yield(Entity(cell.Entity.Ref()), c.current(cell)) {
+			if (all || cell.Entity.Owner == w.Local()) && !yield(Entity(cell.Entity.Ref()), c.current(cell)) {
 				return
 			}
 		}

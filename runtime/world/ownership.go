@@ -40,7 +40,7 @@ func (e Entity) RequestOwnership() *Pending[struct{}] {
 	}
 	x := record.World.Exchange
 	entry := &x.Entries[exchange.Transfer]
-	p.start(entry.Method)
+	p.start(x, entry.Method)
 	p.out.OnReply = func(*exchange.Link, []byte) error { return nil }
 	var err error = protocol.NotConnected
 	if x.Server != nil {

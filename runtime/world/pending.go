@@ -21,14 +21,15 @@ type Pending[R any] struct {
 
 // progress is the part of a [Pending] that needs no type.
 type progress struct {
-	out  exchange.Outgoing
-	done bool
-	err  error
-	then []func()
+	out      exchange.Outgoing
+	done     bool
+	err      error
+	then     []func()
+	exchange *exchange.Exchange
 }
 
-func (p *progress) start(method *exchange.Method) {
-	p.out.Timeout = exchange.DefaultTimeout
+func (p *progress) start(x *exchange.Exchange, method *exchange.Method) {
+	p.exchange, p.out.Timeout = x, exchange.DefaultTimeout
 	p.out.OnEnd = func(err error) {
 		if err != nil {
 			err = fmt.Errorf("%v: %w", method, err)
@@ -40,7 +41,7 @@ func (p *progress) start(method *exchange.Method) {
 func (p *progress) end(err error) {
 	p.done, p.err = true, err
 	for _, run := range p.then {
-		run()
+		p.exchange.Callback(run)
 	}
 	p.then = nil
 }

@@ -76,7 +76,7 @@ func (s *Stream[M, R]) Handle(w *World, handler func(Call, M, Replies[R])) {
 }
 
 func (r *rpc[M, R]) request(w *World, to Peer, v M, p *progress, receive func(R)) {
-	p.start(&r.method)
+	p.start(w.core().Exchange, &r.method)
 	call, err := r.prepare(w, v)
 	if err != nil {
 		p.end(err)

@@ -151,11 +151,13 @@ func (x *Exchange) Pump(from, to *Link) {
 	if from.Reliable.Len()+from.Unreliable.Len() == 0 {
 		return
 	}
-	// A copy, since handlers add to the queues.
-	x.pumped = append(append(x.pumped[:0], from.Reliable.items...), from.Unreliable.items...)
+	// A copy that is this call's own, since handlers add to the queues and may pump them.
+	items := append(append(x.pumped[:0], from.Reliable.items...), from.Unreliable.items...)
+	x.pumped = nil
+	defer func() { x.pumped = items }()
 	from.Reliable.Discard(from.Reliable.Len())
 	from.Unreliable.Discard(from.Unreliable.Len())
-	for rest := x.pumped; len(rest) > 0; {
+	for rest := items; len(rest) > 0; {
 		var item Item
 		item, rest, _ = Next(rest) // a queue holds only what Push wrote
 		if err := to.Receive(item); err != nil {

@@ -25,6 +25,9 @@ const (
 	keepBuffer = 64 << 10
 )
 
+// Stream is the writing end of a transport's stream.
+type Stream interface{ Write(p []byte) bool }
+
 // Outbox holds a message while it is handed to the stream.
 type Outbox struct {
 	// Sent is the bytes of messages that the transport has taken, piece headers aside.
@@ -51,7 +54,7 @@ func (o *Outbox) Begin() *wire.Writer {
 func (o *Outbox) End() uint64 { return o.Sent + uint64(len(o.message.Bytes())-o.done) }
 
 // Flush hands about budget bytes to conn, and returns how many it took.
-func (o *Outbox) Flush(conn interface{ Write([]byte) bool }, budget int) (spent int) {
+func (o *Outbox) Flush(conn Stream, budget int) (spent int) {
 	for o.Busy() && spent < budget {
 		rest := o.message.Bytes()[o.done:]
 		size, kind := min(len(rest), budget-spent, maxPiece), lastPiece

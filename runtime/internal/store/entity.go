@@ -24,9 +24,10 @@ type Entity struct {
 	Prefab uint32
 	Dead   bool
 	// Kept says that the entity outlives its owner.
-	Kept   bool
-	queued bool // in World.Restructured
-	logged bool // in World.Logged
+	Kept      bool
+	queued    bool // in World.Restructured
+	logged    bool // in World.Logged
+	overrides uint32
 	// toldOwner is the owner that watchers last heard of.
 	toldOwner protocol.Peer
 }
@@ -183,6 +184,9 @@ func (e *Entity) Add(table *Table) *Cell {
 	c := table.newCell(e)
 	at, _ := slices.BinarySearchFunc(e.Cells, table.Number, func(c *Cell, number int) int { return c.Table.Number - number })
 	e.Cells = slices.Insert(e.Cells, at, c)
+	if c.Channel.Writable() && e.World.IsServer {
+		c.Override()
+	}
 	e.restructure()
 	return c
 }

@@ -19,12 +19,12 @@ type Table struct {
 	// Coder is the typed scratch memory that package world keeps for a command.
 	Coder any
 
-	world   *World
-	values  values
-	cells   ordered[*Cell]
-	free    []*Cell
-	scratch wire.State
-	watched bool
+	world             *World
+	values            values
+	cells             ordered[*Cell]
+	free              []*Cell
+	scratch, proposed wire.State
+	watched           bool
 }
 
 // Cell is one entity's value of one channel.
@@ -89,6 +89,9 @@ func (t *Table) Check(s *wire.State, view wire.View) error {
 func (c *Cell) Receive(s *wire.State, view wire.View) {
 	shown := &c.State
 	if c.Channel.Writable() {
+		if !c.fresh && c.WritableBy(c.Table.world.Local) {
+			c.sweepWrite() // a handler or a watcher may have written since the last sweep
+		}
 		if c.isEcho(s) {
 			c.State.Set(s)
 			return

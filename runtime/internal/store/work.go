@@ -21,6 +21,7 @@ type work struct {
 	posted  []posted
 	order   uint64
 	running int
+	closed  bool
 	// unawaited has a channel for each job that a test has yet to wait for.
 	unawaited map[uint64]chan struct{}
 	ctx       context.Context
@@ -46,6 +47,9 @@ func (w *World) Go(job func(context.Context) func()) error {
 	k := &w.work
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.closed {
+		return protocol.ServerClosed
+	}
 	if k.running >= protocol.MaxJobs {
 		return ErrBusy
 	}
@@ -112,7 +116,8 @@ func (w *World) StopWork() {
 	if w.work.cancel != nil {
 		w.work.cancel()
 	}
-	w.work.ctx = nil
+	// A client may connect again.
+	w.work.ctx, w.work.closed = nil, w.IsServer
 	w.work.mu.Unlock()
 	w.work.group.Wait()
 }

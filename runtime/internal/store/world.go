@@ -47,6 +47,8 @@ type World struct {
 	Relevant func(protocol.Peer, EntityRef) bool
 	// Paused holds the game's Step back while a test lets the network settle.
 	Paused bool
+	// Phase is what the game's own code is being called for.
+	Phase Phase
 	// Sealed refuses changes while visibility rules run.
 	Sealed bool
 
@@ -73,6 +75,16 @@ type World struct {
 	iterating     int
 	packer        wire.Packer
 }
+
+// Phase is a part of a tick.
+type Phase uint8
+
+// The phases.
+const (
+	Between Phase = iota
+	TakingInput
+	Stepping
+)
 
 // WorldRef is the underlying type of world.World, which so has no visible fields.
 type WorldRef struct{ world *World }

@@ -7,15 +7,17 @@ import (
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// A channel that clients may write has two lanes after its own, so that they
+// A channel that clients may write has three lanes after its own, so that they
 // arrive with the value whichever path it takes:
 //
 //   - the override counter, which the server bumps when it writes, rejects or
 //     transfers. A write must quote it, and its writer adopts the server's value when it changes.
 //   - for a shared channel, who wrote last. A writer ignores the echo of its own writes.
-const stampLanes = 2
+//   - for a shared channel, how many writes there have been, so that one which
+//     restores an earlier value is still news.
+const stampLanes = 3
 
-// withStamp returns a shape with the two lanes added.
+// withStamp returns a shape with the three lanes added.
 func withStamp(inner *wire.Shape, shared bool) *wire.Shape {
 	shape, at := *inner, inner.Lanes
 	shape.Lanes += stampLanes
@@ -24,8 +26,9 @@ func withStamp(inner *wire.Shape, shared bool) *wire.Shape {
 		if shared || view.Owner() {
 			changed := !slices.Equal(cur.Lanes[at:], base.New[at:at+stampLanes])
 			if w.Put(uint64(wire.Bit(changed)), 1); changed {
-				w.PutNarrow(cur.Lanes[at] - base.New[at])
-				w.PutNarrow(cur.Lanes[at+1] - base.New[at+1])
+				for i := at; i < at+stampLanes; i++ {
+					w.PutNarrow(cur.Lanes[i] - base.New[i])
+				}
 			}
 		}
 		inner.Encode(w, cur, base, view)
@@ -47,7 +50,7 @@ func (ch *Channel) Writable() bool {
 	return ch.Policy.Ownership == protocol.OwnershipOwner || ch.Policy.Ownership == protocol.OwnershipShared
 }
 
-// stamp returns the two lanes of a state of a writable channel, or else nothing.
+// stamp returns the three lanes of a state of a writable channel, or else nothing.
 func (ch *Channel) stamp(s *wire.State) []uint32 { return s.Lanes[ch.Value.Lanes:] }
 
 // sameValue compares two states without their stamps.
@@ -81,8 +84,10 @@ func (c *Cell) Written() (*wire.State, uint16) {
 
 // Override makes writers adopt the server's value, and voids their writes that are on the way.
 func (c *Cell) Override() {
+	// Counted by the entity, so that a channel that is removed and added again never repeats a number.
+	c.Entity.overrides++
 	stamp := c.Channel.stamp(&c.written)
-	stamp[0], stamp[1] = stamp[0]+1, 0
+	stamp[0], stamp[1] = c.Entity.overrides, 0
 }
 
 // noteServerWrite takes the packed live value, and gives it its stamp.
@@ -112,6 +117,8 @@ func (c *Cell) Write(from protocol.Peer, override uint16, decode func(*wire.Stat
 	if _, current := c.Written(); override != current {
 		return protocol.Overridden
 	}
+	// Not the scratch state, since a guard may set other values of the channel.
+	next = &c.Table.proposed
 	next.Set(&c.written)
 	if err = decode(next); err == nil {
 		err = c.value.write(from, next)
@@ -120,8 +127,10 @@ func (c *Cell) Write(from protocol.Peer, override uint16, decode func(*wire.Stat
 		c.Override()
 		return err
 	}
-	if c.Channel.Policy.Ownership == protocol.OwnershipShared {
-		c.Channel.stamp(next)[1] = uint32(from)
+	stamp := c.Channel.stamp(next)
+	// Copied again, since a guard may have transferred the entity.
+	if copy(stamp, c.Channel.stamp(&c.written)); c.Channel.Policy.Ownership == protocol.OwnershipShared {
+		stamp[1], stamp[2] = uint32(from), stamp[2]+1
 	}
 	c.written.Set(next)
 	return nil
