@@ -32,7 +32,7 @@ func words(code string) string { return strings.Join(strings.Fields(code), " ") 
 func TestGoBlocksComeFromRealCode(t *testing.T) {
 	var sources strings.Builder
 	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") {
+		if err != nil || !strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, ".txtar") {
 			return err
 		}
 		text, err := os.ReadFile(path)

@@ -25,7 +25,8 @@ type generator struct {
 	enums           []*layout.Node
 }
 
-// Generate returns the source for pkg, the same bytes for the same declarations.
+// Generate returns the source for pkg, the same bytes for the same declarations. It
+// leaves [go/format.Source] to the caller, who can type-check the result meanwhile.
 // reserved is the package-level names of files that pkg was not loaded from.
 func Generate(pkg *schema.Package, reserved []string) ([]byte, error) {
 	g := &generator{
@@ -39,6 +40,7 @@ func Generate(pkg *schema.Package, reserved []string) ([]byte, error) {
 			g.taken[name] = true
 		}
 	}
+	g.file.NoFormat = true
 	g.file.HeaderComment(Marker + ". DO NOT EDIT.")
 	g.file.HeaderComment(schema.FingerprintPrefix + pkg.Fingerprint())
 	g.declare("If this does not compile, the netgen runtime is older than the generator: run go get -u "+schema.Module+".",

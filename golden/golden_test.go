@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
+	"go/format"
 	"os"
 	"testing"
 
@@ -48,6 +49,8 @@ func TestGenerator(t *testing.T) {
 	}
 	code, err := gen.Generate(model, nil)
 	must(t, err)
+	code, err = format.Source(code)
+	must(t, err)
 	compare(t, "net_gen.go", code)
 	if errs := pkgs[0].Verify(code); len(errs) > 0 {
 		t.Errorf("the output does not compile: %v", errs)
@@ -59,4 +62,17 @@ func TestGenerator(t *testing.T) {
 	text, err := json.MarshalIndent(model.Describe(), "", "  ")
 	must(t, err)
 	compare(t, "describe.json", append(text, '\n'))
+}
+
+// The input's lock is of format 1, with a minor change on top. Every later netgen must read it.
+func TestLock(t *testing.T) {
+	pkgs, err := load.Packages(t.Context(), "../testdata/golden", ".")
+	must(t, err)
+	model, problems := schema.Check(pkgs[0].Source)
+	if len(problems) > 0 || model.Locked.String() != "1.0.0" || model.Version.String() != "1.1.0" {
+		t.Fatalf("locked at %v, now %v: %v", model.Locked, model.Version, problems)
+	}
+	code, err := gen.Lock(model)
+	must(t, err)
+	compare(t, "net_lock.go", code)
 }

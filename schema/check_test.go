@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"fmt"
 	"go/ast"
 	"go/importer"
 	"go/parser"
@@ -141,6 +142,32 @@ func FuzzCheck(f *testing.F) {
 		}
 		if len(problems) == 0 && len(pkg.Describe().Structs) != len(pkg.Structs) {
 			t.Error("a struct is not described")
+		}
+	})
+}
+
+// FuzzLock checks that a package is never at odds with the lock that is written from it, whatever lock it had.
+func FuzzLock(f *testing.F) {
+	f.Add("format 1\nversion 1.2.0\nstruct A\n  1.1 channel a ownership=server prediction=none datagrams\n  1.0 lane X int8\n  1.2 lane Y[2] bool")
+	f.Add("format 1\nversion 1.0.0\nstruct A\n  1.0 lane Y[2] bool\n  1.0 lane X int8\n  1.0 lane Y.Z bool\nstruct A")
+	f.Add("format 1\nversion 1.0.0\nstruct A\n  1.0 lane X int8\n  1.0 lane Y[2] bool\n  1.0 lane X int8")
+	f.Add("format 1\nversion 3.0.0\n  1.0 lane [ x")
+	f.Fuzz(func(t *testing.T, lock string) {
+		check := func(lines []string) (*Package, []Problem) {
+			src, _ := parse("p.go", "package p\n//net:channel\ntype A struct{ X int8; Y [2]bool }", nil)
+			file, err := parser.ParseFile(src.Fset, LockFile, fmt.Sprintf("package p\nvar _ = %#v", lines), 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			src.Files = append(src.Files, file)
+			return Check(src)
+		}
+		pkg, problems := check(strings.Split(lock, "\n"))
+		if len(problems) > 0 {
+			pkg.StartMajor()
+		}
+		if again, problems := check(pkg.LockLines()); pkg.Version.Major < 9999 && pkg.Version.Minor < 9999 && (len(problems) > 0 || again.Fingerprint() != pkg.Fingerprint()) {
+			t.Errorf("%q: %v", pkg.LockLines(), problems)
 		}
 	})
 }

@@ -102,9 +102,11 @@ func (e evolution) compareRoles(s *Struct, locked *lockedStruct) {
 func fieldsOf(lanes []lockedLine) []string {
 	var names []string
 	for _, lane := range lanes {
-		names = append(names, lane.field())
+		if name := lane.field(); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
-	return slices.Compact(names)
+	return names
 }
 
 func lanesOf(lanes []lockedLine, field string) []lockedLine {

@@ -78,7 +78,7 @@ func run(pass *analysis.Pass) (any, error) {
 			})
 		}
 	}
-	if own.Module != "" && len(own.Networking)+len(own.Gameplay) > 0 {
+	if own.Module != "" && pass.Pkg.Name() != "main" && len(own.Networking)+len(own.Gameplay) > 0 {
 		pass.ExportPackageFact(&own)
 	}
 	return needed, nil

@@ -10,7 +10,7 @@ import (
 // checkWrite notes an assignment to part of a channel's value that is not rolled back.
 func (s *scanner) checkWrite(target ast.Expr) {
 	if channel := s.channelUnder(target); channel != "" {
-		s.note(target.Pos(), write, "writes the channel "+channel+", which is not")
+		s.note(target.Pos(), write, "writes the channel "+channel+", which is not predicted")
 	}
 }
 
@@ -79,7 +79,7 @@ func (s *scanner) checkCallWrites(call *ast.CallExpr, callee types.Object) {
 	}
 	if descriptor, ok := pointer.Elem().(*types.Named); ok && descriptor.Obj().Name() == "Channel" {
 		if channel := s.unpredictedChannel(descriptor.TypeArgs().At(0)); channel != "" {
-			s.note(call.Pos(), write, "writes the channel "+channel+", which is not")
+			s.note(call.Pos(), write, "writes the channel "+channel+", which is not predicted")
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
+	"go/format"
 	"go/token"
 	"path/filepath"
+	"sync"
 
 	"github.com/netgen-go/netgen/gen"
 	"github.com/netgen-go/netgen/schema"
@@ -36,17 +39,27 @@ type plan struct {
 }
 
 func (p *plan) generate(pkg checked) error {
-	var output []byte
-	if len(pkg.model.Structs) > 0 {
-		var err error
-		if output, err = gen.Generate(pkg.model, pkg.Reserved); err != nil {
-			return err
-		}
+	path := filepath.Join(pkg.Dir, schema.GeneratedFile)
+	if len(pkg.model.Structs) == 0 {
+		return p.add(path, nil)
 	}
-	return p.add(pkg, filepath.Join(pkg.Dir, schema.GeneratedFile), output)
+	draft, err := gen.Generate(pkg.model, pkg.Reserved)
+	if err != nil {
+		return err
+	}
+	// Each of the two takes about as long as loading the package did.
+	var verifying sync.WaitGroup
+	if !p.checkOnly {
+		verifying.Go(func() { p.mistakes = append(p.mistakes, pkg.Verify(draft)...) })
+	}
+	output, err := format.Source(draft)
+	if verifying.Wait(); err != nil {
+		return fmt.Errorf("format %s: %w", path, err)
+	}
+	return p.add(path, output)
 }
 
-func (p *plan) add(pkg checked, path string, contents []byte) error {
+func (p *plan) add(path string, contents []byte) error {
 	change, err := newEdit(path, contents)
 	complain := func(message string) {
 		p.mistakes = append(p.mistakes, load.Diagnostic{Position: token.Position{Filename: path, Line: 1, Column: 1}, Message: message})
@@ -60,9 +73,6 @@ func (p *plan) add(pkg checked, path string, contents []byte) error {
 	case p.checkOnly:
 		complain(change.staleness() + "; run go generate")
 	default:
-		if contents != nil && filepath.Base(path) == schema.GeneratedFile {
-			p.mistakes = append(p.mistakes, pkg.Verify(contents)...)
-		}
 		p.edits = append(p.edits, change)
 	}
 	return err

@@ -31,7 +31,7 @@ func (c *lockCommand) Run(e *env) error {
 		}
 		source, err := gen.Lock(model)
 		if err == nil {
-			err = plan.add(pkg, filepath.Join(pkg.Dir, schema.LockFile), source)
+			err = plan.add(filepath.Join(pkg.Dir, schema.LockFile), source)
 		}
 		if err == nil {
 			// The version is in the generated file too.

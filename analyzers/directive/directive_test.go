@@ -1,0 +1,9 @@
+package directive
+
+import (
+	"testing"
+
+	"github.com/netgen-go/netgen/analyzers/internal/fixture"
+)
+
+func TestCases(t *testing.T) { fixture.Run(t, Analyzer) }

@@ -1,0 +1,9 @@
+package predicted
+
+import (
+	"testing"
+
+	"github.com/netgen-go/netgen/analyzers/internal/fixture"
+)
+
+func TestCases(t *testing.T) { fixture.Run(t, Analyzer) }
