@@ -61,13 +61,19 @@ func (g *generator) codec(s *schema.Struct) {
 	if s.Validated() {
 		g.function(s, "_check", p, v).Block(g.check(s.Root, place{v: "*v"})...)
 	}
+	if s.Smoothed() {
+		g.motion(s)
+	}
 	if s.RPC != nil && s.RPC.Command {
 		g.textForm(s)
 	}
 }
 
 func (g *generator) layout(s *schema.Struct, plan *layout.Plan) {
-	check := jen.Null()
+	check, motion := jen.Null(), jen.Null()
+	if s.Smoothed() {
+		motion = jen.List(keyed("Shift", internal(s, "_shift")), keyed("Apart", internal(s, "_apart")))
+	}
 	if s.Validated() {
 		check = keyed("Check", internal(s, "_check"))
 	}
@@ -79,7 +85,7 @@ func (g *generator) layout(s *schema.Struct, plan *layout.Plan) {
 		))),
 		jen.List(keyed("Pack", internal(s, "_pack")), keyed("Unpack", internal(s, "_unpack"))),
 		jen.List(keyed("WriteExact", internal(s, "_writeExact")), keyed("ReadExact", internal(s, "_readExact"))),
-		check,
+		check, motion,
 	)))
 }
 

@@ -17,18 +17,12 @@ func (g *generator) textForm(s *schema.Struct) {
 
 // eachNumber returns a visitor of every value in a fixed layout, in declaration order.
 func eachNumber(leaf func(*layout.Node, place) block) func(*layout.Node, place) block {
-	var visit func(*layout.Node, place) block
-	visit = func(n *layout.Node, at place) block {
-		switch n.Kind {
-		case layout.Struct, layout.Quat:
-			return at.eachField(n, visit)
-		case layout.Array:
-			return at.eachElement(n, num(n.Len), visit)
-		default:
-			return leaf(n, at)
+	return eachLeafOf(func(n *layout.Node, at place) block {
+		if n.Kind == layout.Quat {
+			return at.eachField(n, leaf)
 		}
-	}
-	return visit
+		return leaf(n, at)
+	})
 }
 
 // textHelper returns the end of the name of a field's helpers, and their extra arguments.

@@ -95,6 +95,11 @@ func (s *Struct) Validated() bool {
 	return s.Channel.Policy.Ownership == protocol.OwnershipOwner || s.Channel.Policy.Ownership == protocol.OwnershipShared
 }
 
+// Smoothed reports whether s is a channel that is interpolated or reconciled.
+func (s *Struct) Smoothed() bool {
+	return s.Channel != nil && s.Channel.Policy.Prediction != protocol.PredictionNone
+}
+
 // Descriptors returns the names that are generated for s, less the internal ones.
 func (s *Struct) Descriptors() []string {
 	names := []string{s.Name + "Codec"}

@@ -28,12 +28,20 @@ import (
 type Config struct {
 	// Token is given to the server's Admit, such as a password or a ticket.
 	Token string
-	// Timeout is how long the server may be silent. The default is 10 seconds.
+	// Timeout is how long the server may be silent. The default is 30 seconds.
 	Timeout time.Duration
 	// Setup runs once, in [New]. It is the place to call Watch.
 	Setup func(w *world.World) error
 	// Input runs once a tick, to set the commands of the player's entities.
 	Input func(w *world.World)
+	// Step is the server's Step. With it the client predicts its reconcile channels.
+	Step func(w *world.World)
+	// OnRestore runs when predicted values have been put back to an earlier tick,
+	// before the replay, to bring an outside physics engine into line.
+	OnRestore func(w *world.World)
+	// Delay is how far in the past other entities are drawn. The default is two
+	// snapshots, and more when they arrive unevenly.
+	Delay time.Duration
 	// OnError receives what went wrong without ending the connection. The default logs it with [slog].
 	OnError func(error)
 }
@@ -61,6 +69,12 @@ type Stats struct {
 	Late uint64
 	// Malformed counts datagrams that broke the protocol.
 	Malformed uint64
+	// Rollbacks counts the snapshots that showed a prediction to be wrong, and Replayed the ticks run again.
+	Rollbacks, Replayed uint64
+	// Unacknowledged is how many ticks the client has run past the server's last word.
+	Unacknowledged int
+	// Delay is how far in the past other entities are being drawn.
+	Delay time.Duration
 	// Refusals counts the RPCs that this client refused or could not send, by code, on any connection.
 	Refusals map[protocol.Code]uint64
 }
@@ -89,12 +103,14 @@ type session struct {
 	replicas
 	acks
 	upstream
+	predictor
+	past   past
 	staged staging
 }
 
 // New returns a client for a generated protocol, after running the config's Setup.
 func New(p *world.Protocol, config Config) (*Client, error) {
-	if config.Timeout = cmp.Or(config.Timeout, 10*time.Second); config.Timeout < 0 {
+	if config.Timeout = cmp.Or(config.Timeout, 30*time.Second); config.Timeout < 0 {
 		return nil, errors.New("client config: Timeout is negative")
 	}
 	if len(config.Token) > protocol.MaxHello/2 {
@@ -129,6 +145,7 @@ func (c *Client) Err() error { return c.err }
 // Stats returns the counts so far.
 func (c *Client) Stats() Stats {
 	stats := c.stats
+	stats.Unacknowledged = int(c.clock.tick - min(c.tickAt(c.checkedAt), c.clock.tick))
 	stats.Refusals = maps.Clone(c.store.Exchange.Refusals)
 	return stats
 }
@@ -146,6 +163,7 @@ func (c *Client) Connect(dialer transport.Dialer) {
 		}
 	}
 	c.store.Local, c.store.Peers, c.store.Tick = 0, nil, 0
+	c.store.Ghosts, c.store.Frame = nil, store.Frame{}
 	c.resetRootLogs()
 
 	hello := frame.Hello{Token: c.config.Token}
@@ -177,6 +195,10 @@ func (c *Client) Update(now time.Time) {
 	// A callback may close the client or connect it anew, which ends this update.
 	s, received := c.session, c.stats.BytesReceived
 	current := func() bool { return c.session == s && c.open() }
+	if c.state == Connected {
+		// Now, so that no acknowledgement after a long pause carries the tick from before it.
+		c.clock.advance(c.store.Exchange.Now)
+	}
 	c.receiveStream(current)
 	for range transport.DatagramBuffer {
 		if !current() {
@@ -193,6 +215,9 @@ func (c *Client) Update(now time.Time) {
 	}
 	if c.state == Connected {
 		if c.runTicks(c.store.Exchange.Now, current); !current() {
+			return
+		}
+		if c.store.Notify(); !current() {
 			return
 		}
 		c.sendItems()

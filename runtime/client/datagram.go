@@ -20,13 +20,15 @@ var (
 
 // staging holds what has been read of a datagram or a message until all of it is known to be good.
 type staging struct {
-	reader  wire.Reader
-	lanes   []uint32
-	records []stagedRecord
-	base    wire.Baseline
-	state   wire.State
-	timing  frame.Timing
-	items   []byte
+	reader     wire.Reader
+	lanes      []uint32
+	records    []stagedRecord
+	base       wire.Baseline
+	state      wire.State
+	timing     frame.Timing
+	items      []byte
+	groupState frame.GroupState
+	group      []byte
 }
 
 type stagedRecord struct {
@@ -86,11 +88,16 @@ func (c *Client) receiveDatagram(datagram []byte) {
 	for _, record := range c.staged.records {
 		lanes := c.staged.lanesOf(record)
 		record.replica.remember(at, mark.Seq, lanes)
-		record.replica.apply(at, lanes, &c.staged.state)
+		record.replica.apply(at, c.tickAt(at), lanes, &c.staged.state)
 	}
 	c.stats.Datagrams++
 	c.stats.Records += uint64(len(c.staged.records))
 	c.advance(at)
+	if c.staged.groupState != frame.GroupAbsent && at > c.groupAt {
+		if c.groupAt = at; c.staged.groupState == frame.GroupWhole {
+			c.group = append(c.group[:0], c.staged.group...)
+		}
+	}
 	if timing := c.staged.timing; timing.Present && c.state == Connected {
 		c.clock.observe(c.tickAt(at)+world.Tick(timing.Ahead), timing)
 	}
@@ -121,7 +128,11 @@ func (c *Client) readDatagram(datagram []byte) (frame.Mark, error) {
 	case header.Seq > c.received.Newest+frame.MaxUnacked+protocol.MaxDatagramsPerSnapshot:
 		return frame.Mark{}, errFuture
 	}
-	c.staged.timing, c.staged.items = frame.ReadTiming(r), frame.ReadItems(r)
+	c.staged.timing = frame.ReadTiming(r)
+	if c.staged.groupState = frame.GroupState(r.Take(frame.GroupBits)); c.staged.groupState == frame.GroupWhole {
+		c.staged.group = frame.ReadItems(r)
+	}
+	c.staged.items = frame.ReadItems(r)
 	acked := frame.Received{Newest: header.Echo.Seq, Missing: c.arrival(header.Echo.Seq).missing}
 	for slot := -1; !header.Absolute && r.More(); {
 		slot += r.Below(protocol.MaxVisible) + 1

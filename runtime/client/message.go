@@ -22,11 +22,15 @@ type message struct {
 }
 
 type opening struct {
-	replica *replica
-	id      world.ID
-	owner   world.Peer
-	prefab  uint32
-	values  []value
+	replica    *replica
+	id         world.ID
+	owner      world.Peer
+	prefab     uint32
+	teleported bool
+	// cause and bornAt are set if the client may have spawned it already.
+	cause  world.ID
+	bornAt world.Tick
+	values []value
 }
 
 type update struct {
@@ -67,6 +71,7 @@ func (c *Client) receiveWelcome(data []byte) error {
 	}
 	c.welcome, c.framedAt, c.newest = welcome, store.Snapshot(welcome.Snapshot), store.Snapshot(welcome.Snapshot)
 	c.store.Local, c.store.TickRate = welcome.Peer, welcome.TickRate
+	c.store.SnapshotTicks = world.Tick(welcome.Interval)
 	c.start(welcome.Snapshot)
 	return nil
 }
@@ -112,6 +117,9 @@ func (c *Client) readOpen(r *wire.Reader, slot int, at store.Snapshot) opening {
 	o := opening{id: c.lastID, owner: world.Peer(r.Count()), replica: &replica{slot: slot, from: at, appliedAt: at, fields: wire.Whole}}
 	if r.Bool() {
 		o.prefab = uint32(r.Take(32))
+	}
+	if o.teleported = r.Bool(); r.Bool() {
+		o.cause, o.bornAt = world.ID(r.Count()), c.tickAt(at)-world.Tick(r.Count())
 	}
 	if o.owner != c.store.Local {
 		o.replica.fields = wire.Whole.Public()
@@ -168,7 +176,7 @@ func (c *Client) checkIDs(m *message) error {
 		vacated[store.RootID] = true
 	}
 	for _, o := range m.opened {
-		if free, named := vacated[o.id]; o.id == 0 || named && !free || !named && c.store.Find(o.id) != nil {
+		if free, named := vacated[o.id]; o.id == 0 || store.IsGhost(o.id) || named && !free || !named && c.store.Find(o.id) != nil && !c.isLeaving(o.id) {
 			return errors.New("it puts an entity in two slots")
 		}
 		vacated[o.id] = false
@@ -185,9 +193,10 @@ func (c *Client) applyMessage(m *message) {
 	for _, o := range m.opened {
 		staying[o.id] = true
 	}
+	c.destroyLeavers(func(l leaver) bool { return staying[l.entity.ID()] })
 	for _, r := range m.closed {
 		if !staying[r.entity.ID] {
-			r.entity.Destroy()
+			c.despawn(r.entity, c.tickAt(m.at))
 		}
 		c.retire(r, m.at)
 	}
@@ -201,7 +210,7 @@ func (c *Client) applyMessage(m *message) {
 		r, lanes := record.replica, c.staged.lanesOf(record)
 		r.streamed[0], r.streamed[1] = r.streamed[1], r.streamed[0]
 		r.streamed[0].set(m.at, 0, lanes)
-		r.apply(m.at, lanes, &c.staged.state)
+		r.apply(m.at, c.tickAt(m.at), lanes, &c.staged.state)
 	}
 	c.framedAt = m.at
 	c.advance(m.at)
@@ -210,8 +219,17 @@ func (c *Client) applyMessage(m *message) {
 // applyOpen keeps an entity that the client already has, with its local fields.
 func (c *Client) applyOpen(o opening) {
 	e := c.store.Find(o.id)
+	if e == nil && o.cause != 0 {
+		if e = c.store.Adopt(o.id, o.cause, o.bornAt); e != nil {
+			e.BornAt, c.predicted = o.bornAt, append(c.predicted, e.Ref())
+		}
+	}
 	if e == nil {
 		e = c.store.Create(o.id, o.owner)
+	}
+	if o.teleported {
+		e.TeleportedAt = o.replica.from
+		e.StopEasing()
 	}
 	e.Prefab = o.prefab
 	e.SetOwner(o.owner)
@@ -227,6 +245,7 @@ func (c *Client) applyOpen(o opening) {
 			cell = e.Add(v.table)
 		}
 		cell.Receive(&v.state, o.replica.fields)
+		cell.Sample(c.tickAt(o.replica.from), o.teleported)
 	}
 	o.replica.entity = e
 	c.begin(o.replica)

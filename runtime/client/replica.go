@@ -135,7 +135,7 @@ func (r *replica) remember(at store.Snapshot, seq uint64, lanes []uint32) {
 }
 
 // apply shows a record, unless the entity is gone or has shown a newer one.
-func (r *replica) apply(at store.Snapshot, lanes []uint32, scratch *wire.State) {
+func (r *replica) apply(at store.Snapshot, tick world.Tick, lanes []uint32, scratch *wire.State) {
 	if r.entity == nil || at <= r.appliedAt {
 		return
 	}
@@ -143,6 +143,8 @@ func (r *replica) apply(at store.Snapshot, lanes []uint32, scratch *wire.State) 
 	for _, table := range r.unordered {
 		size := table.Channel.Shape.Lanes
 		*scratch, lanes = wire.State{Lanes: lanes[:size]}, lanes[size:]
-		r.entity.Cell(table.Channel).Receive(scratch, r.fields)
+		cell := r.entity.Cell(table.Channel)
+		cell.Receive(scratch, r.fields)
+		cell.Sample(tick, false)
 	}
 }

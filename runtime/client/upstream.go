@@ -34,7 +34,16 @@ type upstream struct {
 
 // runTicks runs the ticks that are due, and sends what they made.
 func (c *Client) runTicks(now time.Duration, current func() bool) {
+	c.advancePast()
+	if c.config.Step != nil && c.clock.synced {
+		c.reconcile()
+	}
 	ticks := c.clock.advance(now)
+	defer func() {
+		if current() {
+			c.store.Frame.Tick, c.store.Frame.Alpha = c.clock.tick, min(max(c.clock.local+c.clock.offset-float64(c.clock.tick), 0), 1)
+		}
+	}()
 	for range ticks {
 		if c.clock.step(); c.clock.synced {
 			c.runTick()
@@ -57,10 +66,12 @@ func (c *Client) runTick() {
 	if c.config.Input != nil {
 		c.config.Input(c.World())
 	}
+	lag := (float64(c.clock.tick) - c.store.Frame.Past) * store.LagUnits
 	for cell := range c.driven {
 		cell.Input().Put(c.clock.tick, cell.Input().Intent)
-		cell.Input().Advance(c.store)
+		cell.Input().SetLag(c.clock.tick, uint16(min(max(lag+0.5, 0), 1<<frame.LagBits-1)))
 	}
+	c.step(c.clock.tick)
 	c.store.Tick = heard
 }
 
@@ -100,7 +111,7 @@ func (c *Client) sendCommands(ticks int) {
 // writeRun encodes up to count of an entity's newest commands, and reports whether it has any.
 func (c *Client) writeRun(cell *store.Cell, count int) bool {
 	input, shape, w := cell.Input(), cell.Channel.Command.Shape, &c.run
-	count = min(count, max(8*protocol.MaxUnreliable/(shape.MaxBits+1), 1))
+	count = min(count, max(8*protocol.MaxUnreliable/(shape.MaxBits+2*frame.LagBits), 1))
 	first := c.clock.tick + 1
 	for int(c.clock.tick+1-first) < count && input.At(first-1) != nil {
 		first--
@@ -112,6 +123,7 @@ func (c *Client) writeRun(cell *store.Cell, count int) bool {
 	w.Bool(true)
 	w.Count(uint64(cell.Entity.ID))
 	w.Count(uint64(slices.Index(c.store.Commands, cell.Table)))
+	w.Bits(uint64(input.LagAt(first)), frame.LagBits)
 	w.Bits(uint64(c.clock.tick-first), frame.RunBits)
 	c.zero = append(c.zero[:0], make([]uint32, shape.Lanes)...)
 	for tick, previous := first, c.zero; tick <= c.clock.tick; tick++ {
@@ -121,25 +133,27 @@ func (c *Client) writeRun(cell *store.Cell, count int) bool {
 			w.Reserve(shape.MaxBits)
 			shape.Encode(w, &c.command, &c.base, wire.Whole)
 		}
-		previous = c.command.Lanes
+		if previous = c.command.Lanes; tick > first {
+			w.Int(int64(input.LagAt(tick)) - int64(input.LagAt(tick-1)))
+		}
 	}
 	return true
 }
 
-// beginDatagram writes any new acknowledgement and, in a game with commands, the tick.
+// beginDatagram writes any new acknowledgement and, in a game that is timed, the tick.
 func (c *Client) beginDatagram() {
 	c.out.Reset()
 	news := c.hasNews()
 	if c.out.Bool(news); news {
 		c.renewAck().Write(&c.out)
 	}
-	if len(c.store.Commands) > 0 {
+	if c.store.Timed {
 		c.out.Bits(uint64(uint16(c.clock.tick)), frame.TickBits)
 	}
 }
 
 func (c *Client) endDatagram(items []byte) {
-	if len(c.store.Commands) > 0 {
+	if c.store.Timed {
 		c.out.Bool(false)
 	}
 	if c.out.Bool(len(items) > 0); len(items) > 0 {

@@ -102,7 +102,7 @@ func TestAnUnchangedCommandIsCheap(t *testing.T) {
 	c, _ := m.driver(nettest.Link{Delay: 30 * ms}, func(world.Tick) Pad { return Pad{X: 0.5, Fire: true} })
 	before := c.Stats().BytesSent
 	m.Advance(10 * time.Second)
-	if rate := (c.Stats().BytesSent - before) / 10; rate > 60*7+20*8 {
+	if rate := (c.Stats().BytesSent - before) / 10; rate > 60*9+20*8 {
 		t.Errorf("%d bytes a second", rate)
 	}
 }

@@ -1,6 +1,7 @@
 package nettest_test
 
 import (
+	"cmp"
 	"errors"
 	"testing"
 	"time"
@@ -39,7 +40,7 @@ func newMatch(t testing.TB, config server.Config) *match { return newSeededMatch
 func newSeededMatch(t testing.TB, config server.Config, seed uint64) *match {
 	t.Helper()
 	m := &match{t: t, step: func() {}}
-	config.OnError = m.report
+	config.OnError, config.Timeout = m.report, cmp.Or(config.Timeout, 10*time.Second)
 	if config.Step == nil {
 		config.Step = func(*world.World) { m.step() }
 	}
@@ -74,7 +75,7 @@ func (m *match) must(err error) {
 // dial starts to connect a client.
 func (m *match) dial(link nettest.Link, config client.Config) *client.Client {
 	m.t.Helper()
-	config.OnError = m.report
+	config.OnError, config.Timeout = m.report, cmp.Or(config.Timeout, 10*time.Second)
 	c, err := client.New(Protocol, config)
 	m.must(err)
 	m.Join(c, link)

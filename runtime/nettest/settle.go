@@ -37,6 +37,9 @@ func (n *Net) Settle() error {
 		c.link = Link{Delay: c.link.Delay}
 		if c.client != nil && !c.paused && !c.far.hungUp && c.client.State() != client.Disconnected {
 			watched = append(watched, c)
+			replica := coreOf(c.client.World())
+			replica.Paused = true
+			defer func() { replica.Paused = false }()
 		}
 	}
 	var differences []string
@@ -114,7 +117,11 @@ func compareEntity(original, copied *store.Entity) (differences []string) {
 			want = cell.State // the last good value
 		}
 		want = cell.Table.AsSeen(&want, original.ViewFor(viewer))
-		if got, _ := rest[at].Quantized(); !sameAsKnown(cell.Table, &want, rest[at].Table, &got, copied.World.MinorOf(rest[at].Channel)) {
+		got, _ := rest[at].Quantized()
+		if copied.Predicted && cell.Channel.Reconciled() {
+			got = rest[at].State // a prediction may rest up to half a step away
+		}
+		if !sameAsKnown(cell.Table, &want, rest[at].Table, &got, copied.World.MinorOf(rest[at].Channel)) {
 			note("has %s %s, and on the server %s", cell.Channel.Name, rest[at].Table.Describe(&got, wire.Whole), cell.Table.Describe(&want, wire.Whole))
 		}
 		rest = slices.Delete(rest, at, at+1)

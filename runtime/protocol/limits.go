@@ -1,5 +1,7 @@
 package protocol
 
+import "time"
+
 // WireVersion numbers the framing that this runtime speaks.
 const WireVersion = 1
 
@@ -43,6 +45,8 @@ const (
 	MaxReason = 1024
 	// MaxPendingHandshakes is the most connections that may wait to send their first message.
 	MaxPendingHandshakes = 1024
+	// HandshakeTimeout is how long they may wait.
+	HandshakeTimeout = 10 * time.Second
 	// MaxTickRate is the most ticks a second.
 	MaxTickRate = 1000
 	// History is how many snapshots a state can serve as a baseline for.

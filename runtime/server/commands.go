@@ -14,6 +14,7 @@ type commandRun struct {
 	entity world.ID
 	table  *store.Table
 	count  int
+	lags   [1 << frame.RunBits]uint16
 	start  int // in commandScratch.lanes
 }
 
@@ -29,6 +30,7 @@ func (c *commandScratch) read(r *wire.Reader, tables []*store.Table) {
 	for r.Bool() && r.Err() == nil {
 		run := commandRun{entity: world.ID(r.Count()), start: len(c.lanes)}
 		number := r.Below(len(tables))
+		run.lags[0] = uint16(r.Take(frame.LagBits))
 		if run.count = int(r.Take(frame.RunBits)) + 1; r.Err() != nil {
 			return
 		}
@@ -42,6 +44,9 @@ func (c *commandScratch) read(r *wire.Reader, tables []*store.Table) {
 			}
 			if c.state.Lanes, c.base = lanes, (wire.Baseline{New: lanes, Old: lanes}); r.Bool() {
 				shape.Decode(r, &c.state, &c.base, wire.Whole)
+			}
+			if i > 0 {
+				run.lags[i] = run.lags[i-1] + uint16(r.Int())
 			}
 		}
 		c.runs = append(c.runs, run)
@@ -74,6 +79,7 @@ func (s *Server) acceptCommands(p *peer, newest world.Tick) {
 			for i := range run.count {
 				if tick := newest + world.Tick(i+1-run.count); s.acceptCommand(p, cell, tick, s.commands.lanesOf(run, i)) {
 					oldestNew = min(oldestNew, tick)
+					cell.Input().SetLag(tick, run.lags[i])
 				}
 			}
 		}

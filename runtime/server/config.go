@@ -24,8 +24,12 @@ type Config struct {
 	// MaxPeers is the most players at once. The default is 256.
 	MaxPeers int
 	// Timeout is how long a client may go without acknowledging anything, or
-	// leave the stream unread, before it is dropped. The default is 10 seconds.
+	// leave the stream unread, before it is dropped. The default is 30 seconds,
+	// which outlasts a short stay in a background tab.
 	Timeout time.Duration
+	// MaxRewind is the furthest back that [world.World.Rewind] goes, and never more
+	// than 31 snapshots. The default is 0.4 seconds, and a negative one turns it off.
+	MaxRewind time.Duration
 	// Oldest has, by package name, the oldest version that a client may have. The
 	// default is any minor version of the server's major.
 	Oldest map[string]protocol.Version
@@ -72,7 +76,8 @@ func (c *Config) complete() (interval int, err error) {
 	c.TickRate = cmp.Or(c.TickRate, 60)
 	c.Budget = cmp.Or(c.Budget, 100_000)
 	c.MaxPeers = cmp.Or(c.MaxPeers, 256)
-	c.Timeout = cmp.Or(c.Timeout, 10*time.Second)
+	c.Timeout = cmp.Or(c.Timeout, 30*time.Second)
+	c.MaxRewind = cmp.Or(c.MaxRewind, 400*time.Millisecond)
 	if c.OnError == nil {
 		c.OnError = func(err error) { slog.Warn("netgen server", "error", err) }
 	}

@@ -23,6 +23,7 @@ type datagramLog struct {
 type logEntry struct {
 	at    store.Snapshot
 	slots []int32 // nil once acknowledged
+	group bool    // it carried the predicted group whole
 }
 
 func (l *datagramLog) start(at store.Snapshot) { l.acked.Snapshot = uint64(at) }
@@ -75,7 +76,8 @@ func (p *peer) acknowledge(received frame.Received) (sentAt store.Snapshot, news
 		l.forgetOldest()
 	}
 	for seq := l.oldest(); seq <= received.Newest; seq++ {
-		if e := l.entry(seq); e.slots != nil && received.Has(seq) {
+		if e := l.entry(seq); received.Has(seq) {
+			p.group.acked = p.group.acked || e.group && e.at >= p.group.since
 			for _, slot := range e.slots {
 				p.confirm(int(slot), record{seq, e.at})
 			}

@@ -45,7 +45,10 @@ func (s *Server) compose(p *peer, budget int) {
 		case v.reopen:
 			w.Bits(uint64(frame.OpOpen), frame.OpBits)
 			s.writeOpen(w, p, v)
-			opened = append(opened, slot)
+			if opened = append(opened, slot); v.moving() {
+				v.changedAt, v.weight = now+1, 1 // to say so, if it stops here
+				p.pending.Add(slot)
+			}
 		default:
 			w.Bits(uint64(frame.OpUpdate), frame.OpBits)
 			s.writeUpdate(w, p, slot, withRecord)
@@ -103,6 +106,12 @@ func (s *Server) writeOpen(w *wire.Writer, p *peer, v *view) {
 	if w.Bool(e.Prefab != 0); e.Prefab != 0 {
 		w.Bits(uint64(e.Prefab), 32)
 	}
+	w.Bool(v.told && e.TeleportedAt > v.openedAt)
+	caused := e.Cause != 0 && e.Owner == p.id && !v.told
+	if w.Bool(caused); caused {
+		w.Count(uint64(e.Cause))
+		w.Count(uint64(s.store.Tick - e.BornAt))
+	}
 	p.lastID = e.ID
 	last, unordered := -1, 0
 	for c := range v.cells {
@@ -147,5 +156,17 @@ func (s *Server) writeUpdate(w *wire.Writer, p *peer, slot int, withRecord bool)
 	}
 	s.encoder.writeRecord(w, p, v, now, v.streamed[0], v.streamed[1])
 	v.streamed = [2]store.Snapshot{now, v.streamed[0]}
-	p.settle(slot)
+	if now >= v.changedAt {
+		p.settle(slot)
+	}
+}
+
+// moving reports whether an interpolated channel changed in the snapshot in which the epoch opened.
+func (v *view) moving() bool {
+	for c := range v.cells {
+		if c.Channel.Smoothed() && c.ChangedFor(v.fields) == v.openedAt {
+			return true
+		}
+	}
+	return false
 }

@@ -31,6 +31,7 @@ type peer struct {
 	link *exchange.Link
 	// commands is the tables of those that its build has.
 	commands []*store.Table
+	timed    bool // its build keeps a clock
 	// backlog is the items of its last message that were past a tick's allowance.
 	backlog []byte
 	// withItems is its datagrams that carried items, so that a duplicate runs nothing twice.

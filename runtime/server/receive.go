@@ -92,7 +92,7 @@ func (s *Server) receiveDatagram(p *peer, datagram []byte, allowance *int) error
 		ack = frame.ReadAck(r, p.datagrams.sent, p.outbox.Sent)
 	}
 	var tick, seq uint64
-	if s.commands.runs, s.commands.lanes = s.commands.runs[:0], s.commands.lanes[:0]; len(p.commands) > 0 {
+	if s.commands.runs, s.commands.lanes = s.commands.runs[:0], s.commands.lanes[:0]; p.timed {
 		tick = frame.Nearest(r.Take(frame.TickBits), uint64(s.store.Tick))
 		s.commands.read(r, p.commands)
 	}
@@ -106,7 +106,7 @@ func (s *Server) receiveDatagram(p *peer, datagram []byte, allowance *int) error
 		return err
 	}
 	s.receiveAck(p, ack)
-	if len(p.commands) > 0 {
+	if p.timed {
 		s.acceptCommands(p, protocol.Tick(tick))
 	}
 	if len(items) == 0 || p.withItems.Has(seq) || int64(p.withItems.Newest-seq) >= frame.Window || int64(seq) < 0 {
@@ -132,6 +132,9 @@ func (s *Server) receiveAck(p *peer, ack frame.Ack) {
 
 func (s *Server) checkTimeouts(p *peer) {
 	now, limit := s.store.Tick, s.store.Ticks(s.config.Timeout)
+	if p.id == 0 {
+		limit = min(limit, s.store.Ticks(protocol.HandshakeTimeout))
+	}
 	if p.read == p.outbox.End() {
 		p.readAt = now
 	}

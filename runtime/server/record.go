@@ -8,12 +8,13 @@ import (
 
 // encoder is the scratch memory for encoding one client at a time.
 type encoder struct {
-	base     wire.Baseline
-	records  wire.Writer // each starts on a byte
-	chosen   []choice
-	opened   []int
-	datagram wire.Writer
-	items    exchange.Queue
+	base              wire.Baseline
+	records           wire.Writer // each starts on a byte
+	chosen            []choice
+	opened            []int
+	datagram          wire.Writer
+	group, groupEntry wire.Writer
+	items             exchange.Queue
 }
 
 // writeRecord writes an entity's datagram channels against up to two baselines.

@@ -25,6 +25,10 @@ type scope struct {
 	ordered, pending bitset.Set
 	logged           bitset.Set // slots whose retained logs have news
 
+	// predicted is the slots that it may be asked to predict.
+	predicted bitset.Set
+	group     group
+
 	// framedAt is the snapshot of the last message. The client's stream channels are as of then.
 	framedAt store.Snapshot
 	lastID   world.ID     // the last one named in a message
@@ -139,6 +143,9 @@ func (s *Server) review(p *peer, e *store.Entity, restructured bool) {
 		v.shown, v.fields, v.reopen = shown, e.ViewFor(p.id), true
 		p.ordered.Add(slot)
 		p.pending.Remove(slot)
+		if p.predicted.Remove(slot); (e.Owner == p.id || e.ForAll) && e.HasReconciled() {
+			p.predicted.Add(slot)
+		}
 	}
 }
 
@@ -191,6 +198,7 @@ func (s *Server) closeView(p *peer, slot int) {
 
 	delete(p.slotOf, v.entity.Index)
 	p.logged.Remove(slot)
+	p.predicted.Remove(slot)
 	p.pending.Remove(slot)
 	if *v = (view{told: v.told}); v.told {
 		p.ordered.Add(slot)
@@ -212,6 +220,8 @@ func (s *Server) forgetViews(p *peer) {
 func (s *Server) spread(c *store.Cell) {
 	now, bit := s.now(), uint64(1)<<slices.Index(c.Entity.Cells, c)
 	onStream, weight := c.Channel.Policy.OnStream(), c.Channel.Policy.Priority.Weight()
+	// One more record after its last change says that it has stopped, where silence would not.
+	until := now + store.Snapshot(wire.Bit(c.Channel.Smoothed() && c.Channel.Policy.Interval == 0))
 	for _, at := range s.viewers[c.Entity.Index] {
 		v := &at.peer.views[at.slot]
 		switch {
@@ -219,7 +229,7 @@ func (s *Server) spread(c *store.Cell) {
 		case onStream:
 			at.peer.ordered.Add(at.slot)
 		default:
-			v.changedAt, v.weight = now, max(v.weight, weight)
+			v.changedAt, v.weight = max(v.changedAt, until), max(v.weight, weight)
 			at.peer.pending.Add(at.slot)
 		}
 	}

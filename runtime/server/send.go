@@ -47,7 +47,8 @@ func (s *Server) send(p *peer) {
 	if !p.outbox.Busy() {
 		p.datagramCredit = half
 	}
-	items := p.link.Unreliable.Fit(max((budget-spent)/2, frame.MaxItemBytes))
+	s.renewGroup(p, budget/2)
+	items := p.group.size() + p.link.Unreliable.Fit(max((budget-spent)/2, frame.MaxItemBytes))
 	if s.encoder.chosen = s.encoder.chosen[:0]; p.datagramCredit > 0 {
 		s.choose(p, budget-spent-items)
 	}
@@ -101,6 +102,9 @@ const (
 	typicalAddressBits = 3
 )
 
+// maxCountBytes is the most that the size of a datagram's items takes.
+const maxCountBytes = 4
+
 // fill encodes choices from the first until room is used up, and returns how many that is.
 func (s *Server) fill(p *peer, room int) int {
 	e, now := &s.encoder, s.now()
@@ -126,7 +130,7 @@ func (s *Server) fill(p *peer, room int) int {
 // which tells the client the tick and draws an acknowledgement.
 func (s *Server) sendDatagrams(p *peer) (spent int) {
 	e, rest := &s.encoder, s.encoder.chosen
-	for range protocol.MaxDatagramsPerSnapshot {
+	for i := range protocol.MaxDatagramsPerSnapshot {
 		header, entry := p.datagrams.add(s.now())
 		w, last := &e.datagram, -1
 		w.Reset()
@@ -135,7 +139,12 @@ func (s *Server) sendDatagrams(p *peer) (spent int) {
 		p.timing.Ahead = int64(p.timedTick - s.store.Tick)
 		p.timing.Write(w)
 		p.timing.Present = false
-		items := p.link.Unreliable.Peek(frame.MaxItemBytes)
+		if i == 0 {
+			entry.group = p.group.write(w)
+		} else {
+			w.Bits(uint64(frame.GroupAbsent), frame.GroupBits)
+		}
+		items := p.link.Unreliable.Peek(protocol.MaxDatagram - len(w.Bytes()) - maxCountBytes)
 		frame.WriteItems(w, items)
 		p.link.Unreliable.Discard(len(items))
 		for ; len(rest) > 0 && !header.Absolute; rest = rest[1:] {

@@ -64,6 +64,8 @@ func New(p *world.Protocol, config Config) (*Server, error) {
 		return nil, err
 	}
 	core.Tick, core.TickRate = config.StartTick, config.TickRate
+	core.SnapshotTicks, core.MaxRewind = world.Tick(interval), core.Ticks(max(config.MaxRewind, 0))
+	core.Swept, core.Frame.Alpha = store.Snapshot(core.Tick/core.SnapshotTicks), 1
 	if config.Relevance != nil {
 		core.Relevant = func(viewer world.Peer, e store.EntityRef) bool { return config.Relevance(viewer, world.Entity(e)) }
 	}
@@ -122,6 +124,7 @@ func (s *Server) Update(now time.Time) (next time.Time) {
 		s.elapsed++
 		s.Tick()
 	}
+	s.store.Frame.Alpha = 1 - s.due().Sub(now).Seconds()*float64(s.config.TickRate)
 	return s.due()
 }
 
@@ -140,6 +143,9 @@ func (s *Server) Tick() {
 	defer func() { s.busy = false }()
 	s.store.Tick++
 	s.stats.Ticks++
+	if s.store.Frame.Tick = s.store.Tick; s.store.Local != 0 {
+		s.store.SaveForDrawing()
+	}
 	x := s.store.Exchange
 	x.Advance(s.duration(world.Tick(s.stats.Ticks)))
 	s.store.RunPosted()

@@ -49,6 +49,10 @@ type Layout[T any] struct {
 	Unpack     func(v *T, s *State, view View) error
 	WriteExact func(p *Packer, w *Writer, v *T, view View)
 	ReadExact  func(r *Reader, v *T, view View)
+	// Shift moves v by t times the way from a to b, and Apart reports whether a
+	// prediction is wrong. They are nil unless the channel is interpolated or reconciled.
+	Shift func(v, a, b *T, t float64)
+	Apart func(a, b *T) bool
 	// Check refuses what breaks a tag. It is nil unless another machine's value must be validated.
 	Check func(p *Packer, v *T)
 }

@@ -31,10 +31,15 @@ func (c *Channel[T]) Policy() protocol.Policy { return c.desc.Policy }
 // is all it takes to replicate them, on the server and on a client that may write
 // the channel. The pointer lasts until the tick ends.
 func (c *Channel[T]) Get(e Entity) *T {
+	if cell := c.cell(e); cell != nil {
+		return store.Value[T](cell)
+	}
+	return nil
+}
+
+func (c *Channel[T]) cell(e Entity) *store.Cell {
 	if record := e.ref().Live(); record != nil {
-		if cell := record.Cell(&c.desc); cell != nil {
-			return store.Value[T](cell)
-		}
+		return record.Cell(&c.desc)
 	}
 	return nil
 }
@@ -89,7 +94,7 @@ func (c *Channel[T]) All(w *World) iter.Seq2[Entity, *T] {
 			return
 		}
 		for cell := range table.Cells() {
-			if !yield(Entity(cell.Entity.Ref()), store.Value[T](cell)) {
+			if !cell.Entity.Unborn && !yield(Entity(cell.Entity.Ref()), store.Value[T](cell)) {
 				return
 			}
 		}

@@ -60,13 +60,6 @@ func (c *Command[T]) AttachTo(e Entity) error { return c.attached.Set(e, command
 // Detach undoes [Command.Attach], on the server only.
 func (c *Command[T]) Detach(e Entity) error { return c.attached.Remove(e) }
 
-func (c *Command[T]) cell(e Entity) *store.Cell {
-	if record := e.ref().Live(); record != nil {
-		return record.Cell(&c.attached.desc)
-	}
-	return nil
-}
-
 // Set sets an entity's command, quantised, until it is set again. Call it from the
 // Input callback, which runs once a tick, or on the server from Step.
 func (c *Command[T]) Set(e Entity, v T) error {
@@ -77,7 +70,7 @@ func (c *Command[T]) Set(e Entity, v T) error {
 }
 
 func (c *Command[T]) set(e Entity, v T) error {
-	cell := c.cell(e)
+	cell := c.attached.cell(e)
 	if cell == nil {
 		return ErrNotAttached
 	}
@@ -116,7 +109,10 @@ func (c *Command[T]) Each(w *World) iter.Seq2[Entity, *T] {
 		}
 		all := w.IsServer() && w.core().Phase != store.TakingInput
 		for cell := range table.Cells() {
-			if (all || cell.Entity.Owner == w.Local()) && !yield(Entity(cell.Entity.Ref()), c.current(cell)) {
+			e := cell.Entity
+			// A client must not step what it has no exact state for.
+			unready := w.core().Phase == store.Stepping && !w.IsServer() && !e.Predicted && e.HasReconciled()
+			if (all || e.Owner == w.Local() && !unready) && !yield(Entity(cell.Entity.Ref()), c.current(cell)) {
 				return
 			}
 		}
@@ -138,7 +134,7 @@ func (c *Command[T]) unpack(cell *store.Cell, v *T, lanes []uint32) *T {
 
 // Previous returns the command before an entity's current one, or nil if it does not take this command.
 func (c *Command[T]) Previous(e Entity) *T {
-	cell := c.cell(e)
+	cell := c.attached.cell(e)
 	if cell == nil {
 		return nil
 	}
@@ -148,7 +144,7 @@ func (c *Command[T]) Previous(e Entity) *T {
 // Pressed reports whether a button is down in this tick's command and was up in
 // the one before. A command that stands in for a missing one never presses anything.
 func (c *Command[T]) Pressed(e Entity, down func(*T) bool) bool {
-	cell := c.cell(e)
+	cell := c.attached.cell(e)
 	return cell != nil && down(c.current(cell)) && !down(c.Previous(e))
 }
 

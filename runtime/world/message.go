@@ -37,6 +37,9 @@ func NewMessage[M any](policy protocol.RPC, layout *wire.Layout[M]) *Message[M] 
 // after every change made in the tick that sent it. If the server refuses one, the
 // client's OnError is told the code.
 func (m *Message[M]) Send(w *World, v M, to ...Peer) error {
+	if w.IsReplaying() {
+		return nil
+	}
 	call, err := m.prepare(w, v)
 	if err != nil {
 		return err
@@ -78,6 +81,9 @@ func (m *Message[M]) SendAbout(e Entity, v M) error {
 }
 
 func (m *Message[M]) sendAbout(w *World, about ID, v M) error {
+	if w.IsReplaying() {
+		return nil
+	}
 	call, err := m.prepare(w, v)
 	if err != nil {
 		return err

@@ -94,6 +94,8 @@ func (r *rpc[M, R]) request(w *World, to Peer, v M, p *progress, receive func(R)
 		return err
 	}
 	switch {
+	case w.IsReplaying():
+		err = protocol.Canceled
 	case r.method.ToClients == (to == Server):
 		err = call.exchange.Count(protocol.WrongDirection)
 	case link == nil && to != Server:

@@ -18,8 +18,9 @@ type rpc[M, R any] struct {
 
 // coders is one world's scratch memory for an RPC.
 type coders[M, R any] struct {
-	call  *exchange.Coder[M]
-	reply *exchange.Coder[R]
+	call    *exchange.Coder[M]
+	reply   *exchange.Coder[R]
+	handler func(Call, M, *exchange.Serving)
 }
 
 func (r *rpc[M, R]) join(pkg *store.Package) { pkg.RPCs.Add(&r.method) }
@@ -100,6 +101,7 @@ func (r *rpc[M, R]) handle(w *World, handler func(Call, M, *exchange.Serving)) {
 		w.core().Report(err)
 		return
 	}
+	c.handler = handler
 	entry.Handler = func(from *exchange.Link, item exchange.Item, serving *exchange.Serving) error {
 		call := Call{From: from.Peer}
 		if item.About != 0 {
@@ -109,6 +111,9 @@ func (r *rpc[M, R]) handle(w *World, handler func(Call, M, *exchange.Serving)) {
 			}
 			if from.Serves && e.Owner != from.Peer {
 				return protocol.NotOwner
+			}
+			if !from.Serves && w.core().WasPlayed(entry.Number, e.ID) {
+				return nil
 			}
 			call.Entity = Entity(e.Ref())
 		}

@@ -29,8 +29,8 @@ func (w *World) core() *store.World { return store.WorldOf((*store.WorldRef)(w))
 
 func worldOf(core *store.World) *World { return (*World)(&core.Ref) }
 
-// Tick returns the current tick. On a client that is the newest heard of, and in
-// a [Channel.Watch] callback the one at which the server sent the change.
+// Tick returns the current tick. On a client that is the one being run in Input and
+// Step. Elsewhere it is the newest heard of, and in a [Channel.Watch] callback the one at which the server sent the change.
 func (w *World) Tick() Tick { return w.core().Tick }
 
 // Delta returns the length of a tick in seconds. On a client it is 0 until the server has answered.
@@ -88,6 +88,11 @@ func (w *World) spawn(owner Peer, prefab *Prefab, parts []Part) (Entity, error) 
 	if err != nil {
 		return Entity{}, fmt.Errorf("spawn: %w", err)
 	}
+	return furnish(e, prefab, parts)
+}
+
+// furnish gives a new entity its parts, or destroys it.
+func furnish(e *store.Entity, prefab *Prefab, parts []Part) (_ Entity, err error) {
 	if prefab != nil {
 		err = prefab.addTo(e)
 	}

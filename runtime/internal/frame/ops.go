@@ -11,3 +11,19 @@ const (
 
 	OpBits = 2
 )
+
+// GroupState says what a datagram has of the entities that its client predicts.
+type GroupState uint8
+
+// The states. A snapshot's first datagram has one of the last two.
+const (
+	GroupAbsent GroupState = iota
+	GroupUnchanged
+	GroupWhole
+
+	GroupBits = 2
+	// MaxGroupBytes leaves room in the datagram for its header.
+	MaxGroupBytes = 1000
+	// LagBits holds how far in the past a player sees others.
+	LagBits = 12
+)

@@ -28,6 +28,9 @@ type Entity struct {
 	queued    bool // in World.Restructured
 	logged    bool // in World.Logged
 	overrides uint32
+	// firstID is what its references hold, so that they stay equal when a ghost gets its real ID.
+	firstID protocol.ID
+	prediction
 	// toldOwner is the owner that watchers last heard of.
 	toldOwner protocol.Peer
 }
@@ -45,11 +48,16 @@ func (e *Entity) Ref() EntityRef {
 	if e == nil {
 		return EntityRef{}
 	}
-	return EntityRef{e, e.life, e.ID}
+	return EntityRef{e, e.life, e.firstID}
 }
 
 // ID returns the ID, even of an entity that is gone.
-func (r EntityRef) ID() protocol.ID { return r.id }
+func (r EntityRef) ID() protocol.ID {
+	if e := r.Record(); e != nil {
+		return e.ID
+	}
+	return r.id
+}
 
 // Record returns the entity, alive or lately dead, or nil.
 func (r EntityRef) Record() *Entity {
@@ -108,7 +116,7 @@ func (w *World) Create(id protocol.ID, owner protocol.Peer) *Entity {
 		e = &Entity{Index: w.records}
 		w.records++
 	}
-	*e = Entity{World: w, Index: e.Index, life: e.life, ID: id, Owner: owner, toldOwner: owner, Cells: e.Cells[:0]}
+	*e = Entity{World: w, Index: e.Index, life: e.life, ID: id, firstID: id, Owner: owner, toldOwner: owner, Cells: e.Cells[:0]}
 	w.byID[id] = e
 	w.entities.add(e)
 	e.restructure()

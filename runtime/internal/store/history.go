@@ -14,6 +14,7 @@ type Snapshot uint64
 type history struct {
 	// ChangedAt is when any field last changed, and publicChangedAt when one that everyone sees did.
 	ChangedAt, publicChangedAt Snapshot
+	bornAt                     Snapshot
 	// ring has a datagram channel's lanes for the snapshots before ChangedAt. An
 	// entity that never changes has none.
 	ring []uint32

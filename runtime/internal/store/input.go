@@ -24,6 +24,8 @@ type Input struct {
 	Current, Previous []uint32
 	// Intent is what this machine last set, which holds until it sets another.
 	Intent []uint32
+	// Lag is how far in the past the player saw others when they made the current command, in [LagUnits].
+	Lag uint16
 
 	ring [protocol.CommandWindow]stamped
 	// last is the newest command that was sent for a tick that has come.
@@ -35,10 +37,11 @@ type Input struct {
 type stamped struct {
 	tick  protocol.Tick
 	lanes []uint32
+	lag   uint16
 }
 
 func (s *stamped) set(tick protocol.Tick, lanes []uint32) {
-	*s = stamped{tick, assign(s.lanes, lanes)}
+	*s = stamped{tick: tick, lanes: assign(s.lanes, lanes)}
 }
 
 // assign copies src into dst's memory, and keeps nil distinct from empty.
@@ -71,6 +74,19 @@ func (in *Input) Put(tick protocol.Tick, lanes []uint32) {
 	in.ring[tick%protocol.CommandWindow].set(tick, lanes)
 }
 
+// SetLag gives the lag of the command that was stored for a tick.
+func (in *Input) SetLag(tick protocol.Tick, lag uint16) {
+	in.ring[tick%protocol.CommandWindow].lag = lag
+}
+
+// LagAt returns what [Input.SetLag] gave.
+func (in *Input) LagAt(tick protocol.Tick) uint16 { return in.ring[tick%protocol.CommandWindow].lag }
+
+// Recall makes a client's own command for a tick current.
+func (in *Input) Recall(tick protocol.Tick) {
+	in.Current, in.Previous = assign(in.Current, in.At(tick)), assign(in.Previous, in.At(tick-1))
+}
+
 // Late notes a command whose tick has passed. It stands in for any that are missing after it.
 func (in *Input) Late(tick protocol.Tick, lanes []uint32) {
 	if in.Put(tick, lanes); tick > in.last.tick {
@@ -91,6 +107,7 @@ func (in *Input) Apply(tick protocol.Tick) {
 func (in *Input) Advance(w *World) {
 	if lanes := in.At(w.Tick); lanes != nil {
 		in.last.set(w.Tick, lanes)
+		in.Lag = in.ring[w.Tick%protocol.CommandWindow].lag
 	}
 	if in.last.lanes == nil || w.Tick-min(in.last.tick, w.Tick) > w.Ticks(repeatFor) {
 		in.Previous, in.Current = assign(in.Previous, in.Current), nil

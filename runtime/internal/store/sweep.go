@@ -10,6 +10,7 @@ import (
 
 // Sweep quantises every value, once for all clients, and lists those that changed.
 func (w *World) Sweep(now Snapshot) {
+	w.Swept = now
 	for _, e := range w.Restructured {
 		e.noteOwner()
 	}
@@ -40,7 +41,7 @@ func (c *Cell) sweep(now Snapshot) (news bool) {
 	switch {
 	case c.fresh:
 		c.State.Set(next)
-		c.fresh, c.ChangedAt, c.publicChangedAt = false, now, now
+		c.fresh, c.bornAt, c.ChangedAt, c.publicChangedAt = false, now, now, now
 		c.note(added, 0)
 	case c.State.Equal(next):
 		return false

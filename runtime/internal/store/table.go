@@ -37,7 +37,8 @@ type Cell struct {
 	value value
 	history
 	writes
-	input *Input
+	input   *Input
+	samples []sample
 
 	due     protocol.Tick // when the channel's interval next lets it change
 	fresh   bool          // nobody has been told of it yet
@@ -59,7 +60,7 @@ func (t *Table) newCell(e *Entity) *Cell {
 		c = t.values.newCell()
 	}
 	*c = Cell{Channel: t.Channel, Table: t, Entity: e, State: c.State, value: c.value, history: c.emptied(), fresh: true,
-		writes: writes{written: c.written}, input: c.input}
+		writes: writes{written: c.written}, input: c.input, samples: c.samples[:0]}
 	c.State.Set(&t.Zero)
 	if t.Channel.Writable() {
 		c.written.Set(&t.Zero)
@@ -87,6 +88,14 @@ func (t *Table) Check(s *wire.State, view wire.View) error {
 
 // Receive stores a checked state from the server, and tells watchers if it is news.
 func (c *Cell) Receive(s *wire.State, view wire.View) {
+	if c.Entity.Predicted && c.Channel.Reconciled() && !c.fresh {
+		// The live value is ahead of this one, and is corrected from exact states.
+		if !c.State.Equal(s) {
+			c.noteChange(&c.State)
+		}
+		c.State.Set(s)
+		return
+	}
 	shown := &c.State
 	if c.Channel.Writable() {
 		if !c.fresh && c.WritableBy(c.Table.world.Local) {

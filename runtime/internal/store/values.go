@@ -15,6 +15,7 @@ type values interface {
 	describe(s *wire.State, view wire.View) string
 	asSeen(s *wire.State, view wire.View) wire.State
 	forgetOld()
+	skipExact(r *wire.Reader, view wire.View)
 }
 
 // value is the part of a [Cell] that knows the channel's Go type.
@@ -27,27 +28,41 @@ type value interface {
 	// keepOld saves the value, or else what a state stands for, and returns where.
 	keepOld(s *wire.State) int
 	notify(e event)
+
+	writeExact(p *wire.Packer, w *wire.Writer, view wire.View)
+	save(tick protocol.Tick, depth int)
+	check(r *wire.Reader, tick protocol.Tick, view wire.View) (wrong bool)
+	restore(tick protocol.Tick, checked bool)
+	beginEase()
+	endEase()
+	stopEase()
+	rewind(a, b []uint32, t float64)
+	unwind()
 }
 
 // cellsPerChunk keeps a table's cells together in memory, for the sweep.
 const cellsPerChunk = 64
 
 type typedValues[T any] struct {
-	layout   *wire.Layout[T]
-	chunk    []typedCell[T]
-	made     int
-	watchers []func(e EntityRef, old, cur *T)
-	guard    func(from protocol.Peer, e EntityRef, old, next *T) error
-	old      []T
-	written  T
-	packer   wire.Packer
-	staged   T
+	layout       *wire.Layout[T]
+	chunk        []typedCell[T]
+	made         int
+	watchers     []func(e EntityRef, old, cur *T)
+	guard        func(from protocol.Peer, e EntityRef, old, next *T) error
+	old          []T
+	written      T
+	packer       wire.Packer
+	staged, a, b T
+	state        wire.State
+	present      []T // the live values that a rewind has replaced
 }
 
 type typedCell[T any] struct {
 	Cell
-	v      T
-	values *typedValues[T]
+	v        T
+	values   *typedValues[T]
+	moving   *motion[T]
+	easeFrom bool // an ease has begun from something that was drawn
 }
 
 func (t *typedValues[T]) newCell() *Cell {
@@ -93,7 +108,12 @@ func (c *typedCell[T]) load(s *wire.State, view wire.View) error {
 	return c.values.layout.Store(&c.v, s, view)
 }
 
-func (c *typedCell[T]) reset() { wire.SetZero(&c.v) }
+func (c *typedCell[T]) reset() {
+	if wire.SetZero(&c.v); c.moving != nil {
+		clear(c.moving.saved)
+		c.stopEase()
+	}
+}
 
 func (c *typedCell[T]) write(from protocol.Peer, s *wire.State) error {
 	t := c.values

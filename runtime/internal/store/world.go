@@ -33,6 +33,8 @@ type World struct {
 	Protocol *Protocol
 	Tables   []*Table // by channel number
 	Commands []*Table // those that stand for commands
+	// Timed says that clients keep a clock, since the protocol has commands or predicts.
+	Timed    bool
 	Root     *Entity
 	Exchange *exchange.Exchange
 
@@ -40,7 +42,16 @@ type World struct {
 	Local    protocol.Peer
 	Tick     protocol.Tick
 	TickRate int
-	Peers    []protocol.Peer // sorted
+	// SnapshotTicks is the ticks from one snapshot to the next, and Swept the server's last.
+	SnapshotTicks protocol.Tick
+	Swept         Snapshot
+	MaxRewind     protocol.Tick
+	Frame         Frame
+	// Replaying says that a client is running a tick again, and OwnOnly that nothing is predicted for all.
+	Replaying, OwnOnly bool
+	// Ghosts is what a client has spawned ahead of the server.
+	Ghosts []*Entity
+	Peers  []protocol.Peer // sorted
 	// Report receives the errors that no caller is waiting for.
 	Report func(error)
 	// Relevant decides who is told of an entity. Nil means everyone.
@@ -60,13 +71,15 @@ type World struct {
 	Logged []*Entity
 	Faults Faults
 
-	tableOf  map[*Channel]*Table
-	byID     map[protocol.ID]*Entity
-	entities ordered[*Entity]
-	dead     []*Entity
-	free     []*Entity
-	records  int
-	lastID   protocol.ID
+	tableOf           map[*Channel]*Table
+	byID              map[protocol.ID]*Entity
+	entities          ordered[*Entity]
+	dead              []*Entity
+	free              []*Entity
+	records           int
+	lastID, lastGhost protocol.ID
+	effects           []effect
+	rewound           []*Cell
 
 	work          work
 	ownerWatchers []func(e EntityRef, old, cur protocol.Peer)
@@ -107,6 +120,7 @@ func New(p *Protocol, isServer bool, report func(error)) (*World, error) {
 		table := &Table{Channel: ch, Number: i, world: w, values: ch.newValues(), scratch: ch.Shape.NewState()}
 		table.Zero = ch.Shape.NewState()
 		w.Tables, w.tableOf[ch] = append(w.Tables, table), table
+		w.Timed = w.Timed || ch.Command != nil || ch.Reconciled()
 		if ch.Command != nil {
 			w.Commands = append(w.Commands, table)
 		}

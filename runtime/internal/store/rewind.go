@@ -1,0 +1,65 @@
+package store
+
+import (
+	"math"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
+)
+
+// LagUnits is how many parts of a tick a command's lag is given in.
+const LagUnits = 16
+
+// Rewind runs fn with the smoothed channels as the owner of viewer saw them.
+func (w *World) Rewind(viewer *Entity, fn func()) {
+	lag := 0.0
+	if viewer != nil && w.IsServer && !w.Drives(viewer) {
+		for _, c := range viewer.Cells {
+			if c.input != nil {
+				lag = max(lag, float64(c.input.Lag)/LagUnits)
+			}
+		}
+	}
+	if lag = min(lag, float64(w.MaxRewind)); lag > 0 {
+		mark := len(w.rewound)
+		defer func() {
+			for i := len(w.rewound) - 1; i >= mark; i-- {
+				w.rewound[i].value.unwind()
+			}
+			w.rewound = w.rewound[:mark]
+		}()
+		w.rewindTo((float64(w.Tick)-lag)/float64(w.SnapshotTicks), viewer.Owner)
+	}
+	fn()
+}
+
+func (w *World) rewindTo(snapshot float64, viewer protocol.Peer) {
+	for _, table := range w.Tables {
+		if !table.Channel.Smoothed() {
+			continue
+		}
+		for _, c := range table.cells.items {
+			if c.removed || c.fresh || c.Channel.Reconciled() && c.Entity.PredictedBy(viewer) || c.Channel.Writable() && c.Entity.Owner == viewer {
+				continue
+			}
+			oldest := max(c.bornAt, w.Swept-min(w.Swept, protocol.History-1))
+			at := min(max(snapshot, float64(oldest)), float64(w.Swept))
+			from, to, t := Snapshot(at), Snapshot(math.Ceil(at)), at-math.Floor(at)
+			if to == c.Entity.TeleportedAt {
+				t = 0
+			}
+			c.value.rewind(c.LanesAt(from), c.LanesAt(to), t)
+			w.rewound = append(w.rewound, c)
+		}
+	}
+}
+
+func (c *typedCell[T]) rewind(a, b []uint32, t float64) {
+	c.values.present = append(c.values.present, c.v)
+	c.values.blend(&c.v, a, b, a, t, wire.Whole)
+}
+
+func (c *typedCell[T]) unwind() {
+	t := c.values
+	c.v, t.present = t.present[len(t.present)-1], t.present[:len(t.present)-1]
+}

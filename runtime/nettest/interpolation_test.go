@@ -1,0 +1,171 @@
+package nettest_test
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/netgen-go/netgen/runtime/client"
+	. "github.com/netgen-go/netgen/runtime/internal/testgame"
+	"github.com/netgen-go/netgen/runtime/nettest"
+	"github.com/netgen-go/netgen/runtime/server"
+	"github.com/netgen-go/netgen/runtime/world"
+)
+
+// film draws an entity at 144 frames a second, and returns the frames in which it was there.
+func film(m *match, c *client.Client, e world.Entity, d time.Duration) (frames []Pose) {
+	const frame = time.Second / 144
+	for range d / frame {
+		m.Advance(frame)
+		c.Update(m.Now())
+		if pose := PoseChannel.View(on(c, e)); pose != nil {
+			frames = append(frames, *pose)
+		}
+	}
+	return frames
+}
+
+func stage(t *testing.T, link nettest.Link, pose Pose) (*match, *client.Client, world.Entity) {
+	m := newMatch(t, server.Config{})
+	e, c := m.spawn(world.Server, PoseChannel.With(pose)), m.join(link)
+	m.Advance(5 * time.Second)
+	return m, c, e
+}
+
+func TestMotionIsEvenAtAnyFrameRate(t *testing.T) {
+	m, c, e := stage(t, nettest.Link{Delay: 40 * ms, Jitter: 40 * ms, Loss: 0.05}, Pose{})
+	m.step = func() { PoseChannel.Get(e).X += 0.024 }
+	m.Advance(time.Second)
+	frames := film(m, c, e, 10*time.Second)
+	for i := 1; i < len(frames); i++ {
+		near(t, "the move in a frame", frames[i].X-frames[i-1].X, 0.01, 0.0015)
+	}
+	if delay := c.Stats().Delay; delay < 110*ms || delay > 150*ms {
+		t.Errorf("the delay is %v", delay)
+	}
+	fixed := m.dial(nettest.Link{}, client.Config{Delay: 250 * ms})
+	m.Advance(time.Second)
+	near(t, "the distance behind with a set delay", PoseChannel.Get(e).X-PoseChannel.View(on(fixed, e)).X, 15*0.024, 0.001)
+}
+
+func TestEachKindOfFieldIsInterpolatedInItsOwnWay(t *testing.T) {
+	about := func(degrees float64) [4]float32 {
+		return [4]float32{0, 0, float32(math.Sin(degrees * math.Pi / 360)), float32(math.Cos(degrees * math.Pi / 360))}
+	}
+	m, c, e := stage(t, steady(), Pose{Yaw: 350, Rot: about(260)})
+	*PoseChannel.Get(e) = Pose{X: 1, Yaw: 10, Rot: about(280), Frame: 8, Zoom: 8}
+	between := 0
+	for _, f := range film(m, c, e, time.Second) {
+		if f.X > 0 && f.X < 1 {
+			between++
+		}
+		near(t, "yaw, through 0", float32(math.Remainder(float64(f.Yaw), 360)), 20*f.X-10, 0.01)
+		want := about(260 + 20*float64(f.X))
+		near(t, "rotation", float32(math.Abs(float64(f.Rot[2]*want[2]+f.Rot[3]*want[3]))), 1, 1e-5)
+		if f.X > 1 || f.Frame != 8*int32(f.X) || f.Zoom != float32(f.Frame) {
+			t.Fatalf("drew %+v", f)
+		}
+	}
+	if between < 6 || between > 8 {
+		t.Errorf("after standing for seconds, it glided for %d frames and not one snapshot", between)
+	}
+}
+
+func TestSilenceIsExtrapolatedBrieflyAndThenHeld(t *testing.T) {
+	m, c, e := stage(t, steady(), Pose{})
+	m.step = func() { PoseChannel.Get(e).X += 1 }
+	m.Advance(time.Second)
+	m.SetLink(c, nettest.Link{CutDown: true})
+	frames := film(m, c, e, 2*time.Second)
+	near(t, "past the last word", frames[len(frames)-1].X-seen(m, c, PoseChannel, e).X, 6, 0.01)
+}
+
+func TestATeleportIsNotDrawnOnTheWay(t *testing.T) {
+	m, c, e := stage(t, rough(), Pose{})
+	m.step = func() { PoseChannel.Get(e).X += 0.01 }
+	m.Advance(time.Second)
+	PoseChannel.Get(e).X = 500
+	e.Teleport()
+	frames := film(m, c, e, 3*time.Second)
+	for _, f := range frames {
+		if f.X > 5 && f.X < 499 || f.X > 505 {
+			t.Fatalf("drew it at %v", f.X)
+		}
+	}
+	near(t, "at last", frames[len(frames)-1].X, 502, 1)
+}
+
+func TestADespawnWaitsForThePast(t *testing.T) {
+	m, c, e := stage(t, steady(), Pose{})
+	m.step = func() {
+		if pose := PoseChannel.Get(e); pose != nil {
+			if pose.X++; pose.X == 60 {
+				m.must(e.Despawn())
+			}
+		}
+	}
+	frames := film(m, c, e, 2*time.Second)
+	near(t, "where it was last drawn", frames[len(frames)-1].X, 60, 2)
+	expect(t, "it lives", on(c, e).Alive(), false)
+}
+
+func TestAHostDrawsBetweenTicks(t *testing.T) {
+	m := newMatch(t, server.Config{})
+	_, err := m.server.Local()
+	m.must(err)
+	e := m.spawn(world.Server, PoseChannel.With(Pose{}))
+	m.step = func() { PoseChannel.Get(e).X++ }
+	for i := range 100 {
+		m.server.Update(m.Now().Add(time.Duration(i) * 7 * ms))
+		near(t, "X", PoseChannel.View(e).X, float32(i)*0.42, 0.001)
+	}
+}
+
+func TestRewindShowsWhatThePlayerSaw(t *testing.T) {
+	for name, test := range map[string]struct {
+		delay, limit time.Duration
+		// behind is how many ticks the target is moved back, or -1 for as the player saw it.
+		behind float32
+	}{"near": {75 * ms, 0, -1}, "far": {400 * ms, 0, 24}, "off": {75 * ms, -1, 0}} {
+		t.Run(name, func(t *testing.T) {
+			m := newMatch(t, server.Config{MaxRewind: test.limit})
+			host, _ := m.server.Local()
+			target, saw := m.spawn(world.Server, PoseChannel.With(Pose{})), map[world.Tick]float32{}
+			var c *client.Client
+			c = m.dial(nettest.Link{Delay: test.delay}, client.Config{Input: func(w *world.World) {
+				for e := range PadCommand.Each(w) {
+					m.must(PadCommand.Set(e, Pad{}))
+					if pose := PoseChannel.View(on(c, target)); pose != nil {
+						saw[w.Tick()] = pose.X
+					}
+				}
+			}})
+			m.await(c, client.Connected)
+			shooter, local := m.spawn(peerOf(c), PadCommand.Attach(), RunnerChannel.With(Runner{})), m.spawn(host, PadCommand.Attach())
+			move := func() {
+				PoseChannel.Get(target).X, RunnerChannel.Get(shooter).X = float32(m.world.Tick()), float32(m.world.Tick())
+			}
+			m.step = move
+			m.Advance(8 * time.Second)
+			m.step = func() {
+				move()
+				now := float32(m.world.Tick())
+				want := now - test.behind
+				if test.behind < 0 {
+					want = saw[m.world.Tick()]
+				}
+				m.world.Rewind(local, func() { expect(t, "for the host", PoseChannel.Get(target).X, now) })
+				defer func() {
+					expect(t, "the panic", recover(), "inside")
+					expect(t, "afterwards", PoseChannel.Get(target).X, now)
+				}()
+				m.world.Rewind(shooter, func() {
+					near(t, "the target", PoseChannel.Get(target).X, want, 0.04)
+					expect(t, "what the player predicts", RunnerChannel.Get(shooter).X, now)
+					panic("inside")
+				})
+			}
+			m.Advance(time.Second)
+		})
+	}
+}

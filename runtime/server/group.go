@@ -1,0 +1,78 @@
+package server
+
+import (
+	"bytes"
+
+	"github.com/netgen-go/netgen/runtime/internal/frame"
+	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/wire"
+)
+
+// group is the exact state of all that one client predicts. It goes whole, in one
+// datagram, since a replay must start from one moment for every entity.
+type group struct {
+	bytes []byte
+	// since is when it last changed. acked says that the client has had it since then.
+	since store.Snapshot
+	acked bool
+}
+
+// renewGroup encodes the group: the client's own entities first, and then others while there is room.
+func (s *Server) renewGroup(p *peer, budget int) {
+	w, entry := &s.encoder.group, &s.encoder.groupEntry
+	w.Reset()
+	for _, own := range [...]bool{true, false} {
+		for slot := range p.predicted.All() {
+			v := &p.views[slot]
+			if v.entity.Owner == p.id != own || !v.entity.PredictedBy(p.id) || !p.writeGroupEntry(entry, v) {
+				continue
+			}
+			// A tight budget leaves out the others, and never the player's own.
+			if size := (w.Len() + entry.Len() + 7) / 8; size <= frame.MaxGroupBytes && (own || size <= budget) {
+				w.Splice(entry, 0, entry.Len())
+			}
+		}
+	}
+	if !bytes.Equal(w.Bytes(), p.group.bytes) {
+		p.group = group{bytes: append(p.group.bytes[:0], w.Bytes()...), since: s.now()}
+	}
+}
+
+func (p *peer) writeGroupEntry(w *wire.Writer, v *view) (ok bool) {
+	w.Reset()
+	w.Count(uint64(v.entity.ID))
+	w.Bool(v.fields.Owner())
+	last := -1
+	for c := range v.cells {
+		if !c.Channel.Reconciled() {
+			continue
+		}
+		number := p.channels.Theirs(c.Table.Number)
+		w.Count(uint64(number - last))
+		if last = number; !c.WriteExact(w, p.fieldsOf(v, c)) {
+			return false
+		}
+	}
+	w.Count(0)
+	return last >= 0
+}
+
+// size returns how many bytes the group adds to this snapshot.
+func (g *group) size() int {
+	if g.acked {
+		return 0
+	}
+	return len(g.bytes)
+}
+
+// write writes the group or that it is unchanged, and reports whether it was the former.
+func (g *group) write(w *wire.Writer) (whole bool) {
+	// A group that has always been empty is unchanged from the start.
+	if whole = !g.acked && g.since != 0; whole {
+		w.Bits(uint64(frame.GroupWhole), frame.GroupBits)
+		frame.WriteItems(w, g.bytes)
+	} else {
+		w.Bits(uint64(frame.GroupUnchanged), frame.GroupBits)
+	}
+	return whole
+}
