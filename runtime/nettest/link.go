@@ -246,6 +246,8 @@ func (d dialer) Dial() transport.Conn { return d.conn }
 
 type listener struct{ net *Net }
 
+func (listener) Transports() []string { return []string{"nettest"} }
+
 func (l listener) Accept() transport.Conn {
 	n := l.net
 	if len(n.accepting) == 0 {

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/internal/exchange"
@@ -87,15 +88,26 @@ func New(p *world.Protocol, config Config) (*Server, error) {
 // World returns the authoritative world.
 func (s *Server) World() *world.World { return (*world.World)(&s.store.Ref) }
 
-// Listen accepts clients from l, until the server closes it.
-func (s *Server) Listen(l transport.Listener) { s.listeners = append(s.listeners, l) }
+// Listen accepts clients from l, until the server closes it. It logs a warning for
+// a transport that is not fully supported.
+func (s *Server) Listen(l transport.Listener) {
+	for _, support := range transport.SupportOf(l) {
+		// An internal transport cannot be reached by players, so it needs no warning.
+		if support.Tier == transport.Experimental || support.Tier == transport.Undeclared {
+			slog.Warn("this transport is "+string(support.Tier), "transport", support.Name, "note", support.Note)
+		}
+	}
+	s.listeners = append(s.listeners, l)
+}
 
 // Run listens and ticks in real time until ctx is done, and then closes the server.
 func (s *Server) Run(ctx context.Context, listeners ...transport.Listener) error {
 	if s.closed {
 		return ErrClosed
 	}
-	s.listeners = append(s.listeners, listeners...)
+	for _, l := range listeners {
+		s.Listen(l)
+	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for !s.closed {

@@ -39,6 +39,9 @@ func (l *Listener) Dial() transport.Conn {
 	return client
 }
 
+// Transports implements [transport.Named].
+func (l *Listener) Transports() []string { return []string{"memory"} }
+
 // Accept implements [transport.Listener].
 func (l *Listener) Accept() transport.Conn {
 	l.mu.Lock()

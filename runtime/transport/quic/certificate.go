@@ -8,11 +8,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
-	"encoding/hex"
 	"errors"
-	"fmt"
-	"net"
-	"strings"
 	"time"
 )
 
@@ -38,22 +34,6 @@ func selfSigned() (*tls.Certificate, error) {
 		return nil, err
 	}
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, nil
-}
-
-// parseJoinAddress splits "host:port" or "host:port#fingerprint". The pin is nil for the first.
-func parseJoinAddress(address string) (hostPort string, pin *fingerprint, err error) {
-	hostPort, digits, pinned := strings.Cut(strings.TrimSpace(address), "#")
-	if host, port, err := net.SplitHostPort(hostPort); err != nil || host == "" || port == "" {
-		return "", nil, fmt.Errorf("join address %q: write host:port, or host:port#fingerprint as the server printed it", address)
-	}
-	if !pinned {
-		return hostPort, nil, nil
-	}
-	sum, err := hex.DecodeString(digits)
-	if err != nil || len(sum) != sha256.Size {
-		return "", nil, fmt.Errorf("join address %q: the fingerprint after # must be %d hexadecimal digits; copy the whole address", address, 2*sha256.Size)
-	}
-	return hostPort, (*fingerprint)(sum), nil
 }
 
 // require makes config accept the pinned certificate and no other.

@@ -1,6 +1,7 @@
 package quic
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -10,6 +11,8 @@ import (
 	quicgo "github.com/quic-go/quic-go"
 
 	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/transport/internal/join"
+	"github.com/netgen-go/netgen/runtime/transport/internal/pump"
 )
 
 // Dialer is a [transport.Dialer] for one server. It always verifies the server.
@@ -24,40 +27,35 @@ type Dialer struct {
 }
 
 // Dial implements [transport.Dialer].
-func (d Dialer) Dial() transport.Conn {
-	c := newConn(d.Address)
-	go func() { c.finish(d.run(c)) }()
-	return c
-}
+func (d Dialer) Dial() transport.Conn { return pump.Dial(d.Address, d.connect) }
 
-func (d Dialer) run(c *conn) error {
-	hostPort, pin, err := parseJoinAddress(d.Address)
+func (d Dialer) connect(ctx context.Context) (pump.Link, error) {
+	hostPort, pin, err := join.Parse(d.Address)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	established, release, err := d.handshake(c, hostPort, pin)
+	established, release, err := d.handshake(ctx, hostPort, (*fingerprint)(pin))
 	if _, unknown := errors.AsType[*tls.CertificateVerificationError](err); unknown {
-		return fmt.Errorf("connect to %s: %w; if the server made its own certificate, use its whole join address, with the # part", hostPort, err)
+		return nil, fmt.Errorf("connect to %s: %w; if the server made its own certificate, use its whole join address, with the # part", hostPort, err)
 	}
 	if err != nil {
-		return fmt.Errorf("connect to %s: %w", hostPort, err)
+		return nil, fmt.Errorf("connect to %s: %w", hostPort, err)
 	}
-	defer release()
 	stream, err := established.OpenStream()
-	if err != nil {
-		return errors.Join(err, established.CloseWithError(0, ""))
+	l := newLink(established, established, stream)
+	if l.release = release; err != nil {
+		l.Abort()
 	}
-	c.established.Store(established)
-	return c.serve(established, stream)
+	return l, err
 }
 
-func (d Dialer) handshake(c *conn, hostPort string, pin *fingerprint) (established *quicgo.Conn, release func(), err error) {
+func (d Dialer) handshake(ctx context.Context, hostPort string, pin *fingerprint) (established *quicgo.Conn, release func(), err error) {
 	host, port, _ := net.SplitHostPort(hostPort) // it has been checked
 	config := &tls.Config{ServerName: host, RootCAs: d.RootCAs, NextProtos: []string{alpn}, MinVersion: tls.VersionTLS13}
 	if pin != nil {
 		pin.require(config)
 	}
-	remote, err := resolve(c.ctx, host, port)
+	remote, err := resolve(ctx, host, port)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -78,7 +76,7 @@ func (d Dialer) handshake(c *conn, hostPort string, pin *fingerprint) (establish
 			_ = socket.Close()
 		}
 	}
-	if established, err = endpoint.Dial(c.ctx, remote, config, quicConfig(-1)); err != nil {
+	if established, err = endpoint.Dial(ctx, remote, config, quicConfig(-1, -1)); err != nil {
 		release()
 	}
 	return established, release, err

@@ -11,16 +11,14 @@ import (
 	"net"
 	"os"
 	"sync"
-	"time"
 
 	quicgo "github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
+	"github.com/quic-go/webtransport-go"
 
-	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/transport/internal/pump"
 )
-
-// streamTimeout is how long a client has to open its stream.
-const streamTimeout = 5 * time.Second
 
 // Options configures a [Listener]. Every field is optional.
 type Options struct {
@@ -30,6 +28,9 @@ type Options struct {
 	// PublicHost is the host in the join address. The default is the address
 	// listened on or, if that is every interface, the machine's name.
 	PublicHost string
+	// Origins, such as "https://example.com", are the pages that may join over
+	// WebTransport. With none, the port does not serve browsers.
+	Origins []string
 	// Logger is told the join address. The default is [slog.Default].
 	Logger *slog.Logger
 	// PacketConn, if set, is used in place of a new UDP socket. It is not closed.
@@ -42,12 +43,9 @@ type Listener struct {
 	socket   net.PacketConn // nil if it is the caller's
 	endpoint *quicgo.Transport
 	listener *quicgo.Listener
-	// waiting has a token for each connection that has not been accepted, and ready those that can be.
-	waiting chan struct{}
-	ready   chan *conn
+	acceptor *pump.Acceptor
+	browsers *webtransport.Server // nil unless there are origins
 
-	ctx   context.Context // ends when Close is called
-	stop  context.CancelFunc
 	group sync.WaitGroup
 	close func() error
 }
@@ -63,7 +61,7 @@ func Listen(address string, options Options) (*Listener, error) {
 		}
 		pin = fmt.Sprintf("#%x", sha256.Sum256(certificate.Certificate[0]))
 	}
-	l := &Listener{waiting: make(chan struct{}, protocol.MaxPendingHandshakes), ready: make(chan *conn, protocol.MaxPendingHandshakes)}
+	l := &Listener{acceptor: pump.NewAcceptor()}
 	socket := options.PacketConn
 	var err error
 	if socket == nil {
@@ -74,11 +72,15 @@ func Listen(address string, options Options) (*Listener, error) {
 	}
 	l.endpoint = &quicgo.Transport{Conn: socket}
 	config := &tls.Config{Certificates: []tls.Certificate{*certificate}, NextProtos: []string{alpn}, MinVersion: tls.VersionTLS13}
-	if l.listener, err = l.endpoint.Listen(config, quicConfig(1)); err != nil {
+	limits := quicConfig(1, -1)
+	if len(options.Origins) > 0 {
+		l.browsers, limits = l.newWebTransport(options.Origins), quicConfig(httpStreams, httpStreams)
+		config.NextProtos = append(config.NextProtos, http3.NextProtoH3)
+	}
+	if l.listener, err = l.endpoint.Listen(config, limits); err != nil {
 		return nil, errors.Join(err, l.release())
 	}
 	l.join = publicAddress(socket.LocalAddr(), options.PublicHost) + pin
-	l.ctx, l.stop = context.WithCancel(context.Background())
 	l.close = sync.OnceValue(l.shutDown)
 	l.group.Go(l.acceptAll)
 	cmp.Or(options.Logger, slog.Default()).Info("listening", "join", l.join)
@@ -98,52 +100,53 @@ func publicAddress(local net.Addr, public string) string {
 func (l *Listener) JoinAddress() string { return l.join }
 
 // Accept implements [transport.Listener].
-func (l *Listener) Accept() transport.Conn {
-	select {
-	case c := <-l.ready:
-		<-l.waiting
-		return c
-	default:
-		return nil
+func (l *Listener) Accept() transport.Conn { return l.acceptor.Accept() }
+
+// Transports implements [transport.Named].
+func (l *Listener) Transports() []string {
+	if l.browsers != nil {
+		return []string{"quic", "webtransport"}
 	}
+	return []string{"quic"}
 }
 
 func (l *Listener) acceptAll() {
 	for {
-		established, err := l.listener.Accept(l.ctx)
+		conn, err := l.listener.Accept(context.Background())
 		if err != nil {
 			return
 		}
-		select {
-		case l.waiting <- struct{}{}:
-			l.group.Go(func() { l.serve(established) })
-		default:
-			_ = established.CloseWithError(0, "too many clients are joining at once") // it only ever returns nil
-		}
+		l.group.Go(func() {
+			if conn.ConnectionState().TLS.NegotiatedProtocol == http3.NextProtoH3 {
+				_ = l.browsers.ServeQUICConn(conn) // an error ends only this connection
+				return
+			}
+			l.serve(conn, func(ctx context.Context) (pump.Link, error) {
+				stream, err := conn.AcceptStream(ctx)
+				return newLink(conn, conn, stream), err
+			})
+		})
 	}
 }
 
-func (l *Listener) serve(established *quicgo.Conn) {
-	ctx, cancel := context.WithTimeout(l.ctx, streamTimeout)
-	stream, err := established.AcceptStream(ctx)
-	if cancel(); err != nil || !established.ConnectionState().SupportsDatagrams.Remote {
-		<-l.waiting
-		_ = established.CloseWithError(0, "a client must open a stream and accept datagrams")
-		return
+func (l *Listener) serve(conn *quicgo.Conn, establish func(context.Context) (pump.Link, error)) {
+	err := errors.New("a client must accept datagrams")
+	if conn.ConnectionState().SupportsDatagrams.Remote {
+		err = l.acceptor.Serve(conn.RemoteAddr().String(), establish)
 	}
-	c := newConn(established.RemoteAddr().String())
-	c.established.Store(established)
-	defer context.AfterFunc(l.ctx, func() { c.Hangup(nil) })()
-	l.ready <- c
-	c.finish(c.serve(established, stream))
+	if err != nil {
+		_ = conn.CloseWithError(0, err.Error()) // it only ever returns nil
+	}
 }
 
 // Close implements [transport.Listener].
 func (l *Listener) Close() error { return l.close() }
 
 func (l *Listener) shutDown() error {
-	l.stop()
 	err := l.listener.Close()
+	if l.acceptor.Close(); l.browsers != nil {
+		err = errors.Join(err, l.browsers.Close())
+	}
 	l.group.Wait()
 	return errors.Join(err, l.release())
 }

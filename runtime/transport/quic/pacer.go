@@ -19,14 +19,16 @@ const (
 // snapshot is stale when it leaves, so it is better not made. Only the runtime's
 // goroutine uses it.
 type pacer struct {
+	conn *quicgo.Conn
 	// leftBy is what the connection's count of bytes sent will have passed once
 	// the datagrams given to it have left.
 	leftBy uint64
-	// batching says that datagrams have been sent since the last call of room.
+	// batching says that datagrams have been sent since the last call of Room.
 	batching bool
 }
 
-func (p *pacer) room(stats quicgo.ConnectionStats, interval time.Duration) int {
+func (p *pacer) Room(interval time.Duration) int {
+	stats := p.conn.ConnectionStats()
 	if p.batching = false; stats.BytesSent < p.leftBy {
 		return 0
 	}
@@ -34,9 +36,9 @@ func (p *pacer) room(stats quicgo.ConnectionStats, interval time.Duration) int {
 	return int(min(max(perInterval-packetOverhead, minRoom), maxRoom))
 }
 
-func (p *pacer) note(established *quicgo.Conn, size int) {
+func (p *pacer) Sending(size int) {
 	if !p.batching {
-		p.batching, p.leftBy = true, established.ConnectionStats().BytesSent
+		p.batching, p.leftBy = true, p.conn.ConnectionStats().BytesSent
 	}
 	p.leftBy += uint64(size)
 }

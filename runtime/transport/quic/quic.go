@@ -1,5 +1,6 @@
 // Package quic carries a match over QUIC: one stream and unreliable datagrams on
-// one UDP port, always encrypted and always verified.
+// one UDP port, always encrypted and always verified. The same port can serve
+// browsers over WebTransport.
 package quic
 
 import (
@@ -16,12 +17,14 @@ import (
 
 const alpn = "netgen"
 
-// quicConfig allows the other end that many streams; -1 is none.
-func quicConfig(streams int64) *quicgo.Config {
+// quicConfig allows the other end so many streams of each kind; -1 is none.
+func quicConfig(streams, oneWayStreams int64) *quicgo.Config {
 	return &quicgo.Config{
 		EnableDatagrams:       true,
 		MaxIncomingStreams:    streams,
-		MaxIncomingUniStreams: -1,
+		MaxIncomingUniStreams: oneWayStreams,
+		// WebTransport needs this.
+		EnableStreamResetPartialDelivery: true,
 		// One stream ever, and not one at a time.
 		RequireStreamCreditRelease: true,
 		// The runtime has timeouts of its own, which can say more.

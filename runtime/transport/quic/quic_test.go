@@ -122,42 +122,74 @@ func TestACertificateFromAnAuthority(t *testing.T) {
 	})
 }
 
+// offer offers a whole datagram at 60 Hz, over a link of 100 ms and 10% loss. It returns
+// how much later than the link's own delay they arrived at p99, and the bytes delivered a second.
+func offer(t *testing.T, length time.Duration) (p99 time.Duration, rate float64) {
+	const delay, interval = 50 * time.Millisecond, time.Second / 60
+	l, d := simulated(t, delay, 0.1, Options{})
+	client, server := conformance.Connect(t, l, d)
+	return measure(client, server, delay, interval, length)
+}
+
+func measure(client, server transport.Conn, delay, interval, length time.Duration) (p99 time.Duration, rate float64) {
+	var late []time.Duration
+	start, buf := time.Now(), make([]byte, protocol.MaxDatagram)
+	for next := start; time.Since(start) < length; time.Sleep(time.Millisecond) {
+		if !time.Now().Before(next) {
+			next = next.Add(interval)
+			client.SendDatagram([]byte("a command"))
+			if room := server.Room(interval); room > 0 {
+				binary.BigEndian.PutUint64(buf, uint64(time.Since(start)))
+				server.SendDatagram(buf[:min(room, len(buf))])
+			}
+		}
+		for p := client.ReceiveDatagram(); p != nil; p = client.ReceiveDatagram() {
+			late = append(late, time.Since(start)-time.Duration(binary.BigEndian.Uint64(p))-delay)
+			rate += float64(len(p)) / length.Seconds()
+		}
+	}
+	slices.Sort(late)
+	return late[len(late)*99/100], rate
+}
+
 // Without the pacer, datagrams queue behind the shrunken congestion window and arrive seconds late.
 func TestSnapshotsStayFreshUnderLoss(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const delay, interval = 50 * time.Millisecond, time.Second / 60
-		l, d := simulated(t, delay, 0.1, Options{})
-		client, server := conformance.Connect(t, l, d)
-		var late []time.Duration
-		start, buf := time.Now(), make([]byte, protocol.MaxDatagram)
-		for next := start; time.Since(start) < 20*time.Second; time.Sleep(time.Millisecond) {
-			if !time.Now().Before(next) {
-				next = next.Add(interval)
-				if room := server.Room(interval); room > 0 {
-					binary.BigEndian.PutUint64(buf, uint64(time.Since(start)))
-					server.SendDatagram(buf[:min(room, len(buf))])
-				}
-			}
-			for p := client.ReceiveDatagram(); p != nil; p = client.ReceiveDatagram() {
-				late = append(late, time.Since(start)-time.Duration(binary.BigEndian.Uint64(p))-delay)
-				client.SendDatagram([]byte("ack"))
-			}
-		}
-		slices.Sort(late)
-		if p99 := late[len(late)*99/100]; len(late) < 700 || p99 > 150*time.Millisecond {
-			t.Errorf("%d of 1200 arrived, %v late at p99", len(late), p99)
+		if p99, rate := offer(t, 20*time.Second); rate < 15_000 || p99 > 150*time.Millisecond {
+			t.Errorf("%.0f bytes a second arrived, %v late at p99", rate, p99)
 		}
 	})
 }
 
-func FuzzJoinAddress(f *testing.F) {
-	for _, seed := range []string{"", "host", ":1", "[::1]:7777", "host:1#", "host:1#" + strings.Repeat("aB", 32), "host:1#abc"} {
-		f.Add(seed)
+// badSocket delays and loses what is sent through a real socket.
+type badSocket struct {
+	net.PacketConn
+	delay time.Duration
+}
+
+func (s badSocket) WriteTo(p []byte, to net.Addr) (int, error) {
+	if packet := slices.Clone(p); rand.Float64() >= 0.1 {
+		time.AfterFunc(s.delay, func() { _, _ = s.PacketConn.WriteTo(packet, to) })
 	}
-	f.Fuzz(func(t *testing.T, address string) {
-		hostPort, pin, err := parseJoinAddress(address)
-		if err == nil && (strings.Contains(address, "#") != (pin != nil) || !strings.Contains(address, hostPort)) {
-			t.Errorf("%q gave %q, %x", address, hostPort, pin)
-		}
-	})
+	return len(p), nil
+}
+
+// BenchmarkSnapshotsUnderLoss is the same in real time, over UDP on loopback.
+func BenchmarkSnapshotsUnderLoss(b *testing.B) {
+	const delay = 50 * time.Millisecond
+	socket := func() net.PacketConn {
+		udp, err := net.ListenPacket("udp", "127.0.0.1:0")
+		must(b, err)
+		b.Cleanup(func() { must(b, udp.Close()) })
+		return badSocket{udp, delay}
+	}
+	for b.Loop() {
+		l, err := Listen("", Options{PacketConn: socket(), Logger: slog.New(slog.DiscardHandler)})
+		must(b, err)
+		client, server := conformance.Connect(b, l, Dialer{Address: l.JoinAddress(), PacketConn: socket()})
+		p99, rate := measure(client, server, delay, time.Second/60, 30*time.Second)
+		b.ReportMetric(float64(p99.Milliseconds()), "ms-late-p99")
+		b.ReportMetric(rate/1000, "kB/s")
+		must(b, errors.Join(client.Close(), l.Close()))
+	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Await lets virtual time pass until done reports true.
-func Await(t *testing.T, what string, done func() bool) {
+func Await(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -26,7 +26,7 @@ func Await(t *testing.T, what string, done func() bool) {
 }
 
 // Connect returns both ends of a new connection.
-func Connect(t *testing.T, l transport.Listener, d transport.Dialer) (client, server transport.Conn) {
+func Connect(t testing.TB, l transport.Listener, d transport.Dialer) (client, server transport.Conn) {
 	t.Helper()
 	client = d.Dial()
 	t.Cleanup(func() { _ = client.Close() })
@@ -39,7 +39,7 @@ func Connect(t *testing.T, l transport.Listener, d transport.Dialer) (client, se
 }
 
 // read returns the next n or more bytes, or those before the stream's end.
-func read(t *testing.T, c transport.Conn, n int) (all []byte, err error) {
+func read(t testing.TB, c transport.Conn, n int) (all []byte, err error) {
 	t.Helper()
 	Await(t, "stream data", func() bool {
 		var data []byte
@@ -92,8 +92,16 @@ func backPressure(t *testing.T, _ transport.Listener, client, server transport.C
 	if len(written) > 5*transport.StreamBuffer {
 		t.Errorf("it took %d bytes that nobody read", len(written))
 	}
-	if got, err := read(t, client, len(written)); !bytes.Equal(got, written) {
-		t.Errorf("read %d bytes of %d: %v", len(got), len(written), err)
+	var got []byte
+	Await(t, "what was written", func() bool {
+		// A game polls both ends every frame, and a transport may rely on that.
+		_, _ = server.Receive()
+		data, err := client.Receive()
+		got = append(got, data...)
+		return err != nil || len(got) >= len(written)
+	})
+	if !bytes.Equal(got, written) {
+		t.Errorf("read %d bytes of %d, or other bytes", len(got), len(written))
 	}
 }
 

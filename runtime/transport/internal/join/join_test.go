@@ -1,0 +1,18 @@
+package join
+
+import (
+	"strings"
+	"testing"
+)
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"", "host", ":1", "[::1]:7777", "host:1#", "host:1#" + strings.Repeat("aB", 32), "host:1#abc"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, address string) {
+		hostPort, pin, err := Parse(address)
+		if err == nil && (strings.Contains(address, "#") != (pin != nil) || !strings.Contains(address, hostPort)) {
+			t.Errorf("%q gave %q, %x", address, hostPort, pin)
+		}
+	})
+}

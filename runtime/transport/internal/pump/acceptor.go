@@ -1,0 +1,106 @@
+package pump
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/transport"
+)
+
+// ErrBusy is why a connection is turned away when too many wait to be accepted.
+var ErrBusy = errors.New("too many clients are joining at once")
+
+// Acceptor is the part of a listener that holds connections until the server takes them.
+type Acceptor struct {
+	// waiting has a token for each connection that has not been accepted, and ready those that can be.
+	waiting chan struct{}
+	ready   chan *Conn
+
+	mu    sync.Mutex
+	ctx   context.Context
+	stop  context.CancelFunc
+	group sync.WaitGroup
+}
+
+// NewAcceptor returns an open acceptor.
+func NewAcceptor() *Acceptor {
+	a := &Acceptor{waiting: make(chan struct{}, protocol.MaxPendingHandshakes), ready: make(chan *Conn, protocol.MaxPendingHandshakes)}
+	a.ctx, a.stop = context.WithCancel(context.Background())
+	return a
+}
+
+// Accept implements [transport.Listener].
+func (a *Acceptor) Accept() transport.Conn {
+	select {
+	case c := <-a.ready:
+		<-a.waiting
+		return c
+	default:
+		return nil
+	}
+}
+
+// Serve completes a client's connection with establish, and runs it until it ends.
+func (a *Acceptor) Serve(address string, establish func(context.Context) (Link, error)) error {
+	if !a.enter() {
+		return ErrBusy
+	}
+	defer a.group.Done()
+	ctx, cancel := context.WithTimeout(a.ctx, protocol.HandshakeTimeout)
+	link, err := establish(ctx)
+	if cancel(); err != nil {
+		<-a.waiting
+		return err
+	}
+	c := newConn(address)
+	c.link.Store(&link)
+	defer context.AfterFunc(a.ctx, func() { c.Hangup(nil) })()
+	a.ready <- c
+	c.serve(link)
+	return nil
+}
+
+func (a *Acceptor) enter() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.ctx.Err() != nil || len(a.waiting) == cap(a.waiting) {
+		return false
+	}
+	a.waiting <- struct{}{}
+	a.group.Add(1)
+	return true
+}
+
+// Close hangs up every connection, and waits for them to end.
+func (a *Acceptor) Close() {
+	a.mu.Lock()
+	a.stop()
+	a.mu.Unlock()
+	a.group.Wait()
+}
+
+// Unpaced is the [Pacer] of a path that tells nothing of its congestion.
+type Unpaced struct{}
+
+// Room implements [Pacer].
+func (Unpaced) Room(time.Duration) int { return math.MaxInt32 }
+
+// Sending implements [Pacer].
+func (Unpaced) Sending(int) {}
+
+// AllowsOrigin reports whether a request is from a page on the host that it asks
+// for, from one of the listed origins, or from a program that is not a browser.
+func AllowsOrigin(r *http.Request, origins []string) bool {
+	origin := r.Header.Get("Origin")
+	page, err := url.Parse(origin)
+	return origin == "" || err == nil && strings.EqualFold(page.Host, r.Host) ||
+		slices.ContainsFunc(origins, func(allowed string) bool { return strings.EqualFold(strings.TrimSuffix(allowed, "/"), origin) })
+}

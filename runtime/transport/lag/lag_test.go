@@ -1,0 +1,55 @@
+package lag
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/transport/internal/conformance"
+	"github.com/netgen-go/netgen/runtime/transport/memory"
+)
+
+func TestConformance(t *testing.T) {
+	conformance.Run(t, func(*testing.T) (transport.Listener, transport.Dialer) {
+		l, n := &memory.Listener{}, &Network{}
+		return n.Listener(l), n.Dialer(l)
+	})
+}
+
+func TestConditionsApplyEachWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var l memory.Listener
+		var n Network
+		n.Set(Conditions{Lag: 100 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.2})
+		client, server := n.Dialer(&l).Dial(), l.Accept()
+		const sent = 5000
+		echoed, stream := 0, 0
+		for now := range sent + 500 {
+			if now < sent {
+				client.SendDatagram([]byte{byte(now)})
+				server.Write([]byte{byte(now)})
+			}
+			data, _ := client.Receive()
+			for _, b := range data {
+				if b != byte(stream) {
+					t.Fatalf("stream byte %d is %d", stream, b)
+				}
+				stream++
+			}
+			for p := server.ReceiveDatagram(); p != nil; p = server.ReceiveDatagram() {
+				server.SendDatagram(p)
+			}
+			for p := client.ReceiveDatagram(); p != nil; p = client.ReceiveDatagram() {
+				if echoed++; byte(now)-p[0] < 100 || byte(now)-p[0] > 122 {
+					t.Fatalf("a round trip took %d ms", byte(now)-p[0])
+				}
+			}
+			time.Sleep(time.Millisecond)
+		}
+		// 64% is expected, and these bounds are nine standard deviations from it.
+		if stream != sent || echoed < 2900 || echoed > 3500 {
+			t.Errorf("%d stream bytes and %d echoes of %d", stream, echoed, sent)
+		}
+	})
+}
