@@ -24,7 +24,7 @@ type Support struct {
 func SupportTable() []Support {
 	return []Support{
 		{"quic", Supported, "Native clients, on one UDP port."},
-		{"webtransport", Experimental, "Browsers, on the QUIC port. Its standard is still a draft, and no test runs it in a browser."},
+		{"webtransport", Experimental, "Browsers, on the QUIC port. Its standard is still a draft, and it is tested in Chromium only."},
 		{"websocket", Experimental, "Browsers where WebTransport fails. One lost packet holds up all that follow."},
 		{"memory", Internal, "A server and clients in one process."},
 		{"nettest", Internal, "A simulated network in virtual time."},
