@@ -99,11 +99,13 @@ func (l *line) addStream(n *Network, p []byte) {
 	l.packets, l.bytes = append(l.packets, packet{due.Add(resent), bytes.Clone(p)}), l.bytes+len(p)
 }
 
-// pass offers each packet that is due to take, until it refuses one.
-func (l *line) pass(take func([]byte) bool) {
-	for now := time.Now(); len(l.packets) > 0 && !l.packets[0].due.After(now) && take(l.packets[0].data); {
-		l.packets, l.bytes = l.packets[1:], l.bytes-len(l.packets[0].data)
-	}
+// ready reports whether the first packet is due.
+func (l *line) ready() bool { return len(l.packets) > 0 && !l.packets[0].due.After(time.Now()) }
+
+func (l *line) pop() []byte {
+	data := l.packets[0].data
+	l.packets, l.bytes = l.packets[1:], l.bytes-len(data)
+	return data
 }
 
 type conn struct {
@@ -114,11 +116,12 @@ type conn struct {
 }
 
 func (c *conn) flush() {
-	c.streamOut.pass(c.Conn.Write)
-	c.datagramsOut.pass(func(p []byte) bool {
-		c.Conn.SendDatagram(p)
-		return true
-	})
+	for c.streamOut.ready() && c.Conn.Write(c.streamOut.packets[0].data) {
+		c.streamOut.pop()
+	}
+	for c.datagramsOut.ready() {
+		c.Conn.SendDatagram(c.datagramsOut.pop())
+	}
 }
 
 func (c *conn) SendDatagram(p []byte) {
@@ -135,18 +138,14 @@ func (c *conn) Write(p []byte) bool {
 	return true
 }
 
-func (c *conn) ReceiveDatagram() (next []byte) {
+func (c *conn) ReceiveDatagram() []byte {
 	for p := c.Conn.ReceiveDatagram(); p != nil; p = c.Conn.ReceiveDatagram() {
 		c.datagramsIn.addDatagram(c.network, p)
 	}
-	c.datagramsIn.pass(func(p []byte) bool {
-		first := next == nil
-		if first {
-			next = p
-		}
-		return first
-	})
-	return next
+	if !c.datagramsIn.ready() {
+		return nil
+	}
+	return c.datagramsIn.pop()
 }
 
 func (c *conn) Receive() (all []byte, err error) {
@@ -156,10 +155,9 @@ func (c *conn) Receive() (all []byte, err error) {
 			c.streamIn.addStream(c.network, data)
 		}
 	}
-	c.streamIn.pass(func(p []byte) bool {
-		all = append(all, p...)
-		return true
-	})
+	for c.streamIn.ready() {
+		all = append(all, c.streamIn.pop()...)
+	}
 	if len(all)+len(c.streamIn.packets) == 0 {
 		return nil, c.ended
 	}

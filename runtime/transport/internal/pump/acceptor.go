@@ -3,13 +3,7 @@ package pump
 import (
 	"context"
 	"errors"
-	"math"
-	"net/http"
-	"net/url"
-	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/transport"
@@ -85,22 +79,4 @@ func (a *Acceptor) Close() {
 	a.stop()
 	a.mu.Unlock()
 	a.group.Wait()
-}
-
-// Unpaced is the [Pacer] of a path that tells nothing of its congestion.
-type Unpaced struct{}
-
-// Room implements [Pacer].
-func (Unpaced) Room(time.Duration) int { return math.MaxInt32 }
-
-// Sending implements [Pacer].
-func (Unpaced) Sending(int) {}
-
-// AllowsOrigin reports whether a request is from a page on the host that it asks
-// for, from one of the listed origins, or from a program that is not a browser.
-func AllowsOrigin(r *http.Request, origins []string) bool {
-	origin := r.Header.Get("Origin")
-	page, err := url.Parse(origin)
-	return origin == "" || err == nil && strings.EqualFold(page.Host, r.Host) ||
-		slices.ContainsFunc(origins, func(allowed string) bool { return strings.EqualFold(strings.TrimSuffix(allowed, "/"), origin) })
 }

@@ -5,6 +5,7 @@ package pump
 import (
 	"context"
 	"io"
+	"math"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -35,6 +36,15 @@ type Pacer interface {
 	// Sending is told of each datagram as it is queued.
 	Sending(size int)
 }
+
+// Unpaced is the [Pacer] of a path that tells nothing of its congestion.
+type Unpaced struct{}
+
+// Room implements [Pacer].
+func (Unpaced) Room(time.Duration) int { return math.MaxInt32 }
+
+// Sending implements [Pacer].
+func (Unpaced) Sending(int) {}
 
 // Conn is a [transport.Conn].
 type Conn struct {
