@@ -102,6 +102,10 @@ func (c *checker) attach(d *directive, host ast.Node, parsed bool) {
 	case *ast.ImportSpec:
 		c.pkg.Debts = append(c.pkg.Debts, Debt{Import: host, Comment: d.comment, Reason: d.text})
 	case *ast.TypeSpec:
+		if first := c.Types.Scope().Lookup(host.Name.Name); first != nil && first.Pos() != host.Name.Pos() {
+			c.report(host.Name.Pos(), "%s is already declared in %s; rename one of them", first.Name(), c.fileName(first.Pos()))
+			return
+		}
 		s := c.declare(host.Name.Name, host.Name.Pos())
 		if s == nil {
 			return
