@@ -137,6 +137,9 @@ func TestRewindShowsWhatThePlayerSaw(t *testing.T) {
 					m.must(PadCommand.Set(e, Pad{}))
 					if pose := PoseChannel.View(on(c, target)); pose != nil {
 						saw[w.Tick()] = pose.X
+						newest := PoseChannel.Get(on(c, target)).X
+						w.Rewind(e, func() { expect(t, "on the client", PoseChannel.Get(on(c, target)).X, saw[w.Tick()]) })
+						expect(t, "on the client afterwards", PoseChannel.Get(on(c, target)).X, newest)
 					}
 				}
 			}})
@@ -168,4 +171,25 @@ func TestRewindShowsWhatThePlayerSaw(t *testing.T) {
 			m.Advance(time.Second)
 		})
 	}
+}
+
+func TestAnOwnerSeesItsWriteAtOnceAndOthersGlideToIt(t *testing.T) {
+	m := newMatch(t, server.Config{})
+	owner, other := m.join(steady()), m.join(steady())
+	e := m.spawn(peerOf(owner), TokenChannel.With(Token{}))
+	m.Advance(time.Second)
+	TokenChannel.Get(on(owner, e)).X = 1
+	expect(t, "on the owner's screen", TokenChannel.View(on(owner, e)).X, 1)
+	m.must(m.Until(time.Second, func() bool { x := TokenChannel.View(on(other, e)).X; return x > 0 && x < 1 }))
+}
+
+func TestAPredictedEntityInterpolatesWhatItDoesNotPredict(t *testing.T) {
+	m := newMatch(t, server.Config{})
+	c := m.dial(steady(), client.Config{Step: func(*world.World) {}})
+	m.await(c, client.Connected)
+	e := m.spawn(peerOf(c), RunnerChannel.With(Runner{}), PoseChannel.With(Pose{}))
+	m.Advance(time.Second)
+	expect(t, "predicted", on(c, e).Predicted(), true)
+	PoseChannel.Get(e).X = 1
+	m.must(m.Until(time.Second, func() bool { x := PoseChannel.View(on(c, e)).X; return x > 0 && x < 1 }))
 }

@@ -116,5 +116,6 @@ func (m *Message[M]) Play(cause Entity, v M) error {
 // it was, even after a panic, so what look writes to a rewound value is lost.
 //
 // It moves interpolate and reconcile channels, except those that the player
-// predicts. On a client, and for a host's own player or a bot, it only runs look.
+// predicts. A client moves them to where it is drawing them, so that both ends see
+// the same. For a host's own player or a bot it only runs look.
 func (w *World) Rewind(viewer Entity, look func()) { w.core().Rewind(viewer.ref().Live(), look) }

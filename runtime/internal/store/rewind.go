@@ -12,45 +12,77 @@ const LagUnits = 16
 
 // Rewind runs fn with the smoothed channels as the owner of viewer saw them.
 func (w *World) Rewind(viewer *Entity, fn func()) {
-	lag := 0.0
-	if viewer != nil && w.IsServer && !w.Drives(viewer) {
-		for _, c := range viewer.Cells {
-			if c.input != nil {
-				lag = max(lag, float64(c.input.Lag)/LagUnits)
-			}
+	mark := len(w.rewound)
+	defer func() {
+		for i := len(w.rewound) - 1; i >= mark; i-- {
+			w.rewound[i].value.unwind()
 		}
-	}
-	if lag = min(lag, float64(w.MaxRewind)); lag > 0 {
-		mark := len(w.rewound)
-		defer func() {
-			for i := len(w.rewound) - 1; i >= mark; i-- {
-				w.rewound[i].value.unwind()
-			}
-			w.rewound = w.rewound[:mark]
-		}()
+		w.rewound = w.rewound[:mark]
+	}()
+	if !w.IsServer {
+		w.rewindToView()
+	} else if lag := w.lagOf(viewer); lag > 0 {
 		w.rewindTo((float64(w.Tick)-lag)/float64(w.SnapshotTicks), viewer.Owner)
 	}
 	fn()
 }
 
-func (w *World) rewindTo(snapshot float64, viewer protocol.Peer) {
+// lagOf returns how many ticks behind this one the owner of viewer saw the world.
+func (w *World) lagOf(viewer *Entity) (lag float64) {
+	if viewer == nil || w.Drives(viewer) {
+		return 0
+	}
+	for _, c := range viewer.Cells {
+		if c.input != nil {
+			lag = max(lag, float64(c.input.Lag)/LagUnits)
+		}
+	}
+	return min(lag, float64(w.MaxRewind))
+}
+
+// smoothed visits the cells that are drawn between their values.
+func (w *World) smoothed(yield func(*Cell) bool) {
 	for _, table := range w.Tables {
 		if !table.Channel.Smoothed() {
 			continue
 		}
 		for _, c := range table.cells.items {
-			if c.removed || c.fresh || c.Channel.Reconciled() && c.Entity.PredictedBy(viewer) || c.Channel.Writable() && c.Entity.Owner == viewer {
-				continue
+			if !c.removed && !yield(c) {
+				return
 			}
-			oldest := max(c.bornAt, w.Swept-min(w.Swept, protocol.History-1))
-			at := min(max(snapshot, float64(oldest)), float64(w.Swept))
-			from, to, t := Snapshot(at), Snapshot(math.Ceil(at)), at-math.Floor(at)
-			if to == c.Entity.TeleportedAt {
-				t = 0
-			}
-			c.value.rewind(c.LanesAt(from), c.LanesAt(to), t)
+		}
+	}
+}
+
+func (w *World) rewindToView() {
+	for c := range w.smoothed {
+		if !c.drawnInPresent() {
+			c.value.rewindToView()
 			w.rewound = append(w.rewound, c)
 		}
+	}
+}
+
+func (w *World) rewindTo(snapshot float64, viewer protocol.Peer) {
+	for c := range w.smoothed {
+		if c.fresh || c.Channel.Reconciled() && c.Entity.PredictedBy(viewer) || c.Channel.Writable() && c.Entity.Owner == viewer {
+			continue
+		}
+		oldest := max(c.bornAt, w.Swept-min(w.Swept, protocol.History-1))
+		at := min(max(snapshot, float64(oldest)), float64(w.Swept))
+		from, to, t := Snapshot(at), Snapshot(math.Ceil(at)), at-math.Floor(at)
+		if to == c.Entity.TeleportedAt {
+			t = 0
+		}
+		c.value.rewind(c.LanesAt(from), c.LanesAt(to), t)
+		w.rewound = append(w.rewound, c)
+	}
+}
+
+func (c *typedCell[T]) rewindToView() {
+	c.values.present = append(c.values.present, c.v)
+	if shown := c.view(); shown != nil {
+		c.v = *shown
 	}
 }
 

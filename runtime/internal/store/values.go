@@ -37,6 +37,7 @@ type value interface {
 	endEase()
 	stopEase()
 	rewind(a, b []uint32, t float64)
+	rewindToView()
 	unwind()
 }
 

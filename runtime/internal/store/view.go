@@ -144,16 +144,22 @@ func View[T any](c *Cell) *T {
 	return typed.view()
 }
 
+// drawnInPresent reports whether this machine makes the cell's value, and so does not wait to hear of it.
+func (c *Cell) drawnInPresent() bool {
+	w := c.Table.world
+	return w.IsServer || c.Channel.Reconciled() && c.Entity.Predicted || c.Channel.Writable() && c.Entity.Owner == w.Local
+}
+
 func (c *typedCell[T]) view() *T {
 	w, m := c.Table.world, c.motion()
 	m.shown = c.v
-	if w.IsServer || c.Entity.Predicted {
+	if c.drawnInPresent() {
 		if before := c.savedAt(w.Frame.Tick - 1); before != nil && c.Entity.jumpedAt != w.Frame.Tick {
 			c.values.layout.Shift(&m.shown, &c.v, before, 1-w.Frame.Alpha)
 		}
 	} else if a, b, holding, t := c.between(); a != nil {
 		c.values.blend(&m.shown, a, b, holding, t, c.Entity.ViewFor(w.Local))
-	} else if !m.easing {
+	} else if !m.easing && !c.Entity.Predicted {
 		return nil
 	}
 	if m.easing {
@@ -217,11 +223,7 @@ func (w *World) NextSnapshot() Snapshot { return w.Swept + 1 }
 
 // SaveForDrawing keeps each smoothed value as it is before a tick, for a host's own player.
 func (w *World) SaveForDrawing() {
-	for _, table := range w.Tables {
-		for _, c := range table.cells.items {
-			if table.Channel.Smoothed() && !c.removed {
-				c.value.save(w.Tick-1, 2)
-			}
-		}
+	for c := range w.smoothed {
+		c.value.save(w.Tick-1, 2)
 	}
 }

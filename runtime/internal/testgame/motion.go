@@ -20,3 +20,10 @@ type Pose struct {
 	Frame int32
 	Zoom  float32 `net:"snap"`
 }
+
+// Token is moved by its owner, and interpolated by the others.
+//
+//net:channel ownership=owner prediction=interpolate
+type Token struct {
+	X float32 `net:"step=0.001,min=-1000,max=1000"`
+}
