@@ -1,5 +1,3 @@
-//go:build unix
-
 package browser_test
 
 import (
@@ -12,10 +10,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
+	"github.com/netgen-go/netgen/internal/chromium"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/transport"
 	"github.com/netgen-go/netgen/runtime/transport/quic"
@@ -28,10 +26,7 @@ WebAssembly.instantiateStreaming(fetch("echo.wasm"), go.importObject).then(r => 
 </script>`
 
 func TestChromiumEchoesOverEachTransport(t *testing.T) {
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("install chromium to test the browser transports")
-	}
+	chromium.Require(t)
 	files := buildPage(t)
 	for name, originAllowed := range map[string]bool{"webtransport": true, "websocket after a refused origin": false} {
 		t.Run(name, func(t *testing.T) {
@@ -52,7 +47,7 @@ func TestChromiumEchoesOverEachTransport(t *testing.T) {
 			}
 			t.Cleanup(func() { _ = sessions.Close() })
 
-			open(t, chromium, web.URL+"/page?join="+url.QueryEscape(sessions.JoinAddress()))
+			chromium.Open(t, web.URL+"/page?join="+url.QueryEscape(sessions.JoinAddress()))
 			if originAllowed {
 				expectEcho(t, sessions)
 			} else {
@@ -79,26 +74,6 @@ func buildPage(t *testing.T) http.Handler {
 	mux.Handle("/wasm_exec.js", http.FileServer(http.Dir(filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm"))))
 	mux.HandleFunc("/page", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) })
 	return mux
-}
-
-// open shows a page until the test ends, in a browser that can resolve nothing but loopback.
-func open(t *testing.T, chromium, address string) {
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-background-networking", "--no-proxy-server", "--no-first-run",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + t.TempDir(),
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // Chromium does not start as root otherwise.
-	}
-	browser := exec.CommandContext(t.Context(), chromium, append(args, address)...)
-	browser.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	browser.Cancel = func() error { return syscall.Kill(-browser.Process.Pid, syscall.SIGKILL) }
-	// With a pipe, Wait also waits for the browser's children, which write to its profile.
-	browser.Stderr = io.Discard
-	if err := browser.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = browser.Wait() })
 }
 
 func expectEcho(t *testing.T, l transport.Listener) {
