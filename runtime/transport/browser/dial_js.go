@@ -77,16 +77,16 @@ func await(ctx context.Context, promise js.Value) (js.Value, error) {
 	}
 	settled := make(chan outcome, 1)
 	var resolve, reject js.Func
-	settle := func(o outcome) any {
-		resolve.Release()
-		reject.Release()
-		settled <- o
-		return nil
+	settle := func(as func(js.Value) outcome) js.Func {
+		return js.FuncOf(func(_ js.Value, args []js.Value) any {
+			resolve.Release()
+			reject.Release()
+			settled <- as(args[0])
+			return nil
+		})
 	}
-	resolve = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{value: args[0]}) })
-	reject = js.FuncOf(func(_ js.Value, args []js.Value) any {
-		return settle(outcome{err: errors.New(js.Global().Call("String", args[0]).String())})
-	})
+	resolve = settle(func(v js.Value) outcome { return outcome{value: v} })
+	reject = settle(func(v js.Value) outcome { return outcome{err: errors.New(js.Global().Call("String", v).String())} })
 	promise.Call("then", resolve, reject)
 	select {
 	case o := <-settled:
