@@ -78,13 +78,13 @@ func compare(authority *store.World, c *client.Client) (differences []string) {
 		note("it has the peers %v, and the server %v", replica.Peers, authority.Peers)
 	}
 	for e := range replica.Entities() {
-		if original := authority.Find(e.ID); original == nil || !original.RelevantTo(replica.Local) {
+		if original := authority.Find(e.ID); original == nil || original.NearnessTo(replica.Local) == store.Far || !original.RelevantTo(replica.Local) {
 			note("it has entity %d, which is gone or hidden", e.ID)
 		}
 	}
 	for e := range authority.Entities() {
 		switch copied := replica.Find(e.ID); {
-		case !e.RelevantTo(replica.Local):
+		case copied == nil && e.NearnessTo(replica.Local) != store.Near || !e.RelevantTo(replica.Local):
 		case copied == nil:
 			note("it lacks entity %d", e.ID)
 		default:

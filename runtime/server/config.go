@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
@@ -30,6 +31,10 @@ type Config struct {
 	// MaxRewind is the furthest back that [world.World.Rewind] goes, and never more
 	// than 31 snapshots. The default is 0.4 seconds, and a negative one turns it off.
 	MaxRewind time.Duration
+	// Interest limits each player to what is near them. The default is no limit.
+	Interest Interest
+	// Workers is the most cores that encode a snapshot. The default is all of them. The bytes are the same with any number.
+	Workers int
 	// Oldest has, by package name, the oldest version that a client may have. The
 	// default is any minor version of the server's major.
 	Oldest map[string]protocol.Version
@@ -50,8 +55,8 @@ type Config struct {
 	// OnLeave runs when a player has gone, before their entities are despawned.
 	// The reason carries a [protocol.Code].
 	OnLeave func(w *world.World, peer world.Peer, reason error)
-	// Relevance says whether a peer is told of an entity, and is asked at each
-	// snapshot. Everyone is told of the root and of what they own.
+	// Relevance says whether a peer is told of an entity, and is asked at each snapshot
+	// about all that Interest allows. Everyone is told of the root and of what they own.
 	Relevance func(viewer world.Peer, e world.Entity) bool
 	// AllowTransfer decides a player's [world.Entity.RequestOwnership]. Without it every request is denied.
 	AllowTransfer func(to world.Peer, e world.Entity) error
@@ -68,6 +73,8 @@ type Applicant struct {
 // minBudget lets a client pay off the largest entity well within any sane timeout.
 const minBudget = 500
 
+const maxWorkers = 1024
+
 // maxStartTick leaves room to run for as long again.
 const maxStartTick = 1 << 50
 
@@ -78,6 +85,7 @@ func (c *Config) complete() (interval int, err error) {
 	c.MaxPeers = cmp.Or(c.MaxPeers, 256)
 	c.Timeout = cmp.Or(c.Timeout, 30*time.Second)
 	c.MaxRewind = cmp.Or(c.MaxRewind, 400*time.Millisecond)
+	c.Workers = cmp.Or(c.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
 	if c.OnError == nil {
 		c.OnError = func(err error) { slog.Warn("netgen server", "error", err) }
 	}
@@ -90,6 +98,8 @@ func (c *Config) complete() (interval int, err error) {
 		return 0, fmt.Errorf("a Budget of %d must be at least %d bytes a second", c.Budget, minBudget)
 	case c.MaxPeers < 0 || c.MaxPeers > protocol.MaxPeers:
 		return 0, fmt.Errorf("MaxPeers is %d; it must be from 1 to %d", c.MaxPeers, protocol.MaxPeers)
+	case c.Workers < 0 || c.Workers > maxWorkers:
+		return 0, fmt.Errorf("there are %d Workers; there must be from 1 to %d", c.Workers, maxWorkers)
 	case c.StartTick > maxStartTick:
 		return 0, fmt.Errorf("StartTick is %d; it must be at most %d", c.StartTick, maxStartTick)
 	}
@@ -100,5 +110,5 @@ func (c *Config) complete() (interval int, err error) {
 	if least := 2 * time.Duration(interval) * time.Second / time.Duration(c.TickRate); c.Timeout < least {
 		return 0, fmt.Errorf("a Timeout of %v must be at least two snapshots, which is %v", c.Timeout, least)
 	}
-	return interval, nil
+	return interval, c.Interest.complete()
 }

@@ -18,13 +18,13 @@ type group struct {
 }
 
 // renewGroup encodes the group: the client's own entities first, and then others while there is room.
-func (s *Server) renewGroup(p *peer, budget int) {
-	w, entry := &s.encoder.group, &s.encoder.groupEntry
+func (e *encoder) renewGroup(p *peer, budget int) {
+	w, entry := &e.group, &e.groupEntry
 	w.Reset()
 	for _, own := range [...]bool{true, false} {
 		for slot := range p.predicted.All() {
 			v := &p.views[slot]
-			if v.entity.Owner == p.id != own || !v.entity.PredictedBy(p.id) || !p.writeGroupEntry(entry, v) {
+			if v.entity.Owner == p.id != own || !v.entity.PredictedBy(p.id) || !e.writeGroupEntry(p, v) {
 				continue
 			}
 			// A tight budget leaves out the others, and never the player's own.
@@ -34,11 +34,12 @@ func (s *Server) renewGroup(p *peer, budget int) {
 		}
 	}
 	if !bytes.Equal(w.Bytes(), p.group.bytes) {
-		p.group = group{bytes: append(p.group.bytes[:0], w.Bytes()...), since: s.now()}
+		p.group = group{bytes: append(p.group.bytes[:0], w.Bytes()...), since: e.now}
 	}
 }
 
-func (p *peer) writeGroupEntry(w *wire.Writer, v *view) (ok bool) {
+func (e *encoder) writeGroupEntry(p *peer, v *view) (ok bool) {
+	w := &e.groupEntry
 	w.Reset()
 	w.Count(uint64(v.entity.ID))
 	w.Bool(v.fields.Owner())
@@ -49,7 +50,7 @@ func (p *peer) writeGroupEntry(w *wire.Writer, v *view) (ok bool) {
 		}
 		number := p.channels.Theirs(c.Table.Number)
 		w.Count(uint64(number - last))
-		if last = number; !c.WriteExact(w, p.fieldsOf(v, c)) {
+		if last = number; !c.WriteExact(&e.packer, w, p.fieldsOf(v, c)) {
 			return false
 		}
 	}

@@ -45,7 +45,10 @@ func (s *Server) join(p *peer, message []byte) {
 	// The snapshot of this very tick, if it has one, is still to come.
 	last := store.Snapshot((s.store.Tick - 1) / world.Tick(s.interval))
 	p.id, p.heardAt, p.readAt, p.scope = id, s.store.Tick, s.store.Tick, newScope(last)
-	p.datagrams.start(last)
+	if p.datagrams.start(last); s.space != nil {
+		p.eyes = &eyes{}
+		s.space.eyes[id] = p.eyes
+	}
 	p.link = s.store.Exchange.AddClient(id)
 	p.channels, p.link.Methods = s.store.Dialects(minors)
 	p.commands = slices.DeleteFunc(slices.Clone(s.store.Commands), func(t *store.Table) bool { return !p.channels.Knows(t.Number) })

@@ -70,8 +70,8 @@ func (s *Server) write(p *peer, table *store.Table, item exchange.Item) error {
 	r := &s.reader
 	*r = wire.ReaderOn(item.Payload)
 	return cell.Write(p.id, uint16(r.Take(frame.OverrideBits)), func(next *wire.State) error {
-		s.encoder.base = table.Zero.Alone()
-		return exchange.ReadPayload(r, table.Channel.Value, next, &s.encoder.base, cell.Entity.ViewFor(p.id)&p.channels.View(table.Number))
+		s.zero = table.Zero.Alone()
+		return exchange.ReadPayload(r, table.Channel.Value, next, &s.zero, cell.Entity.ViewFor(p.id)&p.channels.View(table.Number))
 	})
 }
 
@@ -91,7 +91,7 @@ func (s *Server) visibleCell(p *peer, table *store.Table, id world.ID) (*store.C
 func (s *Server) viewOf(p *peer, id world.ID) *view {
 	if e := s.store.Find(id); e != nil {
 		// A record that is new since the last snapshot has no view yet.
-		if slot, seen := p.slotOf[e.Index]; seen {
+		if slot, seen := p.slot(e); seen {
 			return &p.views[slot]
 		}
 	}

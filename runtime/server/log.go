@@ -10,20 +10,26 @@ import (
 // It leaves the client's log room for the window and for datagrams that overtake.
 const maxInFlight = frame.LogSize - 2*frame.Window
 
-// datagramLog remembers which entities each unacknowledged datagram carried.
+// datagramLog remembers which entities each recent datagram carried.
 type datagramLog struct {
 	sent  uint64
 	acked frame.Mark
-	// entries holds consecutive datagrams, the last one being sent.
+	// entries holds consecutive datagrams from head on, the last one being sent.
 	entries []logEntry
 	head    int
-	spare   [][]int32
+	// slots is a ring, whose size is a power of two, of what they carried. carried counts all that ever were.
+	slots   []int32
+	carried uint64
+	// news is the oldest datagram whose acknowledgement has not been acted on, or zero.
+	news uint64
 }
 
 type logEntry struct {
 	at    store.Snapshot
-	slots []int32 // nil once acknowledged
-	group bool    // it carried the predicted group whole
+	first uint64 // of its slots, counted as datagramLog.carried is
+	count int32  // zero once its acknowledgement has been acted on
+	group bool   // it carried the predicted group whole
+	acked bool
 }
 
 func (l *datagramLog) start(at store.Snapshot) { l.acked.Snapshot = uint64(at) }
@@ -40,48 +46,44 @@ func (l *datagramLog) hasRoom() bool { return l.sent-l.acked.Seq < maxInFlight }
 func (l *datagramLog) add(at store.Snapshot) (frame.Header, *logEntry) {
 	header := frame.Header{Mark: frame.Mark{Seq: l.sent + 1, Snapshot: uint64(at)}, Echo: l.acked, Absolute: !l.hasRoom()}
 	if len(l.entries)-l.head == frame.LogSize {
-		l.forgetOldest()
+		l.head++
 	}
 	if 2*l.head >= len(l.entries) {
 		l.entries, l.head = l.entries[:copy(l.entries, l.entries[l.head:])], 0
 	}
-	entry := logEntry{at: at}
-	if last := len(l.spare) - 1; last >= 0 {
-		entry.slots, l.spare = l.spare[last][:0], l.spare[:last]
-	}
-	l.sent, l.entries = l.sent+1, append(l.entries, entry)
+	l.sent, l.entries = l.sent+1, append(l.entries, logEntry{at: at, first: l.carried})
 	return header, l.entry(l.sent)
 }
 
-func (l *datagramLog) release(e *logEntry) {
-	if e.slots != nil {
-		l.spare, e.slots = append(l.spare, e.slots), nil
+// carry notes a record in the newest datagram.
+func (l *datagramLog) carry(e *logEntry, slot int) {
+	if l.carried-l.entries[l.head].first == uint64(len(l.slots)) {
+		l.grow()
 	}
+	l.slots[l.carried&uint64(len(l.slots)-1)] = int32(slot)
+	l.carried++
+	e.count++
 }
 
-func (l *datagramLog) forgetOldest() {
-	l.release(&l.entries[l.head])
-	l.head++
+func (l *datagramLog) grow() {
+	grown := make([]int32, max(2*len(l.slots), 16))
+	for i := l.entries[l.head].first; i < l.carried; i++ {
+		grown[i&uint64(len(grown)-1)] = l.slots[i&uint64(len(l.slots)-1)]
+	}
+	l.slots = grown
 }
 
-// acknowledge makes baselines of what a client has received. Only an
-// acknowledgement of a newer datagram counts: the client's record of that one is
-// what the next header will refer to.
-func (p *peer) acknowledge(received frame.Received) (sentAt store.Snapshot, news bool) {
-	l := &p.datagrams
+// acknowledge notes what a client has received. Only an acknowledgement of a newer
+// datagram counts: the client's record of that one is what the next header will refer to.
+func (l *datagramLog) acknowledge(received frame.Received) (sentAt store.Snapshot, news bool) {
 	if received.Newest <= l.acked.Seq || received.Newest < l.oldest() {
 		return 0, false
 	}
-	for l.oldest()+frame.Window <= received.Newest {
-		l.forgetOldest()
-	}
-	for seq := l.oldest(); seq <= received.Newest; seq++ {
-		if e := l.entry(seq); received.Has(seq) {
-			p.group.acked = p.group.acked || e.group && e.at >= p.group.since
-			for _, slot := range e.slots {
-				p.confirm(int(slot), record{seq, e.at})
+	for seq := received.Newest; seq >= l.oldest() && seq+frame.Window > received.Newest; seq-- {
+		if e := l.entry(seq); !e.acked && received.Has(seq) {
+			if e.acked = true; l.news == 0 || seq < l.news {
+				l.news = seq
 			}
-			l.release(e)
 		}
 	}
 	sentAt = l.entry(received.Newest).at
@@ -89,18 +91,35 @@ func (p *peer) acknowledge(received frame.Received) (sentAt store.Snapshot, news
 	return sentAt, true
 }
 
-func (p *peer) confirm(slot int, r record) {
-	v := &p.views[slot]
-	if v.entity == nil || v.reopen || r.at < v.openedAt {
-		return // it was for an earlier epoch of the slot
+// confirmAll makes baselines of what has been acknowledged since the last snapshot.
+// It waits for the snapshot so that the views are fetched into the cache once, and on any core.
+func (p *peer) confirmAll() {
+	l := &p.datagrams
+	if l.news == 0 {
+		return
 	}
-	if r.seq > v.newer.seq {
+	for seq := l.news; seq <= l.acked.Seq; seq++ {
+		if e := l.entry(seq); e.acked {
+			p.group.acked = p.group.acked || e.group && e.at >= p.group.since
+			for i := range uint64(e.count) {
+				p.views[l.slots[(e.first+i)&uint64(len(l.slots)-1)]].confirm(record{seq, e.at})
+			}
+			e.count = 0
+		}
+	}
+	// A datagram that has not arrived is kept for as long as an acknowledgement can still name it.
+	for l.news = 0; l.head < len(l.entries) && (l.entries[l.head].acked || l.oldest()+frame.Window <= l.acked.Seq); {
+		l.head++
+	}
+}
+
+func (v *view) confirm(r record) {
+	switch {
+	case v.reopen || r.at < v.openedAt: // it was for an earlier epoch of the slot
+	case r.seq > v.newer.seq:
 		v.newer, v.older = r, v.newer
-	} else if r.seq > v.older.seq {
+	case r.seq > v.older.seq:
 		v.older = r
-	}
-	if r.at >= v.changedAt {
-		p.settle(slot)
 	}
 }
 

@@ -7,18 +7,19 @@ import (
 )
 
 // queueLogs gives a client what it lacks of the retained logs that it sees.
-func (s *Server) queueLogs(p *peer, out *exchange.Queue) {
+func (e *encoder) queueLogs(p *peer) {
 	for slot := range p.logged.All() {
 		p.logged.Remove(slot)
 		v := &p.views[slot]
 		had := &v.extras().logged
 		for i, log := range v.entity.Logs {
 			send := func(kind exchange.Kind, typ store.LogType, state *wire.State) {
-				w := s.store.Exchange.Payload()
+				w := &e.payload
+				w.Reset()
 				if state != nil && p.link.Methods.Knows(typ.Entry.Number) {
 					exchange.WritePayload(w, typ.Shape, state, typ.Zero, p.link.View(typ.Entry))
 				}
-				out.Push(exchange.Header{Kind: kind, Number: p.link.Methods.Theirs(log.Event.Entry.Number), About: v.entity.ID}, w.Bytes())
+				e.items.Push(exchange.Header{Kind: kind, Number: p.link.Methods.Theirs(log.Event.Entry.Number), About: v.entity.ID}, w.Bytes())
 			}
 			if i == len(*had) {
 				*had = append(*had, -1)

@@ -1,9 +1,6 @@
 package server
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/netgen-go/netgen/runtime/internal/frame"
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
@@ -14,24 +11,47 @@ import (
 // compose puts everything that the client must get in order into one message,
 // which it will apply all at once. While a message is going out no other is made,
 // so later changes coalesce. budget limits only the records, which can wait.
-func (s *Server) compose(p *peer, budget int) {
-	for slot := range p.pending.All() {
-		if p.views[slot].readyAt > p.read {
+func (e *encoder) compose(p *peer, budget int) {
+	for slot := range p.opening.All() {
+		switch v := &p.views[slot]; {
+		case v.reopen:
+		case v.readyAt <= p.read:
+			p.opening.Remove(slot)
+		case p.owesOnStream(slot, e.now):
 			p.ordered.Add(slot)
 		}
 	}
-	if p.ordered.Len()+p.logged.Len()+p.link.Reliable.Len() == 0 && slices.Equal(p.peers, s.store.Peers) {
+	peers := e.server.store.Peers
+	if p.ordered.Len()+p.logged.Len()+p.link.Reliable.Len() == 0 && samePeers(p.peers, peers) {
 		return
 	}
-	now, w := s.now(), p.outbox.Begin()
-	w.Count(uint64(now - p.framedAt - 1))
-	writePeers(w, p.peers, s.store.Peers)
+	w := p.outbox.Begin()
+	w.Count(uint64(e.now - p.framedAt - 1))
+	writePeers(w, p.peers, peers)
+	e.opened = e.opened[:0]
+	e.writeSlots(w, p, budget)
+	e.queueLogs(p)
+	e.items.Take(&p.link.Reliable)
+	frame.WriteItems(w, e.items.Peek(e.items.Len()))
+	e.items.Discard(e.items.Len())
+	for _, slot := range e.opened {
+		p.views[slot].readyAt = p.outbox.End()
+	}
+	p.framedAt, p.peers = e.now, peers
+}
+
+// owesOnStream reports whether a record is due for an epoch that the client may not know yet.
+func (p *peer) owesOnStream(slot int, now store.Snapshot) bool {
+	v := &p.views[slot]
+	return v.entity != nil && !v.reopen && v.readyAt > p.read && p.pending.Has(slot) && v.isDue(slot, now) && v.weight() > 0
+}
+
+func (e *encoder) writeSlots(w *wire.Writer, p *peer, budget int) {
 	last := -1
-	opened := s.encoder.opened[:0]
 	for slot := range p.ordered.All() {
 		p.ordered.Remove(slot)
 		v := &p.views[slot]
-		withRecord := p.pending.Has(slot) && v.readyAt > p.read && w.Len() < 8*budget
+		withRecord := w.Len() < 8*budget && p.owesOnStream(slot, e.now)
 		if v.entity != nil && !v.reopen && !withRecord && !v.changedOnStream(p.framedAt) {
 			continue
 		}
@@ -44,35 +64,26 @@ func (s *Server) compose(p *peer, budget int) {
 			p.free.Add(slot)
 		case v.reopen:
 			w.Bits(uint64(frame.OpOpen), frame.OpBits)
-			s.writeOpen(w, p, v)
-			if opened = append(opened, slot); v.moving() {
-				v.changedAt, v.weight = now+1, 1 // to say so, if it stops here
+			e.writeOpen(w, p, v)
+			p.opening.Add(slot)
+			if e.opened = append(e.opened, slot); v.glides {
 				p.pending.Add(slot)
 			}
 		default:
 			w.Bits(uint64(frame.OpUpdate), frame.OpBits)
-			s.writeUpdate(w, p, slot, withRecord)
+			e.writeUpdate(w, p, v, withRecord)
 		}
 	}
 	w.Count(0)
-	items := &s.encoder.items
-	s.queueLogs(p, items)
-	items.Take(&p.link.Reliable)
-	frame.WriteItems(w, items.Peek(items.Len()))
-	items.Discard(items.Len())
-	for _, slot := range opened {
-		p.views[slot].readyAt = p.outbox.End()
-	}
-	s.encoder.opened, p.framedAt, p.peers = opened, now, s.store.Peers
-	if size := len(w.Bytes()); size > protocol.MaxServerMessage {
-		s.overflow(p, fmt.Sprintf("one snapshot's reliable changes take %d bytes, and the limit is %d", size, protocol.MaxServerMessage))
-	}
 }
+
+// samePeers is quick because the world makes a new list for each change.
+func samePeers(a, b []world.Peer) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
 // writePeers writes those who are in one sorted list and not the other.
 func writePeers(w *wire.Writer, before, after []world.Peer) {
 	var last world.Peer
-	for len(before)+len(after) > 0 {
+	for !samePeers(before, after) {
 		var toggled world.Peer
 		switch {
 		case len(after) == 0 || len(before) > 0 && before[0] < after[0]:
@@ -89,49 +100,43 @@ func writePeers(w *wire.Writer, before, after []world.Peer) {
 	w.Count(0)
 }
 
-func (v *view) changedOnStream(since store.Snapshot) bool {
-	for c := range v.cells {
-		if c.Channel.Policy.OnStream() && c.ChangedFor(v.fields) > since {
-			return true
-		}
-	}
-	return false
-}
-
 // writeOpen starts an epoch: the entity's whole state, which voids every earlier baseline.
-func (s *Server) writeOpen(w *wire.Writer, p *peer, v *view) {
-	e, now := v.entity, s.now()
-	w.Int(int64(e.ID - p.lastID))
-	w.Count(uint64(e.Owner))
-	if w.Bool(e.Prefab != 0); e.Prefab != 0 {
-		w.Bits(uint64(e.Prefab), 32)
+func (e *encoder) writeOpen(w *wire.Writer, p *peer, v *view) {
+	entity := v.entity
+	w.Int(int64(entity.ID - p.lastID))
+	w.Count(uint64(entity.Owner))
+	if w.Bool(entity.Prefab != 0); entity.Prefab != 0 {
+		w.Bits(uint64(entity.Prefab), 32)
 	}
-	w.Bool(v.told && e.TeleportedAt > v.openedAt)
-	caused := e.Cause != 0 && e.Owner == p.id && !v.told
+	w.Bool(v.told && entity.TeleportedAt > v.openedAt)
+	caused := entity.Cause != 0 && entity.Owner == p.id && !v.told
 	if w.Bool(caused); caused {
-		w.Count(uint64(e.Cause))
-		w.Count(uint64(s.store.Tick - e.BornAt))
+		w.Count(uint64(entity.Cause))
+		w.Count(uint64(e.server.store.Tick - entity.BornAt))
 	}
-	p.lastID = e.ID
+	p.lastID = entity.ID
+	next := view{
+		entity: entity, shown: v.shown, fields: v.fields, skip: v.skip, index: v.index, link: v.link, extra: v.extra,
+		told: true, openedAt: e.now, streamed: [2]store.Snapshot{e.now},
+	}
 	last, unordered := -1, 0
 	for c := range v.cells {
 		number := p.channels.Theirs(c.Table.Number)
 		w.Count(uint64(number - last))
 		last = number
-		s.encoder.writeState(w, c, &c.Table.Zero, p.fieldsOf(v, c))
+		e.writeState(w, c, &c.Table.Zero, p.fieldsOf(v, c))
 		if !c.Channel.Policy.OnStream() {
-			unordered++
+			next.only, unordered = c, unordered+1
+			next.glides = next.glides || v.told && v.weightOf(c) > 0 && c.Channel.Extrapolated()
 		}
 	}
 	w.Count(0)
-	*v = view{
-		entity: e, shown: v.shown, fields: v.fields, viewerIndex: v.viewerIndex, extra: v.extra,
-		told: true, several: unordered > 1, openedAt: now, streamed: [2]store.Snapshot{now},
+	if *v = next; unordered > 1 {
+		v.only = nil
 	}
 }
 
-func (s *Server) writeUpdate(w *wire.Writer, p *peer, slot int, withRecord bool) {
-	v, now := &p.views[slot], s.now()
+func (e *encoder) writeUpdate(w *wire.Writer, p *peer, v *view, withRecord bool) {
 	for c := range v.cells {
 		if !c.Channel.Policy.OnStream() {
 			continue
@@ -144,29 +149,17 @@ func (s *Server) writeUpdate(w *wire.Writer, p *peer, slot int, withRecord bool)
 		if w.Bool(base != nil); base == nil {
 			base = &c.Table.Zero
 		}
-		s.encoder.writeState(w, c, base, p.fieldsOf(v, c))
+		e.writeState(w, c, base, p.fieldsOf(v, c))
 	}
 	if w.Bool(withRecord); !withRecord {
 		return
 	}
-	for i, at := range v.streamed {
-		if now-at >= protocol.History {
-			v.streamed[i] = 0
+	baselines := v.streamed
+	for i, at := range baselines {
+		if e.now-at >= protocol.History {
+			baselines[i] = 0
 		}
 	}
-	s.encoder.writeRecord(w, p, v, now, v.streamed[0], v.streamed[1])
-	v.streamed = [2]store.Snapshot{now, v.streamed[0]}
-	if now >= v.changedAt {
-		p.settle(slot)
-	}
-}
-
-// moving reports whether an interpolated channel changed in the snapshot in which the epoch opened.
-func (v *view) moving() bool {
-	for c := range v.cells {
-		if c.Channel.Smoothed() && c.ChangedFor(v.fields) == v.openedAt {
-			return true
-		}
-	}
-	return false
+	e.writeRecord(w, p, v, baselines[0], baselines[1])
+	v.streamed, v.sentAt = [2]store.Snapshot{e.now, v.streamed[0]}, e.now
 }

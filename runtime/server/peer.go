@@ -44,6 +44,7 @@ type peer struct {
 
 	scope
 	datagrams datagramLog
+	parcel    parcel
 	stats     PeerStats
 }
 
@@ -106,11 +107,19 @@ func (s *Server) onJoin(id world.Peer) error {
 // Kick disconnects a client and tells it why. It leaves the world before the
 // next snapshot. The local player cannot be kicked.
 func (s *Server) Kick(id world.Peer, reason string) error {
-	at := slices.IndexFunc(s.peers, func(p *peer) bool { return p.id == id && p.active() })
-	if at < 0 {
+	p := s.peerOf(id)
+	if p == nil {
 		return fmt.Errorf("kick peer %d: %w", id, world.ErrUnknownPeer)
 	}
-	s.drop(s.peers[at], &protocol.Refusal{Code: protocol.Kicked, Reason: reason})
+	s.drop(p, &protocol.Refusal{Code: protocol.Kicked, Reason: reason})
+	return nil
+}
+
+// peerOf returns a connected client, or nil.
+func (s *Server) peerOf(id world.Peer) *peer {
+	if at := slices.IndexFunc(s.peers, func(p *peer) bool { return p.id == id && p.active() }); at >= 0 {
+		return s.peers[at]
+	}
 	return nil
 }
 
@@ -163,6 +172,9 @@ func (s *Server) leave(id world.Peer, reason error) {
 		return
 	}
 	s.store.TogglePeers(id)
+	if delete(s.store.Focus, id); s.space != nil {
+		delete(s.space.eyes, id)
+	}
 	s.store.Exchange.Client(id).Close(reason)
 	if s.config.OnLeave != nil {
 		s.config.OnLeave(s.World(), id, reason)

@@ -124,7 +124,7 @@ func (s *Server) receiveAck(p *peer, ack frame.Ack) {
 	if ack.Newest >= p.datagrams.acked.Seq && ack.Read > p.read {
 		p.read, p.readAt = ack.Read, s.store.Tick
 	}
-	if sentAt, news := p.acknowledge(ack.Received); news {
+	if sentAt, news := p.datagrams.acknowledge(ack.Received); news {
 		p.heardAt = s.store.Tick
 		p.stats.observeRoundTrip(s.duration(s.store.Tick - protocol.Tick(sentAt)*protocol.Tick(s.interval)))
 	}

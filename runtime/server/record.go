@@ -8,50 +8,63 @@ import (
 
 // encoder is the scratch memory for encoding one client at a time.
 type encoder struct {
-	base              wire.Baseline
-	records           wire.Writer // each starts on a byte
-	chosen            []choice
-	opened            []int
-	datagram          wire.Writer
-	group, groupEntry wire.Writer
-	items             exchange.Queue
+	server *Server // only to be read
+	now    store.Snapshot
+
+	base                       wire.Baseline
+	records                    wire.Writer // each starts on a byte
+	chosen                     []choice
+	opened                     []int
+	group, groupEntry, payload wire.Writer
+	packer                     wire.Packer
+	items                      exchange.Queue
 }
 
 // writeRecord writes an entity's datagram channels against up to two baselines.
-func (e *encoder) writeRecord(w *wire.Writer, p *peer, v *view, now, newer, older store.Snapshot) {
+func (e *encoder) writeRecord(w *wire.Writer, p *peer, v *view, newer, older store.Snapshot) {
 	e.base.Slope = 0
 	if older != 0 {
-		e.base.Slope = wire.SlopeOf(uint64(older), uint64(newer), uint64(now))
+		e.base.Slope = wire.SlopeOf(uint64(older), uint64(newer), uint64(e.now))
 	}
-	flagged := newer != 0 && v.several
+	if v.only != nil {
+		e.writeDelta(w, v.only, p.fieldsOf(v, v.only), newer, older)
+		return
+	}
 	for c := range v.cells {
 		if c.Channel.Policy.OnStream() {
 			continue
 		}
-		shape := c.Channel.Shape
-		w.Reserve(1 + shape.MaxBits)
-		if flagged {
+		if newer != 0 {
 			changed := c.ChangedFor(v.fields) > newer
-			if w.Put(uint64(wire.Bit(changed)), 1); !changed {
+			if w.Bool(changed); !changed {
 				continue
 			}
 		}
-		switch {
-		case older != 0:
-			e.base.New, e.base.Old = c.LanesAt(newer), c.LanesAt(older)
-		case newer != 0:
-			e.base.New = c.LanesAt(newer)
-			e.base.Old = e.base.New
-		default:
-			e.base.New, e.base.Old = c.Table.Zero.Lanes, c.Table.Zero.Lanes
-		}
-		shape.Encode(w, &c.State, &e.base, p.fieldsOf(v, c))
+		e.writeDelta(w, c, p.fieldsOf(v, c), newer, older)
 	}
+}
+
+func (e *encoder) writeDelta(w *wire.Writer, c *store.Cell, fields wire.View, newer, older store.Snapshot) {
+	switch {
+	case older != 0:
+		e.base.New, e.base.Old = c.LanesAt(newer), c.LanesAt(older)
+	case newer != 0:
+		e.base.New = c.LanesAt(newer)
+		e.base.Old = e.base.New
+	default:
+		e.base.New, e.base.Old = c.Table.Zero.Lanes, c.Table.Zero.Lanes
+	}
+	e.encode(w, c, fields)
 }
 
 // writeState writes one cell against one baseline.
 func (e *encoder) writeState(w *wire.Writer, c *store.Cell, base *wire.State, fields wire.View) {
 	e.base = base.Alone()
-	w.Reserve(c.Channel.Shape.MaxBits)
-	c.Channel.Shape.Encode(w, &c.State, &e.base, fields)
+	e.encode(w, c, fields)
+}
+
+func (e *encoder) encode(w *wire.Writer, c *store.Cell, fields wire.View) {
+	shape := c.Table.Channel.Shape
+	w.Reserve(shape.MaxBits)
+	shape.Encode(w, &c.State, &e.base, fields)
 }

@@ -1,8 +1,7 @@
 package server
 
 import (
-	"cmp"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/internal/frame"
@@ -10,55 +9,94 @@ import (
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// maxUrgency keeps the sum from overflowing while a client is starved.
-const maxUrgency = 1 << 30
-
-// choice is an entity that is encoded and waiting for a place in a datagram.
-type choice struct {
-	slot        int
-	start, bits int // in encoder.records: a byte offset, and a length
+// parcel is one client's snapshot, between its encoding and its sending.
+type parcel struct {
+	// room is what the path can take, and budget what may be spent.
+	room, budget int
+	datagrams    wire.Writer // each starts on a byte
+	ends         []int
 }
 
 func (s *Server) duration(ticks protocol.Tick) time.Duration {
 	return time.Duration(ticks) * time.Second / time.Duration(s.config.TickRate)
 }
 
-// send spends one snapshot's budget on a client.
-func (s *Server) send(p *peer) {
+// send gives every client its snapshot. Connections are used from this goroutine alone, in order.
+func (s *Server) send() {
+	c := &s.crew
+	for _, p := range s.peers {
+		if p.active() {
+			s.screen(p)
+		}
+		if p.active() {
+			p.parcel.room, c.peers = p.conn.Room(s.duration(protocol.Tick(s.interval))), append(c.peers, p)
+		}
+	}
+	c.encode()
+	for _, p := range c.peers {
+		s.transmit(p)
+	}
+	clear(c.peers)
+	c.peers = c.peers[:0]
+}
+
+// prepare spends one snapshot's budget on a client's parcel.
+func (e *encoder) prepare(p *peer) {
+	s, out := e.server, &p.parcel
+	e.now, out.ends = s.now(), out.ends[:0]
+	p.confirmAll()
 	share := int(min(int64(s.config.Budget)*int64(s.interval)/int64(s.config.TickRate), 1<<28)) + 1
 	p.credit = min(p.credit+share, share+share/2)
-	room := p.conn.Room(s.duration(protocol.Tick(s.interval)))
-	half := (min(share, room) + 1) / 2
+	half := (min(share, out.room) + 1) / 2
 	p.datagramCredit = min(p.datagramCredit+half, share)
 	// An unreliable RPC that misses its snapshot would only be stale in the next.
 	defer func() { p.link.Unreliable.Discard(p.link.Unreliable.Len()) }()
-	budget := min(p.credit, room)
-	if budget <= 0 {
+	if out.budget = min(p.credit, out.room); out.budget <= 0 {
 		p.stats.SkippedSnapshots++
 		return
 	}
 	// The stream and the datagrams may each have half, and what the other leaves.
 	if !p.outbox.Busy() {
-		if s.compose(p, budget/2); p.dropped != nil {
-			return
-		}
+		e.compose(p, out.budget/2)
 	}
-	spent := s.flushStream(p, (budget+1)/2)
-	if !p.outbox.Busy() {
+	left := out.budget - min(p.outbox.Waiting(), p.streamRoom((out.budget+1)/2))
+	if out.budget-left == p.outbox.Waiting() {
 		p.datagramCredit = half
 	}
-	s.renewGroup(p, budget/2)
-	items := p.group.size() + p.link.Unreliable.Fit(max((budget-spent)/2, frame.MaxItemBytes))
-	if s.encoder.chosen = s.encoder.chosen[:0]; p.datagramCredit > 0 {
-		s.choose(p, budget-spent-items)
+	e.renewGroup(p, out.budget/2)
+	items := p.group.size() + p.link.Unreliable.Fit(max(left/2, frame.MaxItemBytes))
+	if e.chosen = e.chosen[:0]; p.datagramCredit > 0 {
+		e.choose(p, left-items)
 	}
-	sent := s.sendDatagrams(p)
+	e.writeDatagrams(p)
+}
+
+func (s *Server) transmit(p *peer) {
+	out := &p.parcel
+	if out.budget <= 0 || p.dropped != nil {
+		return
+	}
+	if size := p.outbox.Waiting(); size > protocol.MaxServerMessage {
+		s.overflow(p, fmt.Sprintf("one snapshot's reliable changes take %d bytes, and the limit is %d", size, protocol.MaxServerMessage))
+		return
+	}
+	spent, sent := s.flushStream(p, (out.budget+1)/2), 0
+	for _, end := range out.ends {
+		p.conn.SendDatagram(out.datagrams.Bytes()[sent:end])
+		sent = end
+	}
+	s.charge(p, sent)
 	p.datagramCredit -= sent
-	s.flushStream(p, budget-spent-sent)
+	s.flushStream(p, out.budget-spent-sent)
+}
+
+// streamRoom returns how much of a budget the client can be sent before it says what it has read.
+func (p *peer) streamRoom(budget int) int {
+	return min(budget, frame.MaxUnread-int(p.outbox.Sent-p.read))
 }
 
 func (s *Server) flushStream(p *peer, budget int) int {
-	spent := p.outbox.Flush(p.conn, min(budget, frame.MaxUnread-int(p.outbox.Sent-p.read)))
+	spent := p.outbox.Flush(p.conn, p.streamRoom(budget))
 	s.charge(p, spent)
 	return spent
 }
@@ -67,104 +105,4 @@ func (s *Server) charge(p *peer, bytes int) {
 	p.credit -= bytes
 	p.stats.BytesSent += uint64(bytes)
 	s.stats.BytesSent += uint64(bytes)
-}
-
-// choose encodes the pending entities that fit the budget, in order of slot. If
-// not all do, the most urgent go, and the last of them may overdraw.
-func (s *Server) choose(p *peer, budget int) {
-	e := &s.encoder
-	e.records.Reset()
-	if !p.datagrams.hasRoom() {
-		return
-	}
-	for slot := range p.pending.All() {
-		if v := &p.views[slot]; v.readyAt <= p.read {
-			v.urgency = min(v.urgency+v.weight, maxUrgency)
-			e.chosen = append(e.chosen, choice{slot: slot})
-		}
-	}
-	// Any two neighbouring datagrams hold more than one could, so half the limit always fits.
-	budget = min(budget, (protocol.MaxDatagramsPerSnapshot/2-1)*protocol.MaxEntityBytes)
-	room := 8 * (budget - (1+budget/protocol.MaxDatagram)*typicalHeaderBytes)
-	if s.fill(p, room) == len(e.chosen) {
-		return
-	}
-	slices.SortFunc(e.chosen, func(a, b choice) int {
-		return cmp.Or(cmp.Compare(p.views[b.slot].urgency, p.views[a.slot].urgency), cmp.Compare(a.slot, b.slot))
-	})
-	e.chosen = e.chosen[:s.fill(p, room)]
-	slices.SortFunc(e.chosen, func(a, b choice) int { return cmp.Compare(a.slot, b.slot) })
-}
-
-// The sizes that choosing assumes. The budget is charged what is really sent.
-const (
-	typicalHeaderBytes = 4
-	typicalAddressBits = 3
-)
-
-// maxCountBytes is the most that the size of a datagram's items takes.
-const maxCountBytes = 4
-
-// fill encodes choices from the first until room is used up, and returns how many that is.
-func (s *Server) fill(p *peer, room int) int {
-	e, now := &s.encoder, s.now()
-	for i := range e.chosen {
-		if i > 0 && room <= 0 {
-			return i
-		}
-		c := &e.chosen[i]
-		if c.bits == 0 {
-			v := &p.views[c.slot]
-			newer, older := p.baselines(v, now)
-			e.records.Align()
-			c.start = e.records.Len() / 8
-			e.writeRecord(&e.records, p, v, now, newer, older)
-			c.bits = e.records.Len() - 8*c.start
-		}
-		room -= c.bits + typicalAddressBits
-	}
-	return len(e.chosen)
-}
-
-// sendDatagrams sends the chosen records. With none it still sends a header,
-// which tells the client the tick and draws an acknowledgement.
-func (s *Server) sendDatagrams(p *peer) (spent int) {
-	e, rest := &s.encoder, s.encoder.chosen
-	for i := range protocol.MaxDatagramsPerSnapshot {
-		header, entry := p.datagrams.add(s.now())
-		w, last := &e.datagram, -1
-		w.Reset()
-		w.Reserve(8 * protocol.MaxDatagram)
-		header.Write(w)
-		p.timing.Ahead = int64(p.timedTick - s.store.Tick)
-		p.timing.Write(w)
-		p.timing.Present = false
-		if i == 0 {
-			entry.group = p.group.write(w)
-		} else {
-			w.Bits(uint64(frame.GroupAbsent), frame.GroupBits)
-		}
-		items := p.link.Unreliable.Peek(protocol.MaxDatagram - len(w.Bytes()) - maxCountBytes)
-		frame.WriteItems(w, items)
-		p.link.Unreliable.Discard(len(items))
-		for ; len(rest) > 0 && !header.Absolute; rest = rest[1:] {
-			c := rest[0]
-			gap := uint64(c.slot - last - 1)
-			if w.Len()+wire.CountBits(gap)+c.bits > 8*protocol.MaxDatagram {
-				break
-			}
-			w.PutCount(gap)
-			w.Splice(&e.records, c.start, c.bits)
-			last, entry.slots, p.views[c.slot].urgency = c.slot, append(entry.slots, int32(c.slot)), 0
-		}
-		p.conn.SendDatagram(w.Bytes())
-		spent += len(w.Bytes())
-		p.stats.Datagrams++
-		p.stats.Records += uint64(len(entry.slots))
-		if len(rest)+p.link.Unreliable.Len() == 0 || !p.datagrams.hasRoom() {
-			break
-		}
-	}
-	s.charge(p, spent)
-	return spent
 }

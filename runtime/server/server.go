@@ -39,8 +39,11 @@ type Server struct {
 	lastPeer  world.Peer
 	pending   int // connections that have not joined
 
-	viewers  [][]viewer // by entity index
-	encoder  encoder
+	viewers  viewers
+	space    *space // nil without spatial interest
+	scanner  scanner
+	crew     crew
+	zero     wire.Baseline
 	commands commandScratch
 	reader   wire.Reader
 	// local is the server's end of the link to this machine's own player, or to itself.
@@ -73,6 +76,12 @@ func New(p *world.Protocol, config Config) (*Server, error) {
 	s := &Server{config: config, interval: interval, store: core}
 	if err := s.checkOldest(); err != nil {
 		return nil, err
+	}
+	if s.space, err = newSpace(config.Interest, core); err != nil {
+		return nil, fmt.Errorf("server config: %w", err)
+	}
+	if s.crew.hire(s); s.space != nil {
+		core.Interest = interestOf{s}
 	}
 	x := core.Exchange
 	x.Entries[exchange.Transfer].Handler = s.transfer
@@ -198,14 +207,7 @@ func (s *Server) snapshot() {
 	s.store.Sweep(s.now())
 	s.updateViews()
 	s.store.EndSnapshot()
-	for _, p := range s.peers {
-		if p.active() {
-			s.screen(p)
-		}
-		if p.active() {
-			s.send(p)
-		}
-	}
+	s.send()
 	s.store.Notify()
 	s.store.Exchange.Pump(s.local, s.store.Exchange.Server)
 }

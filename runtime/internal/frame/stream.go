@@ -50,8 +50,11 @@ func (o *Outbox) Begin() *wire.Writer {
 	return &o.message
 }
 
+// Waiting returns how much of the current message is still to go.
+func (o *Outbox) Waiting() int { return len(o.message.Bytes()) - o.done }
+
 // End returns what Sent will be when the current message has gone.
-func (o *Outbox) End() uint64 { return o.Sent + uint64(len(o.message.Bytes())-o.done) }
+func (o *Outbox) End() uint64 { return o.Sent + uint64(o.Waiting()) }
 
 // Flush hands about budget bytes to conn, and returns how many it took.
 func (o *Outbox) Flush(conn Stream, budget int) (spent int) {

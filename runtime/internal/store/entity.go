@@ -24,10 +24,12 @@ type Entity struct {
 	Prefab uint32
 	Dead   bool
 	// Kept says that the entity outlives its owner.
-	Kept      bool
-	queued    bool // in World.Restructured
-	logged    bool // in World.Logged
-	overrides uint32
+	Kept bool
+	// AlwaysNear exempts it from spatial interest.
+	AlwaysNear bool
+	queued     bool // in World.Restructured
+	logged     bool // in World.Logged
+	overrides  uint32
 	// firstID is what its references hold, so that they stay equal when a ghost gets its real ID.
 	firstID protocol.ID
 	prediction
@@ -273,7 +275,7 @@ func (w *World) Subject(from *exchange.Link, id protocol.ID) (*Entity, error) {
 	if !from.Serves {
 		viewer = w.Local
 	}
-	if e == nil || viewer != 0 && !e.RelevantTo(viewer) {
+	if e == nil || viewer != 0 && (e.NearnessTo(viewer) == Far || !e.RelevantTo(viewer)) {
 		return nil, protocol.UnknownEntity
 	}
 	return e, nil

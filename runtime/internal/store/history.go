@@ -14,13 +14,10 @@ type Snapshot uint64
 type history struct {
 	// ChangedAt is when any field last changed, and publicChangedAt when one that everyone sees did.
 	ChangedAt, publicChangedAt Snapshot
-	bornAt                     Snapshot
-	// ring has a datagram channel's lanes for the snapshots before ChangedAt. An
-	// entity that never changes has none.
-	ring []uint32
-	// previous is a stream channel's state before its last change, and before its last
-	// public one. With only the first, a message's size would betray changes to owner fields.
-	previous [2]dated
+	// ring has a datagram channel's lanes for the snapshots before ChangedAt, each
+	// stride words after the last. An entity that never changes has none.
+	ring   []uint32
+	stride int
 }
 
 type dated struct {
@@ -28,10 +25,23 @@ type dated struct {
 	since Snapshot
 }
 
-func (h *history) emptied() history {
-	previous := h.previous
-	previous[0].since, previous[1].since = 0, 0
-	return history{ring: h.ring, previous: previous}
+// ringBlockWords is the most that one snapshot takes in a block of rings: a page of memory.
+const ringBlockWords = 1024
+
+// rings hands out rings from blocks that keep each snapshot's lanes together, so
+// that the sweep writes in order and the few snapshots in use fill few pages.
+type rings struct {
+	block        []uint32
+	used, stride int
+}
+
+func (r *rings) take(lanes int) (ring []uint32, stride int) {
+	if r.used+lanes > r.stride {
+		r.used, r.stride = 0, max(min(2*r.stride, ringBlockWords)/lanes, 1)*lanes
+		r.block = make([]uint32, protocol.History*r.stride)
+	}
+	r.used += lanes
+	return r.block[r.used-lanes:], r.stride
 }
 
 // ChangedFor returns when a field in the view last changed.
@@ -47,13 +57,15 @@ func (c *Cell) LanesAt(at Snapshot) []uint32 {
 	if at >= c.ChangedAt {
 		return c.State.Lanes
 	}
-	size := len(c.State.Lanes)
-	return c.ring[int(at%protocol.History)*size:][:size]
+	return c.ring[int(at%protocol.History)*c.stride:][:len(c.State.Lanes)]
 }
 
 // StateAt returns what a view of a stream channel held at a snapshot before its
 // last change, or nil if that is forgotten.
 func (c *Cell) StateAt(at Snapshot, view wire.View) *wire.State {
+	if c.previous == nil {
+		return nil
+	}
 	previous := &c.previous[wire.Bit(!view.Owner())]
 	if previous.since == 0 || at < previous.since {
 		return nil
@@ -65,6 +77,9 @@ func (c *Cell) StateAt(at Snapshot, view wire.View) *wire.State {
 func (c *Cell) advance(next *wire.State, now Snapshot) {
 	shape, public := c.Channel.Shape, c.Channel.changesInPublic(&c.State, next)
 	if c.Channel.Policy.OnStream() {
+		if c.previous == nil {
+			c.previous = new([2]dated)
+		}
 		c.previous[0].Set(&c.State)
 		if c.previous[0].since = c.ChangedAt; public {
 			c.previous[1].Set(&c.State)
@@ -72,10 +87,10 @@ func (c *Cell) advance(next *wire.State, now Snapshot) {
 		}
 	} else {
 		if c.ring == nil {
-			c.ring = make([]uint32, protocol.History*shape.Lanes)
+			c.ring, c.stride = c.Table.rings.take(shape.Lanes)
 		}
 		for at := now - min(now-c.ChangedAt, protocol.History); at < now; at++ {
-			copy(c.ring[int(at%protocol.History)*shape.Lanes:], c.State.Lanes)
+			copy(c.ring[int(at%protocol.History)*c.stride:], c.State.Lanes)
 		}
 	}
 	if c.ChangedAt = now; public {

@@ -38,6 +38,9 @@ type prediction struct {
 // Reconciled reports whether the channel is simulated ahead and corrected.
 func (ch *Channel) Reconciled() bool { return ch.Policy.Prediction == protocol.PredictionReconcile }
 
+// Extrapolated reports whether a client carries the channel's motion on when it hears nothing.
+func (ch *Channel) Extrapolated() bool { return ch.Smoothed() && ch.Policy.Interval == 0 }
+
 // Reconciled visits e's cells that are.
 func (e *Entity) Reconciled(yield func(*Cell) bool) {
 	for _, c := range e.Cells {
@@ -170,8 +173,7 @@ func (c *Cell) EndEase() { c.value.endEase() }
 func (c *Cell) Unpredict() { c.load(c.Entity.ViewFor(c.Table.world.Local)) }
 
 // WriteExact writes the live value bit for bit, and reports whether it can travel.
-func (c *Cell) WriteExact(w *wire.Writer, view wire.View) bool {
-	p := &c.Table.world.packer
+func (c *Cell) WriteExact(p *wire.Packer, w *wire.Writer, view wire.View) bool {
 	p.Reset()
 	c.value.writeExact(p, w, view)
 	return p.Err() == nil

@@ -64,19 +64,34 @@ func (w *World) rewindToView() {
 }
 
 func (w *World) rewindTo(snapshot float64, viewer protocol.Peer) {
-	for c := range w.smoothed {
-		if c.fresh || c.Channel.Reconciled() && c.Entity.PredictedBy(viewer) || c.Channel.Writable() && c.Entity.Owner == viewer {
-			continue
+	if w.Interest == nil {
+		for c := range w.smoothed {
+			c.rewindTo(snapshot, viewer)
 		}
-		oldest := max(c.bornAt, w.Swept-min(w.Swept, protocol.History-1))
-		at := min(max(snapshot, float64(oldest)), float64(w.Swept))
-		from, to, t := Snapshot(at), Snapshot(math.Ceil(at)), at-math.Floor(at)
-		if to == c.Entity.TeleportedAt {
-			t = 0
-		}
-		c.value.rewind(c.LanesAt(from), c.LanesAt(to), t)
-		w.rewound = append(w.rewound, c)
+		return
 	}
+	w.Interest.Visible(viewer, func(e *Entity) {
+		for _, c := range e.Cells {
+			if c.Channel.Smoothed() {
+				c.rewindTo(snapshot, viewer)
+			}
+		}
+	})
+}
+
+func (c *Cell) rewindTo(snapshot float64, viewer protocol.Peer) {
+	if c.fresh || c.Channel.Reconciled() && c.Entity.PredictedBy(viewer) || c.Channel.Writable() && c.Entity.Owner == viewer {
+		return
+	}
+	w := c.Table.world
+	oldest := max(c.bornAt, w.Swept-min(w.Swept, protocol.History-1))
+	at := min(max(snapshot, float64(oldest)), float64(w.Swept))
+	from, to, t := Snapshot(at), Snapshot(math.Ceil(at)), at-math.Floor(at)
+	if to == c.Entity.TeleportedAt {
+		t = 0
+	}
+	c.value.rewind(c.LanesAt(from), c.LanesAt(to), t)
+	w.rewound = append(w.rewound, c)
 }
 
 func (c *typedCell[T]) rewindToView() {

@@ -25,24 +25,31 @@ type Table struct {
 	free              []*Cell
 	scratch, proposed wire.State
 	watched           bool
+	locate            func(*Cell) (x, y float32)
+	rings             rings
 }
 
-// Cell is one entity's value of one channel.
+// Cell is one entity's value of one channel. What every record needs comes first, to share cache lines.
 type Cell struct {
-	Channel *Channel
-	Table   *Table
-	Entity  *Entity
-	// State is the value as it was last swept, on a server, or last received, on a client.
-	State wire.State
-	value value
+	Table *Table
 	history
-	writes
-	input   *Input
-	samples []sample
-
+	// State is the value as it was last swept, on a server, or last received, on a client.
+	State   wire.State
+	Channel *Channel
+	value   value
 	due     protocol.Tick // when the channel's interval next lets it change
+	Index   int32         // the entity's
 	fresh   bool          // nobody has been told of it yet
 	removed bool
+
+	Entity  *Entity
+	bornAt  Snapshot
+	*writes // nil unless clients may write the channel
+	// previous is a stream channel's state before its last change, and before its last
+	// public one. With only the first, a message's size would betray changes to owner fields.
+	previous *[2]dated
+	input    *Input
+	samples  []sample
 }
 
 func (c *Cell) id() protocol.ID { return c.Entity.ID }
@@ -59,10 +66,18 @@ func (t *Table) newCell(e *Entity) *Cell {
 	} else {
 		c = t.values.newCell()
 	}
-	*c = Cell{Channel: t.Channel, Table: t, Entity: e, State: c.State, value: c.value, history: c.emptied(), fresh: true,
-		writes: writes{written: c.written}, input: c.input, samples: c.samples[:0]}
-	c.State.Set(&t.Zero)
+	*c = Cell{
+		Channel: t.Channel, Table: t, Entity: e, Index: int32(e.Index), fresh: true, history: history{ring: c.ring, stride: c.stride},
+		State: c.State, value: c.value, writes: c.writes, previous: c.previous, input: c.input, samples: c.samples[:0],
+	}
+	if c.State.Set(&t.Zero); c.previous != nil {
+		c.previous[0].since, c.previous[1].since = 0, 0
+	}
 	if t.Channel.Writable() {
+		if c.writes == nil {
+			c.writes = &writes{}
+		}
+		*c.writes = writes{written: c.written}
 		c.written.Set(&t.Zero)
 	}
 	if c.input != nil {

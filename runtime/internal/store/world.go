@@ -56,6 +56,9 @@ type World struct {
 	Report func(error)
 	// Relevant decides who is told of an entity. Nil means everyone.
 	Relevant func(protocol.Peer, EntityRef) bool
+	// Interest is nil without spatial interest. Focus has what players see from, if not what they own.
+	Interest Interest
+	Focus    map[protocol.Peer][]EntityRef
 	// Paused holds the game's Step back while a test lets the network settle.
 	Paused bool
 	// Phase is what the game's own code is being called for.
@@ -113,7 +116,7 @@ func New(p *Protocol, isServer bool, report func(error)) (*World, error) {
 	}
 	w := &World{
 		Protocol: p, IsServer: isServer, Report: report, lastID: RootID,
-		tableOf: map[*Channel]*Table{}, byID: map[protocol.ID]*Entity{},
+		tableOf: map[*Channel]*Table{}, byID: map[protocol.ID]*Entity{}, Focus: map[protocol.Peer][]EntityRef{},
 	}
 	w.Ref.world = w
 	for i, ch := range channels {

@@ -1,0 +1,53 @@
+package server
+
+// viewers leads from each entity to the views of it. The lists share one pool of
+// links, so that entities can come into view and go without allocating.
+type viewers struct {
+	first []int32  // by entity index
+	links []viewer // link 0 stands for none
+	free  int32
+}
+
+type viewer struct {
+	peer                 *peer
+	slot, next, previous int32
+}
+
+// cover makes room for an entity index.
+func (vs *viewers) cover(index int) {
+	for len(vs.first) <= index {
+		vs.first = append(vs.first, 0)
+	}
+	if vs.links == nil {
+		vs.links = make([]viewer, 1)
+	}
+}
+
+// add returns the new link.
+func (vs *viewers) add(index int32, p *peer, slot int) int32 {
+	link := vs.free
+	if link == 0 {
+		link, vs.links = int32(len(vs.links)), append(vs.links, viewer{})
+	}
+	next := vs.first[index]
+	vs.free, vs.links[link] = vs.links[link].next, viewer{p, int32(slot), next, 0}
+	vs.first[index], vs.links[next].previous = link, link
+	return link
+}
+
+func (vs *viewers) remove(index, link int32) {
+	old := vs.links[link]
+	if vs.links[old.next].previous = old.previous; old.previous == 0 {
+		vs.first[index] = old.next
+	} else {
+		vs.links[old.previous].next = old.next
+	}
+	vs.links[link], vs.free = viewer{next: vs.free}, link
+}
+
+// each visits the clients that see an entity, with its slot.
+func (vs *viewers) each(index int32, visit func(p *peer, slot int)) {
+	for link := vs.first[index]; link != 0; link = vs.links[link].next {
+		visit(vs.links[link].peer, int(vs.links[link].slot))
+	}
+}
