@@ -145,7 +145,7 @@ func (c *Client) Err() error { return c.err }
 // Stats returns the counts so far.
 func (c *Client) Stats() Stats {
 	stats := c.stats
-	stats.Unacknowledged = int(c.clock.tick - min(c.tickAt(c.checkedAt), c.clock.tick))
+	stats.Unacknowledged = int(c.clock.tick - min(c.tickAt(c.newest), c.clock.tick))
 	stats.Refusals = maps.Clone(c.store.Exchange.Refusals)
 	return stats
 }

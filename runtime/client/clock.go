@@ -19,8 +19,10 @@ const (
 	memory = 2 * time.Second
 	// margin is the ticks that a command should arrive early by, beyond that worst delay.
 	margin = 0.5
-	// maxFrameTicks is the most lateness of the game's own frames that is allowed for.
-	maxFrameTicks = 3
+	// maxFrame is the most lateness of the game's own frames that is allowed for.
+	maxFrame = 50 * time.Millisecond
+	// outliersToJump is how many reports running it takes to jump ahead. Fewer are one stall, which is over.
+	outliersToJump = 3
 )
 
 // clock numbers the client's ticks so that the command for each reaches the server
@@ -35,8 +37,9 @@ type clock struct {
 
 	dueAt [256]timed
 	// worst has the largest offset that was needed in this stretch of memory and the one before.
-	worst   [2]float64
-	turnsAt float64
+	worst    [2]float64
+	turnsAt  float64
+	outliers int
 }
 
 type timed struct {
@@ -71,17 +74,27 @@ func (c *clock) advance(now time.Duration) int {
 // step begins the next tick.
 func (c *clock) step() {
 	c.tick++
-	c.dueAt[c.tick%world.Tick(len(c.dueAt))] = timed{c.tick, max(float64(c.tick)-c.offset, c.local-maxFrameTicks)}
+	due := &c.dueAt[c.tick%world.Tick(len(c.dueAt))]
+	if due.tick == c.tick {
+		*due = timed{} // after a jump back, a report could be about either time
+	} else {
+		*due = timed{c.tick, max(float64(c.tick)-c.offset, c.local-max(c.ticks(maxFrame), 1))}
+	}
 }
 
 // observe takes the server's word on how early one tick's datagram arrived.
 func (c *clock) observe(tick world.Tick, timing frame.Timing) {
 	sent := c.dueAt[tick%world.Tick(len(c.dueAt))]
-	if sent.tick != tick {
+	if sent.tick != tick || tick == 0 { // 0 is from before the clock started
 		return
 	}
 	needed := float64(tick) - sent.at - float64(timing.Lead) + margin
 	jump := max(c.ticks(jumpBeyond), 2)
+	if c.outliers++; !c.synced || needed-c.offset <= jump {
+		c.outliers = 0
+	} else if c.outliers < outliersToJump {
+		return
+	}
 	switch {
 	case !c.synced || needed < c.target-5*jump:
 		c.worst, c.turnsAt = [2]float64{needed, needed}, c.local+c.ticks(memory)

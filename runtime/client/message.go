@@ -221,14 +221,14 @@ func (c *Client) applyOpen(o opening) {
 	e := c.store.Find(o.id)
 	if e == nil && o.cause != 0 {
 		if e = c.store.Adopt(o.id, o.cause, o.bornAt); e != nil {
-			e.BornAt, c.predicted = o.bornAt, append(c.predicted, e.Ref())
+			e.BornAt, c.adoptedAt, c.predicted = o.bornAt, max(c.adoptedAt, o.bornAt), append(c.predicted, e.Ref())
 		}
 	}
 	if e == nil {
 		e = c.store.Create(o.id, o.owner)
 	}
 	if o.teleported {
-		e.TeleportedAt = o.replica.from
+		e.TeleportedAt = max(e.TeleportedAt, o.replica.from)
 		e.StopEasing()
 	}
 	e.Prefab = o.prefab

@@ -28,16 +28,19 @@ type predictor struct {
 	groupAt, checkedAt store.Snapshot
 	// predicted is the entities that it steps, ghosts aside, and listed those in the group.
 	predicted, listed []store.EntityRef
-	checked           map[*store.Cell]bool
+	// adoptedAt is when the newest of the ghosts that the server has confirmed was spawned.
+	adoptedAt world.Tick
+	checked   map[*store.Cell]bool
 }
 
 // reconcile compares the newest group with what was predicted, and replays if they differ.
 func (c *Client) reconcile() {
-	if c.groupAt <= c.checkedAt {
+	tick, before := c.tickAt(c.groupAt), c.checkedAt
+	// Going back to before a spawn that is known to be real would make it again.
+	if c.groupAt <= before || tick < c.adoptedAt {
 		return
 	}
 	c.checkedAt = c.groupAt
-	tick := c.tickAt(c.groupAt)
 	wrong, joining, strangers, err := c.checkGroup(tick)
 	if err != nil {
 		c.countMalformed(err)
@@ -45,11 +48,7 @@ func (c *Client) reconcile() {
 	}
 	c.dropGhosts(tick, strangers)
 	for _, ref := range c.predicted {
-		switch e := ref.Live(); {
-		case e == nil || slices.Contains(c.listed, ref):
-		case e.BornAt > tick:
-			c.listed = append(c.listed, ref) // its spawn overtook this group
-		default:
+		if e := ref.Live(); e != nil && !slices.Contains(c.listed, ref) {
 			c.eased(e, func() { unpredict(e) })
 		}
 	}
@@ -58,7 +57,7 @@ func (c *Client) reconcile() {
 		c.stats.Rollbacks++
 	}
 	if wrong || joining {
-		c.replay(tick)
+		c.replay(tick, before, strangers)
 	}
 }
 
@@ -89,6 +88,11 @@ func (c *Client) checkGroup(tick world.Tick) (wrong, joining, strangers bool, er
 	clear(c.checked)
 	for r.More() {
 		e, own := c.store.Find(world.ID(r.Count())), r.Bool()
+		if r.Bool() {
+			if at := c.groupAt - store.Snapshot(r.Below(protocol.History)); e != nil {
+				e.TeleportedAt = max(e.TeleportedAt, at)
+			}
+		}
 		strangers = strangers || own && e == nil
 		if e != nil && (own != (e.Owner == c.store.Local) || !own && (c.store.OwnOnly || now < e.BenchedUntil) || e.Ghost()) {
 			e = nil
@@ -167,15 +171,18 @@ func (c *Client) simulated(yield func(*store.Cell) bool) {
 	}
 }
 
-// replay goes back to the server's state at a tick, and runs those since again.
-func (c *Client) replay(from world.Tick) {
+// replay goes back to the server's state at a tick, and runs those since again. before is
+// the group that was checked last, and strangers says that this one has a spawn that is yet to arrive.
+func (c *Client) replay(from world.Tick, before store.Snapshot, strangers bool) {
 	for cell := range c.simulated {
 		cell.BeginEase()
 	}
 	for cell := range c.simulated {
 		cell.Restore(from, c.checked[cell])
-		e := cell.Entity
-		e.Predicted, e.Unborn = true, e.Ghost() && e.BornAt > from
+		cell.Entity.Predicted = true
+	}
+	for _, g := range c.store.Ghosts {
+		g.Unborn, g.Overdue = g.BornAt > from, !strangers && g.HasReconciled()
 	}
 	s, heard := c.session, c.store.Tick
 	c.store.Replaying, c.store.Tick = true, from
@@ -191,7 +198,7 @@ func (c *Client) replay(from world.Tick) {
 	c.store.Replaying, c.store.Tick = false, heard
 	c.destroyGhosts(func(g *store.Entity) bool { return g.Unborn })
 	for cell := range c.simulated {
-		if cell.EndEase(); cell.Entity.TeleportedAt+1 >= c.groupAt && cell.Entity.TeleportedAt != 0 {
+		if cell.EndEase(); cell.Entity.TeleportedAt > before {
 			cell.Entity.StopEasing()
 		}
 	}

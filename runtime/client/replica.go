@@ -134,17 +134,21 @@ func (r *replica) remember(at store.Snapshot, seq uint64, lanes []uint32) {
 	r.ring[at%ringSize].set(at, seq, lanes)
 }
 
-// apply shows a record, unless the entity is gone or has shown a newer one.
+// apply shows a record. One that a newer has overtaken serves only for interpolation.
 func (r *replica) apply(at store.Snapshot, tick world.Tick, lanes []uint32, scratch *wire.State) {
-	if r.entity == nil || at <= r.appliedAt {
+	if r.entity == nil {
 		return
 	}
-	r.appliedAt = at
+	late := at <= r.appliedAt
+	r.appliedAt = max(r.appliedAt, at)
 	for _, table := range r.unordered {
 		size := table.Channel.Shape.Lanes
 		*scratch, lanes = wire.State{Lanes: lanes[:size]}, lanes[size:]
-		cell := r.entity.Cell(table.Channel)
-		cell.Receive(scratch, r.fields)
-		cell.Sample(tick, false)
+		if cell := r.entity.Cell(table.Channel); late {
+			cell.SampleLate(tick, scratch.Lanes)
+		} else {
+			cell.Receive(scratch, r.fields)
+			cell.Sample(tick, false)
+		}
 	}
 }

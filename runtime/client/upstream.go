@@ -36,7 +36,9 @@ type upstream struct {
 func (c *Client) runTicks(now time.Duration, current func() bool) {
 	c.advancePast()
 	if c.config.Step != nil && c.clock.synced {
-		c.reconcile()
+		if c.reconcile(); !current() {
+			return
+		}
 	}
 	ticks := c.clock.advance(now)
 	defer func() {

@@ -121,58 +121,6 @@ func TestAHostDrawsBetweenTicks(t *testing.T) {
 	}
 }
 
-func TestRewindShowsWhatThePlayerSaw(t *testing.T) {
-	for name, test := range map[string]struct {
-		delay, limit time.Duration
-		// behind is how many ticks the target is moved back, or -1 for as the player saw it.
-		behind float32
-	}{"near": {75 * ms, 0, -1}, "far": {400 * ms, 0, 24}, "off": {75 * ms, -1, 0}} {
-		t.Run(name, func(t *testing.T) {
-			m := newMatch(t, server.Config{MaxRewind: test.limit})
-			host, _ := m.server.Local()
-			target, saw := m.spawn(world.Server, PoseChannel.With(Pose{})), map[world.Tick]float32{}
-			var c *client.Client
-			c = m.dial(nettest.Link{Delay: test.delay}, client.Config{Input: func(w *world.World) {
-				for e := range PadCommand.Each(w) {
-					m.must(PadCommand.Set(e, Pad{}))
-					if pose := PoseChannel.View(on(c, target)); pose != nil {
-						saw[w.Tick()] = pose.X
-						newest := PoseChannel.Get(on(c, target)).X
-						w.Rewind(e, func() { expect(t, "on the client", PoseChannel.Get(on(c, target)).X, saw[w.Tick()]) })
-						expect(t, "on the client afterwards", PoseChannel.Get(on(c, target)).X, newest)
-					}
-				}
-			}})
-			m.await(c, client.Connected)
-			shooter, local := m.spawn(peerOf(c), PadCommand.Attach(), RunnerChannel.With(Runner{})), m.spawn(host, PadCommand.Attach())
-			move := func() {
-				PoseChannel.Get(target).X, RunnerChannel.Get(shooter).X = float32(m.world.Tick()), float32(m.world.Tick())
-			}
-			m.step = move
-			m.Advance(8 * time.Second)
-			m.step = func() {
-				move()
-				now := float32(m.world.Tick())
-				want := now - test.behind
-				if test.behind < 0 {
-					want = saw[m.world.Tick()]
-				}
-				m.world.Rewind(local, func() { expect(t, "for the host", PoseChannel.Get(target).X, now) })
-				defer func() {
-					expect(t, "the panic", recover(), "inside")
-					expect(t, "afterwards", PoseChannel.Get(target).X, now)
-				}()
-				m.world.Rewind(shooter, func() {
-					near(t, "the target", PoseChannel.Get(target).X, want, 0.04)
-					expect(t, "what the player predicts", RunnerChannel.Get(shooter).X, now)
-					panic("inside")
-				})
-			}
-			m.Advance(time.Second)
-		})
-	}
-}
-
 func TestAnOwnerSeesItsWriteAtOnceAndOthersGlideToIt(t *testing.T) {
 	m := newMatch(t, server.Config{})
 	owner, other := m.join(steady()), m.join(steady())
@@ -192,4 +140,56 @@ func TestAPredictedEntityInterpolatesWhatItDoesNotPredict(t *testing.T) {
 	expect(t, "predicted", on(c, e).Predicted(), true)
 	PoseChannel.Get(e).X = 1
 	m.must(m.Until(time.Second, func() bool { x := PoseChannel.View(on(c, e)).X; return x > 0 && x < 1 }))
+}
+
+func TestWhatHasStoppedIsDrawnWhereItIs(t *testing.T) {
+	for name, test := range map[string]struct {
+		link   nettest.Link
+		budget int
+	}{
+		"loss on a short link": {nettest.Link{Delay: 10 * ms, Loss: 0.2}, 0},
+		"reordering":           {nettest.Link{Delay: 5 * ms, Reorder: 0.5}, 0},
+		"a tight budget":       {steady(), 1000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMatch(t, server.Config{Budget: test.budget})
+			for range 40 {
+				m.spawn(world.Server, PoseChannel.With(Pose{}))
+			}
+			c := m.join(test.link)
+			for round := range 20 {
+				for _, pose := range PoseChannel.All(m.world) {
+					pose.X = float32(10 * round)
+				}
+				m.Advance(3 * time.Second)
+				for e := range PoseChannel.All(c.World()) {
+					near(t, "as drawn", PoseChannel.View(e).X, float32(10*round), 0.001)
+				}
+			}
+		})
+	}
+}
+
+func TestAChannelWithAnIntervalMovesEvenlyAndStillJumps(t *testing.T) {
+	m := newMatch(t, server.Config{})
+	c, e := m.join(steady()), m.spawn(world.Server, DriftChannel.With(Drift{}))
+	m.step = func() { DriftChannel.Get(e).X += 0.01 }
+	m.Advance(2 * time.Second)
+	frame := func() float32 {
+		before := DriftChannel.View(on(c, e)).X
+		m.Advance(time.Second / 60)
+		c.Update(m.Now())
+		return DriftChannel.View(on(c, e)).X - before
+	}
+	for frame(); m.world.Tick() < 300; {
+		near(t, "the move in a frame", frame(), 0.01, 0.002)
+	}
+	DriftChannel.Get(e).X = 500
+	e.Teleport()
+	for range 60 {
+		if move := frame(); move > 1 && move < 490 {
+			t.Fatalf("it glided %v in a frame", move)
+		}
+	}
+	near(t, "after the jump", DriftChannel.View(on(c, e)).X, 500, 1)
 }

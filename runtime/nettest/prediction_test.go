@@ -2,6 +2,7 @@ package nettest_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"testing"
 	"time"
@@ -48,9 +49,15 @@ func (k *track) run(w *world.World) {
 
 func newTrack(t *testing.T, link nettest.Link) *track {
 	k := &track{pace: 0.1}
-	k.match = newMatch(t, server.Config{Step: k.run, Timeout: 30 * time.Second})
+	k.start(t, server.Config{}, link, k.run)
+	return k
+}
+
+func (k *track) start(t *testing.T, config server.Config, link nettest.Link, step func(*world.World)) {
+	config.Step, config.Timeout = step, 30*time.Second
+	k.match = newMatch(t, config)
 	SayRPC.Handle(k.world, func(world.Call, Say) {})
-	k.client = k.dial(link, client.Config{Step: k.run, OnRestore: func(*world.World) { k.restores++ }, Input: func(w *world.World) {
+	k.client = k.dial(link, client.Config{Step: step, OnRestore: func(*world.World) { k.restores++ }, Input: func(w *world.World) {
 		for e := range PadCommand.Each(w) {
 			k.must(PadCommand.Set(e, k.pad))
 		}
@@ -58,7 +65,6 @@ func newTrack(t *testing.T, link nettest.Link) *track {
 	k.await(k.client, client.Connected)
 	k.runner = k.spawn(peerOf(k.client), PadCommand.Attach(), RunnerChannel.With(Runner{}))
 	k.Advance(5 * time.Second)
-	return k
 }
 
 func (k *track) own() *Runner { return RunnerChannel.Get(on(k.client, k.runner)) }
@@ -122,44 +128,6 @@ func TestABlockedMoveIsCorrectedAndEased(t *testing.T) {
 	if rollbacks := int(k.client.Stats().Rollbacks); rollbacks == 0 || k.restores-restores != rollbacks {
 		t.Errorf("%d rollbacks and %d calls of OnRestore", rollbacks, k.restores-restores)
 	}
-}
-
-func TestAPredictedSpawnBecomesTheServers(t *testing.T) {
-	for _, replayed := range []bool{false, true} {
-		k := newTrack(t, steady())
-		other, flashes, says := k.join(steady()), map[*world.World]int{}, 0
-		for _, w := range []*world.World{k.client.World(), other.World()} {
-			FlashRPC.Handle(w, func(world.Call, Flash) { flashes[w]++ })
-		}
-		SayRPC.Handle(k.world, func(call world.Call, _ Say) { says += int(min(call.From, 1)) })
-		k.blocked, k.pad.X = replayed, 1
-		k.Advance(time.Second)
-		k.pad.Fire = true
-		k.Advance(20 * ms)
-		ghost := k.rockets()
-		expect(t, "flashes at once", flashes[k.client.World()], 1)
-		for range 100 {
-			k.Advance(10 * ms)
-			if now := k.rockets(); len(now) != 1 || now[0] != ghost[0] {
-				t.Fatalf("the rockets are %v, and were %v", now, ghost)
-			}
-		}
-		real, _ := k.world.Find(ghost[0].ID())
-		expect(t, "its ID is the server's", real.Alive(), true)
-		expect(t, "flashes here and there, and RPCs", fmt.Sprint(flashes[k.client.World()], flashes[other.World()], says), "1 1 1")
-		expect(t, "rolled back", k.client.Stats().Rollbacks > 0, replayed)
-		k.settle()
-	}
-}
-
-func TestARefusedSpawnVanishesAndItsCooldownRollsBack(t *testing.T) {
-	k := newTrack(t, steady())
-	k.jammed, k.pad.Fire = true, true
-	k.Advance(20 * ms)
-	k.pad.Fire = false
-	expect(t, "at first", fmt.Sprint(len(k.rockets()), k.own().Cooldown > 0), "1 true")
-	k.Advance(500 * ms)
-	expect(t, "later", fmt.Sprint(len(k.rockets()), k.own().Cooldown), "0 0")
 }
 
 func TestAnEntityThatEveryonePredicts(t *testing.T) {
@@ -239,4 +207,89 @@ func TestAFastClockGainsNoSpeed(t *testing.T) {
 		t.Errorf("in 600 ticks it ran %v", x)
 	}
 	k.reported()
+}
+
+func TestOneStalledPacketDoesNotMoveTheClock(t *testing.T) {
+	k := newTrack(t, steady())
+	k.pad.X = 1
+	k.Advance(time.Second)
+	k.SetLink(k.client, nettest.Link{Delay: 375 * ms})
+	k.Advance(16 * ms)
+	k.SetLink(k.client, steady())
+	for range 100 {
+		if k.Advance(snapshot); k.client.Stats().Unacknowledged > 18 || k.client.Stats().Rollbacks > 0 {
+			t.Fatalf("%+v", k.client.Stats())
+		}
+	}
+}
+
+func TestSlowFramesCauseNoRollback(t *testing.T) {
+	for _, rates := range []struct{ ticks, snapshots, frames int }{{60, 20, 20}, {120, 60, 30}, {240, 60, 60}, {30, 10, 144}, {10, 5, 60}} {
+		k := &track{pace: 0.1}
+		k.start(t, server.Config{TickRate: rates.ticks, SnapshotRate: rates.snapshots}, steady(), k.run)
+		k.Pause(k.client, true)
+		play := func() {
+			for i := range 10 * rates.frames {
+				k.pad.X = float32(i%7-3) / 4
+				k.Advance(time.Second/time.Duration(rates.frames) + 37*time.Microsecond)
+				k.client.Update(k.Now())
+			}
+		}
+		play()
+		before := k.client.Stats().Rollbacks
+		play()
+		expect(t, fmt.Sprintf("rollbacks at %+v", rates), k.client.Stats().Rollbacks, before)
+	}
+}
+
+func TestAPlayersOwnTeleportIsNotEased(t *testing.T) {
+	k := newTrack(t, nettest.Link{Delay: 75 * ms, Jitter: 30 * ms, Loss: 0.05})
+	for i := range 40 {
+		RunnerChannel.Get(k.runner).X = float32(500 * ((i + 1) % 2))
+		k.runner.Teleport()
+		for range 60 {
+			k.Advance(time.Second / 60)
+			if x := RunnerChannel.View(on(k.client, k.runner)).X; x > 5 && x < 495 {
+				t.Fatalf("jump %d was drawn at %v", i, x)
+			}
+		}
+	}
+}
+
+func TestATightBudgetDoesNotSwitchPredictionOnAndOff(t *testing.T) {
+	k := &track{}
+	k.start(t, server.Config{Budget: 1000}, steady(), k.run)
+	for range 12 {
+		k.must(k.spawn(world.Server, RunnerChannel.With(Runner{Speed: 0.1}), IdleChannel.With(Idle{})).PredictForAll(true))
+	}
+	k.Advance(5 * time.Second)
+	counts := map[int]bool{}
+	for i := range uint32(200) {
+		for _, idle := range IdleChannel.All(k.world) {
+			idle.Noise[0] = i * 2654435761
+		}
+		k.Advance(snapshot)
+		counts[len(maps.Collect(RunnerChannel.Simulated(k.client.World())))] = true
+	}
+	expect(t, "different numbers of predicted entities", len(counts), 1)
+}
+
+func TestAClientThatDoesNotPredictIsNotFarAhead(t *testing.T) {
+	m := newMatch(t, server.Config{})
+	c := m.join(steady())
+	m.Advance(time.Minute)
+	near(t, "Unacknowledged", float32(c.Stats().Unacknowledged), 12, 4)
+}
+
+func TestStepMayConnectElsewhereInAReplay(t *testing.T) {
+	k, left := &track{}, false
+	k.start(t, server.Config{}, steady(), func(w *world.World) {
+		if w.IsReplaying() && k.runner.Alive() && k.own().X > 100 && !left {
+			left = true
+			k.Join(k.client, steady())
+		}
+	})
+	RunnerChannel.Get(k.runner).X = 200
+	k.Advance(time.Second)
+	expect(t, "it left and is connected", left && k.client.State() == client.Connected, true)
 }

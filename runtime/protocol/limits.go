@@ -49,6 +49,8 @@ const (
 	HandshakeTimeout = 10 * time.Second
 	// MaxTickRate is the most ticks a second.
 	MaxTickRate = 1000
+	// MaxStride is the snapshots from one record of an entity to the next, at the lowest level of detail.
+	MaxStride = 4
 	// History is how many snapshots a state can serve as a baseline for.
 	History = 32
 )

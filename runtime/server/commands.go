@@ -63,7 +63,7 @@ func (s *Server) acceptCommands(p *peer, newest world.Tick) {
 	now := s.store.Tick
 	lead := int64(newest - now)
 	// The clock is judged by the oldest command that is news: lost packets make that one later.
-	oldestNew := newest
+	oldestNew, news := newest, false
 	for _, run := range s.commands.runs {
 		cell, _ := s.visibleCell(p, run.table, run.entity)
 		switch {
@@ -78,11 +78,16 @@ func (s *Server) acceptCommands(p *peer, newest world.Tick) {
 		default:
 			for i := range run.count {
 				if tick := newest + world.Tick(i+1-run.count); s.acceptCommand(p, cell, tick, s.commands.lanesOf(run, i)) {
-					oldestNew = min(oldestNew, tick)
+					oldestNew, news = min(oldestNew, tick), true
 					cell.Input().SetLag(tick, run.lags[i])
 				}
 			}
 		}
+	}
+	if behind := int64(p.newestTick - newest); behind <= 0 || behind >= protocol.CommandWindow {
+		p.newestTick = newest
+	} else if !news {
+		return // it was overtaken, and nothing waited for it
 	}
 	if lead = int64(oldestNew - now); !p.timing.Present || lead < p.timing.Lead {
 		p.timing = frame.Timing{Present: true, Lead: lead}
@@ -117,7 +122,7 @@ func (s *Server) advanceCommands() {
 			if s.store.Drives(cell.Entity) {
 				input.Put(s.store.Tick, input.Intent)
 			}
-			input.Advance(s.store)
+			input.Advance(s.store, cell.Entity.Owner)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/netgen-go/netgen/runtime/internal/frame"
 	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
@@ -15,12 +16,20 @@ type group struct {
 	// since is when it last changed. acked says that the client has had it since then.
 	since store.Snapshot
 	acked bool
+	// squeezed is how far its room is below the most. It gives way at once and eases
+	// slowly, since each entity that comes or goes jumps between the past and the present.
+	squeezed int
 }
+
+// groupRegrowth is how many bytes of room a group regains in a snapshot.
+const groupRegrowth = 2
 
 // renewGroup encodes the group: the client's own entities first, and then others while there is room.
 func (e *encoder) renewGroup(p *peer, budget int) {
 	w, entry := &e.group, &e.groupEntry
 	w.Reset()
+	g := &p.group
+	g.squeezed = max(g.squeezed-groupRegrowth, frame.MaxGroupBytes-budget, 0)
 	for _, own := range [...]bool{true, false} {
 		for slot := range p.predicted.All() {
 			v := &p.views[slot]
@@ -28,13 +37,13 @@ func (e *encoder) renewGroup(p *peer, budget int) {
 				continue
 			}
 			// A tight budget leaves out the others, and never the player's own.
-			if size := (w.Len() + entry.Len() + 7) / 8; size <= frame.MaxGroupBytes && (own || size <= budget) {
+			if size := (w.Len() + entry.Len() + 7) / 8; size <= frame.MaxGroupBytes && (own || size <= frame.MaxGroupBytes-g.squeezed) {
 				w.Splice(entry, 0, entry.Len())
 			}
 		}
 	}
-	if !bytes.Equal(w.Bytes(), p.group.bytes) {
-		p.group = group{bytes: append(p.group.bytes[:0], w.Bytes()...), since: e.now}
+	if !bytes.Equal(w.Bytes(), g.bytes) {
+		g.bytes, g.since, g.acked = append(g.bytes[:0], w.Bytes()...), e.now, false
 	}
 }
 
@@ -43,6 +52,11 @@ func (e *encoder) writeGroupEntry(p *peer, v *view) (ok bool) {
 	w.Reset()
 	w.Count(uint64(v.entity.ID))
 	w.Bool(v.fields.Owner())
+	// The stream says so too, but may be overtaken by this.
+	jumped := v.entity.TeleportedAt != 0 && e.now-v.entity.TeleportedAt < protocol.History
+	if w.Bool(jumped); jumped {
+		w.Count(uint64(e.now - v.entity.TeleportedAt))
+	}
 	last := -1
 	for c := range v.cells {
 		if !c.Channel.Reconciled() {

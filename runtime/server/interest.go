@@ -10,6 +10,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/internal/bitset"
 	"github.com/netgen-go/netgen/runtime/internal/grid"
 	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
@@ -170,7 +171,7 @@ func (sp *space) skipAt(squared float32) uint8 {
 	case squared <= sp.Half*sp.Half:
 		return 1
 	default:
-		return 3
+		return protocol.MaxStride - 1
 	}
 }
 

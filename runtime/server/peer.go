@@ -37,8 +37,9 @@ type peer struct {
 	// withItems is its datagrams that carried items, so that a duplicate runs nothing twice.
 	withItems frame.Received
 	// timing is about the latest of its ticks since the last snapshot, which is timedTick.
-	timing    frame.Timing
-	timedTick world.Tick
+	timing     frame.Timing
+	timedTick  world.Tick
+	newestTick world.Tick // that any of its datagrams has had
 	// datagramCredit holds datagrams to their half of the budget while the stream wants the other.
 	datagramCredit int
 
@@ -172,6 +173,7 @@ func (s *Server) leave(id world.Peer, reason error) {
 		return
 	}
 	s.store.TogglePeers(id)
+	delete(s.store.Lags, id)
 	if delete(s.store.Focus, id); s.space != nil {
 		delete(s.space.eyes, id)
 	}

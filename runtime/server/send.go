@@ -63,7 +63,7 @@ func (e *encoder) prepare(p *peer) {
 	if out.budget-left == p.outbox.Waiting() {
 		p.datagramCredit = half
 	}
-	e.renewGroup(p, out.budget/2)
+	e.renewGroup(p, half)
 	items := p.group.size() + p.link.Unreliable.Fit(max(left/2, frame.MaxItemBytes))
 	if e.chosen = e.chosen[:0]; p.datagramCredit > 0 {
 		e.choose(p, left-items)

@@ -94,7 +94,7 @@ func (c *Channel[T]) All(w *World) iter.Seq2[Entity, *T] {
 			return
 		}
 		for cell := range table.Cells() {
-			if !cell.Entity.Unborn && !yield(Entity(cell.Entity.Ref()), store.Value[T](cell)) {
+			if !cell.Entity.Unborn && !cell.Undrawn && !yield(Entity(cell.Entity.Ref()), store.Value[T](cell)) {
 				return
 			}
 		}

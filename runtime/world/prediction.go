@@ -117,5 +117,6 @@ func (m *Message[M]) Play(cause Entity, v M) error {
 //
 // It moves interpolate and reconcile channels, except those that the player
 // predicts. A client moves them to where it is drawing them, so that both ends see
-// the same. For a host's own player or a bot it only runs look.
+// the same. [Channel.All] leaves out what had yet to appear. For a host's own
+// player or a bot it only runs look.
 func (w *World) Rewind(viewer Entity, look func()) { w.core().Rewind(viewer.ref().Live(), look) }

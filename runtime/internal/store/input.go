@@ -24,8 +24,6 @@ type Input struct {
 	Current, Previous []uint32
 	// Intent is what this machine last set, which holds until it sets another.
 	Intent []uint32
-	// Lag is how far in the past the player saw others when they made the current command, in [LagUnits].
-	Lag uint16
 
 	ring [protocol.CommandWindow]stamped
 	// last is the newest command that was sent for a tick that has come.
@@ -104,10 +102,10 @@ func (in *Input) Apply(tick protocol.Tick) {
 }
 
 // Advance makes a tick's command current.
-func (in *Input) Advance(w *World) {
+func (in *Input) Advance(w *World, owner protocol.Peer) {
 	if lanes := in.At(w.Tick); lanes != nil {
 		in.last.set(w.Tick, lanes)
-		in.Lag = in.ring[w.Tick%protocol.CommandWindow].lag
+		w.Lags[owner] = in.LagAt(w.Tick)
 	}
 	if in.last.lanes == nil || w.Tick-min(in.last.tick, w.Tick) > w.Ticks(repeatFor) {
 		in.Previous, in.Current = assign(in.Previous, in.Current), nil

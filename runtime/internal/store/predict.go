@@ -26,6 +26,8 @@ type prediction struct {
 	BornAt protocol.Tick
 	// Unborn says that a replay has gone back to before the spawn.
 	Unborn bool
+	// Overdue says that the server has passed its tick without making one like it, so a replay may make it later.
+	Overdue bool
 	// Wrong counts the snapshots running in which it was mispredicted.
 	Wrong int
 	// BenchedUntil is when a client tries predicting it again.
@@ -75,7 +77,7 @@ func (e *Entity) Ghost() bool { return IsGhost(e.ID) }
 func IsGhost(id protocol.ID) bool { return id >= firstGhost }
 
 // SpawnCaused makes the entity that cause spawns on this tick, on either end. In a
-// replay it returns the one that the tick made before, with no channels.
+// replay it returns the one that was made before.
 func (w *World) SpawnCaused(cause *Entity) (e *Entity, err error) {
 	switch {
 	case w.IsServer:
@@ -85,7 +87,7 @@ func (w *World) SpawnCaused(cause *Entity) (e *Entity, err error) {
 	case w.Phase != Stepping || cause.Owner != w.Local:
 		return nil, fmt.Errorf("%w, or a client in Step for an entity that it owns", ErrNotServer)
 	default:
-		if at := slices.IndexFunc(w.Ghosts, func(g *Entity) bool { return g.Unborn && g.Cause == cause.ID }); at >= 0 {
+		if at := slices.IndexFunc(w.Ghosts, func(g *Entity) bool { return w.Replaying && (g.Unborn || g.Overdue) && g.Cause == cause.ID }); at >= 0 {
 			e = w.Ghosts[at]
 			break
 		}
@@ -93,7 +95,7 @@ func (w *World) SpawnCaused(cause *Entity) (e *Entity, err error) {
 		e = w.Create(firstGhost+w.lastGhost, cause.Owner)
 		e.Predicted, w.Ghosts = true, append(w.Ghosts, e)
 	}
-	e.Cause, e.BornAt, e.Unborn = cause.ID, w.Tick, false
+	e.Cause, e.BornAt, e.Unborn, e.Overdue = cause.ID, w.Tick, false, false
 	return e, nil
 }
 
@@ -110,6 +112,16 @@ func (w *World) Adopt(id, cause protocol.ID, bornAt protocol.Tick) *Entity {
 	}
 	e := w.Ghosts[best]
 	w.Ghosts = slices.Delete(w.Ghosts, best, best+1)
+	for _, g := range w.Ghosts {
+		if g.Cause == e.ID {
+			g.Cause = id
+		}
+	}
+	for i := range w.effects {
+		if w.effects[i].cause == e.ID {
+			w.effects[i].cause = id
+		}
+	}
 	delete(w.byID, e.ID)
 	e.ID, w.byID[id], w.entities.unsorted = id, e, true
 	for _, c := range e.Cells {

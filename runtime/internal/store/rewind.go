@@ -2,6 +2,7 @@ package store
 
 import (
 	"math"
+	"slices"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
@@ -28,16 +29,11 @@ func (w *World) Rewind(viewer *Entity, fn func()) {
 }
 
 // lagOf returns how many ticks behind this one the owner of viewer saw the world.
-func (w *World) lagOf(viewer *Entity) (lag float64) {
+func (w *World) lagOf(viewer *Entity) float64 {
 	if viewer == nil || w.Drives(viewer) {
 		return 0
 	}
-	for _, c := range viewer.Cells {
-		if c.input != nil {
-			lag = max(lag, float64(c.input.Lag)/LagUnits)
-		}
-	}
-	return min(lag, float64(w.MaxRewind))
+	return min(float64(w.Lags[viewer.Owner])/LagUnits, float64(w.MaxRewind))
 }
 
 // smoothed visits the cells that are drawn between their values.
@@ -80,33 +76,58 @@ func (w *World) rewindTo(snapshot float64, viewer protocol.Peer) {
 }
 
 func (c *Cell) rewindTo(snapshot float64, viewer protocol.Peer) {
-	if c.fresh || c.Channel.Reconciled() && c.Entity.PredictedBy(viewer) || c.Channel.Writable() && c.Entity.Owner == viewer {
+	if c.Channel.Reconciled() && c.Entity.PredictedBy(viewer) || c.Channel.Writable() && c.Entity.Owner == viewer {
 		return
 	}
 	w := c.Table.world
+	w.rewound = append(w.rewound, c)
 	oldest := max(c.bornAt, w.Swept-min(w.Swept, protocol.History-1))
+	if c.fresh || snapshot < float64(c.bornAt) {
+		c.value.rewind(nil, nil, 0)
+		return
+	}
 	at := min(max(snapshot, float64(oldest)), float64(w.Swept))
 	from, to, t := Snapshot(at), Snapshot(math.Ceil(at)), at-math.Floor(at)
+	if pace := Snapshot(c.pace() / w.SnapshotTicks); pace > 0 {
+		// The player was drawing it on the way to the value that it had last changed to.
+		for to = from; to > oldest && from-to < pace && slices.Equal(c.LanesAt(to-1), c.LanesAt(to)); {
+			to--
+		}
+		from, t = max(to-1, oldest), min((at-float64(to))/float64(pace), 1)
+	}
 	if to == c.Entity.TeleportedAt {
 		t = 0
 	}
 	c.value.rewind(c.LanesAt(from), c.LanesAt(to), t)
-	w.rewound = append(w.rewound, c)
+}
+
+// present is what a rewind has replaced.
+type present[T any] struct {
+	v       T
+	undrawn bool
+}
+
+func (c *typedCell[T]) keepPresent() {
+	c.values.present = append(c.values.present, present[T]{c.v, c.Undrawn})
 }
 
 func (c *typedCell[T]) rewindToView() {
-	c.values.present = append(c.values.present, c.v)
-	if shown := c.view(); shown != nil {
+	c.keepPresent()
+	shown := c.view()
+	if c.Undrawn = shown == nil; !c.Undrawn {
 		c.v = *shown
 	}
 }
 
+// rewind moves the value to a point between two states, or with none hides it.
 func (c *typedCell[T]) rewind(a, b []uint32, t float64) {
-	c.values.present = append(c.values.present, c.v)
-	c.values.blend(&c.v, a, b, a, t, wire.Whole)
+	c.keepPresent()
+	if c.Undrawn = a == nil; !c.Undrawn {
+		c.values.blend(&c.v, a, b, a, t, wire.Whole)
+	}
 }
 
 func (c *typedCell[T]) unwind() {
-	t := c.values
-	c.v, t.present = t.present[len(t.present)-1], t.present[:len(t.present)-1]
+	t, last := c.values, len(c.values.present)-1
+	c.v, c.Undrawn, t.present = t.present[last].v, t.present[last].undrawn, t.present[:last]
 }

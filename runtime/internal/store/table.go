@@ -41,6 +41,8 @@ type Cell struct {
 	Index   int32         // the entity's
 	fresh   bool          // nobody has been told of it yet
 	removed bool
+	// Undrawn says, during a rewind, that the player had yet to see it.
+	Undrawn bool
 
 	Entity  *Entity
 	bornAt  Snapshot

@@ -55,7 +55,7 @@ type typedValues[T any] struct {
 	packer       wire.Packer
 	staged, a, b T
 	state        wire.State
-	present      []T // the live values that a rewind has replaced
+	present      []present[T]
 }
 
 type typedCell[T any] struct {

@@ -40,6 +40,14 @@ type sample struct {
 	lanes []uint32
 }
 
+// SampleLate notes lanes that the server had at a tick, though later ones have come.
+func (c *Cell) SampleLate(tick protocol.Tick, lanes []uint32) {
+	at := slices.IndexFunc(c.samples, func(s sample) bool { return s.tick >= tick })
+	if at > 0 && c.samples[at].tick != tick && len(c.samples) < maxSamples {
+		c.samples = slices.Insert(c.samples, at, sample{tick, slices.Clone(lanes)})
+	}
+}
+
 // Sample notes that the cell's state is the server's at a tick. A cut is not glided to.
 func (c *Cell) Sample(tick protocol.Tick, cut bool) {
 	if !c.Channel.Smoothed() {
@@ -48,8 +56,11 @@ func (c *Cell) Sample(tick protocol.Tick, cut bool) {
 	w := c.Table.world
 	if n := len(c.samples); n > 0 {
 		last, from := c.samples[n-1], tick-min(tick, w.Ticks(longestGlide))
+		if c.Channel.Policy.Interval > 0 && !cut && slices.Equal(last.lanes, c.State.Lanes) {
+			return // it is the last change again, and does not say that it stood still since
+		}
 		// What stood still set off at most one period ago, however long ago it was last heard of.
-		if period := max(w.SnapshotTicks, w.Ticks(c.Channel.Policy.Interval)); n == 1 || c.Channel.Policy.Interval > 0 || slices.Equal(last.lanes, c.samples[n-2].lanes) {
+		if period := max(w.SnapshotTicks, c.pace()); n == 1 || c.Channel.Policy.Interval > 0 || slices.Equal(last.lanes, c.samples[n-2].lanes) {
 			from = tick - min(tick, period)
 		}
 		if cut {
@@ -62,10 +73,25 @@ func (c *Cell) Sample(tick protocol.Tick, cut bool) {
 	c.addSample(tick, c.State.Lanes)
 }
 
+// pace returns the ticks between the changes of a channel with an interval, or else 0.
+func (c *Cell) pace() protocol.Tick {
+	w := c.Table.world
+	return (w.Ticks(c.Channel.Policy.Interval) + w.SnapshotTicks - 1) / w.SnapshotTicks * w.SnapshotTicks
+}
+
+// past returns the tick at which the cell is drawn. One with an interval waits that much longer for something to move towards.
+func (c *Cell) past() float64 {
+	past := c.Table.world.Frame.Past
+	if c.Channel.Policy.Interval == 0 || len(c.samples) == 0 {
+		return past
+	}
+	return max(past-float64(c.pace()), min(past, float64(c.samples[0].tick)))
+}
+
 func (c *Cell) addSample(tick protocol.Tick, lanes []uint32) {
 	var spare []uint32
 	// Two from before the past are enough to extrapolate from.
-	if len(c.samples) == maxSamples || len(c.samples) > 3 && float64(c.samples[2].tick) < c.Table.world.Frame.Past {
+	if len(c.samples) == maxSamples || len(c.samples) > 3 && float64(c.samples[2].tick) < c.past() {
 		spare = c.samples[0].lanes
 		c.samples = slices.Delete(c.samples, 0, 1)
 	}
@@ -75,8 +101,8 @@ func (c *Cell) addSample(tick protocol.Tick, lanes []uint32) {
 // between returns the two samples to draw from, the one whose discrete fields hold, and
 // how far the past is from a to b. It returns nil before the first sample.
 func (c *Cell) between() (a, b, holding []uint32, t float64) {
-	w := c.Table.world
-	next, _ := slices.BinarySearchFunc(c.samples, w.Frame.Past, func(s sample, past float64) int {
+	w, past := c.Table.world, c.past()
+	next, _ := slices.BinarySearchFunc(c.samples, past, func(s sample, past float64) int {
 		if float64(s.tick) <= past {
 			return -1
 		}
@@ -85,13 +111,15 @@ func (c *Cell) between() (a, b, holding []uint32, t float64) {
 	if next == 0 {
 		return nil, nil, nil, 0
 	}
-	from, past := c.samples[next-1], w.Frame.Past
+	from := c.samples[next-1]
 	to := from
 	switch {
 	case next < len(c.samples):
 		to = c.samples[next]
-	case next > 1 && c.Channel.Policy.Interval == 0:
-		from, past = c.samples[next-2], min(past, float64(to.tick+w.Ticks(extrapolateFor)))
+	case next > 1 && c.Channel.Extrapolated():
+		// What is heard of rarely, at a low level of detail, carries on until it is next due.
+		from = c.samples[next-2]
+		past = min(past, float64(to.tick+max(w.Ticks(extrapolateFor), min(to.tick-from.tick, protocol.MaxStride*w.SnapshotTicks))))
 	}
 	if to.tick == from.tick {
 		return to.lanes, to.lanes, to.lanes, 0
@@ -159,7 +187,7 @@ func (c *typedCell[T]) view() *T {
 		}
 	} else if a, b, holding, t := c.between(); a != nil {
 		c.values.blend(&m.shown, a, b, holding, t, c.Entity.ViewFor(w.Local))
-	} else if !m.easing && !c.Entity.Predicted {
+	} else if !m.easing && !c.Entity.Predicted && c.Entity.Cause == 0 {
 		return nil
 	}
 	if m.easing {
@@ -205,6 +233,9 @@ func (e *Entity) Teleport() {
 	if e.jumpedAt = w.Tick; w.IsServer {
 		e.TeleportedAt = w.NextSnapshot()
 		e.restructure()
+		for _, c := range e.Cells {
+			c.due = 0 // the jump must not wait for an interval
+		}
 	}
 	e.StopEasing()
 }

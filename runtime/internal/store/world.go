@@ -46,7 +46,9 @@ type World struct {
 	SnapshotTicks protocol.Tick
 	Swept         Snapshot
 	MaxRewind     protocol.Tick
-	Frame         Frame
+	// Lags has how far in the past each player saw others when they made this tick's commands, in [LagUnits].
+	Lags  map[protocol.Peer]uint16
+	Frame Frame
 	// Replaying says that a client is running a tick again, and OwnOnly that nothing is predicted for all.
 	Replaying, OwnOnly bool
 	// Ghosts is what a client has spawned ahead of the server.
@@ -116,7 +118,8 @@ func New(p *Protocol, isServer bool, report func(error)) (*World, error) {
 	}
 	w := &World{
 		Protocol: p, IsServer: isServer, Report: report, lastID: RootID,
-		tableOf: map[*Channel]*Table{}, byID: map[protocol.ID]*Entity{}, Focus: map[protocol.Peer][]EntityRef{},
+		tableOf: map[*Channel]*Table{}, byID: map[protocol.ID]*Entity{}, Lags: map[protocol.Peer]uint16{},
+		Focus: map[protocol.Peer][]EntityRef{},
 	}
 	w.Ref.world = w
 	for i, ch := range channels {

@@ -27,3 +27,10 @@ type Pose struct {
 type Token struct {
 	X float32 `net:"step=0.001,min=-1000,max=1000"`
 }
+
+// Drift is interpolated between rare changes.
+//
+//net:channel prediction=interpolate interval=250ms
+type Drift struct {
+	X float32 `net:"step=0.001,min=-1000,max=1000"`
+}
