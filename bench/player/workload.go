@@ -76,3 +76,6 @@ func (ps packets) size() int {
 	}
 	return total
 }
+
+// Players returns every sample, one player's after another's.
+func (w *Workload) Players() []Player { return w.players }

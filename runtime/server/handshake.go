@@ -51,6 +51,7 @@ func (s *Server) join(p *peer, message []byte) {
 	}
 	p.link = s.store.Exchange.AddClient(id)
 	p.channels, p.link.Methods = s.store.Dialects(minors)
+	p.current = slices.EqualFunc(minors, store.Packages(s.store.Protocol), func(minor int, pkg *store.Package) bool { return minor == pkg.Version().Minor })
 	p.commands = slices.DeleteFunc(slices.Clone(s.store.Commands), func(t *store.Table) bool { return !p.channels.Knows(t.Number) })
 	p.timed = len(p.commands) > 0 || slices.ContainsFunc(s.store.Tables, func(t *store.Table) bool { return t.Channel.Reconciled() && p.channels.Knows(t.Number) })
 	welcome := frame.Welcome{Peer: id, TickRate: s.config.TickRate, Interval: s.interval, Snapshot: uint64(last)}

@@ -94,9 +94,9 @@ func (sp *space) update(w *store.World) {
 	for _, e := range w.Restructured {
 		sp.place(e)
 	}
-	for _, c := range w.Changed {
-		if c.Table.Locates() && sp.placed[c.Index].cell == c {
-			sp.grid.Put(int(c.Index), c.Place())
+	for _, change := range w.Changed {
+		if sp.placed[change.Index].cell == change.Cell {
+			sp.grid.Put(int(change.Index), change.Place)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"github.com/netgen-go/netgen/runtime/internal/frame"
 	"github.com/netgen-go/netgen/runtime/internal/store"
-	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
 // maxInFlight is how far past its last acknowledgement a client is sent records.
@@ -55,14 +54,15 @@ func (l *datagramLog) add(at store.Snapshot) (frame.Header, *logEntry) {
 	return header, l.entry(l.sent)
 }
 
-// carry notes a record in the newest datagram.
-func (l *datagramLog) carry(e *logEntry, slot int) {
-	if l.carried-l.entries[l.head].first == uint64(len(l.slots)) {
+// carry notes the records of the newest datagram.
+func (l *datagramLog) carry(e *logEntry, records []choice) {
+	for int(l.carried-l.entries[l.head].first)+len(records) > len(l.slots) {
 		l.grow()
 	}
-	l.slots[l.carried&uint64(len(l.slots)-1)] = int32(slot)
-	l.carried++
-	e.count++
+	for i, c := range records {
+		l.slots[(l.carried+uint64(i))&uint64(len(l.slots)-1)] = int32(c.slot)
+	}
+	l.carried, e.count = l.carried+uint64(len(records)), int32(len(records))
 }
 
 func (l *datagramLog) grow() {
@@ -102,7 +102,7 @@ func (p *peer) confirmAll() {
 		if e := l.entry(seq); e.acked {
 			p.group.acked = p.group.acked || e.group && e.at >= p.group.since
 			for i := range uint64(e.count) {
-				p.views[l.slots[(e.first+i)&uint64(len(l.slots)-1)]].confirm(record{seq, e.at})
+				p.tracks[l.slots[(e.first+i)&uint64(len(l.slots)-1)]].confirm(record{seq, e.at})
 			}
 			e.count = 0
 		}
@@ -110,33 +110,5 @@ func (p *peer) confirmAll() {
 	// A datagram that has not arrived is kept for as long as an acknowledgement can still name it.
 	for l.news = 0; l.head < len(l.entries) && (l.entries[l.head].acked || l.oldest()+frame.Window <= l.acked.Seq); {
 		l.head++
-	}
-}
-
-func (v *view) confirm(r record) {
-	switch {
-	case v.reopen || r.at < v.openedAt: // it was for an earlier epoch of the slot
-	case r.seq > v.newer.seq:
-		v.newer, v.older = r, v.newer
-	case r.seq > v.older.seq:
-		v.older = r
-	}
-}
-
-// baselines returns the snapshots that a record sent now in a datagram is
-// predicted from, newer first. Zero is none. The client applies the same rule.
-func (p *peer) baselines(v *view, now store.Snapshot) (newer, older store.Snapshot) {
-	usable := func(r record) bool {
-		return r.seq != 0 && p.datagrams.acked.Seq-r.seq < frame.Window && now-r.at < protocol.History
-	}
-	switch {
-	case usable(v.older):
-		return v.newer.at, v.older.at
-	case usable(v.newer):
-		return v.newer.at, 0
-	case now-v.openedAt < protocol.History:
-		return v.openedAt, 0
-	default:
-		return 0, 0
 	}
 }

@@ -13,11 +13,7 @@ import (
 // so later changes coalesce. budget limits only the records, which can wait.
 func (e *encoder) compose(p *peer, budget int) {
 	for slot := range p.opening.All() {
-		switch v := &p.views[slot]; {
-		case v.reopen:
-		case v.readyAt <= p.read:
-			p.opening.Remove(slot)
-		case p.owesOnStream(slot, e.now):
+		if p.owesOnStream(slot, e.now) {
 			p.ordered.Add(slot)
 		}
 	}
@@ -40,38 +36,46 @@ func (e *encoder) compose(p *peer, budget int) {
 	p.framedAt, p.peers = e.now, peers
 }
 
+// noteRead lets datagrams carry the epochs that the client has read.
+func (p *peer) noteRead() {
+	for slot := range p.opening.All() {
+		if p.views[slot].readyAt <= p.read {
+			p.tracks[slot].unread = false
+			p.opening.Remove(slot)
+		}
+	}
+}
+
 // owesOnStream reports whether a record is due for an epoch that the client may not know yet.
 func (p *peer) owesOnStream(slot int, now store.Snapshot) bool {
-	v := &p.views[slot]
-	return v.entity != nil && !v.reopen && v.readyAt > p.read && p.pending.Has(slot) && v.isDue(slot, now) && v.weight() > 0
+	t := &p.tracks[slot]
+	return t.unread && !t.reopen && t.isDue(slot, now) && p.views[slot].weight(t) > 0
 }
 
 func (e *encoder) writeSlots(w *wire.Writer, p *peer, budget int) {
 	last := -1
 	for slot := range p.ordered.All() {
 		p.ordered.Remove(slot)
-		v := &p.views[slot]
+		v, t := &p.views[slot], &p.tracks[slot]
 		withRecord := w.Len() < 8*budget && p.owesOnStream(slot, e.now)
-		if v.entity != nil && !v.reopen && !withRecord && !v.changedOnStream(p.framedAt) {
+		if t.open && !t.reopen && !withRecord && !v.changedOnStream(p.framedAt) {
 			continue
 		}
 		w.Count(uint64(slot - last))
 		last = slot
 		switch {
-		case v.entity == nil:
+		case !t.open:
 			w.Bits(uint64(frame.OpClose), frame.OpBits)
-			v.told = false
+			t.told = false
 			p.free.Add(slot)
-		case v.reopen:
+		case t.reopen:
 			w.Bits(uint64(frame.OpOpen), frame.OpBits)
-			e.writeOpen(w, p, v)
+			e.writeOpen(w, p, v, t)
 			p.opening.Add(slot)
-			if e.opened = append(e.opened, slot); v.glides {
-				p.pending.Add(slot)
-			}
+			e.opened = append(e.opened, slot)
 		default:
 			w.Bits(uint64(frame.OpUpdate), frame.OpBits)
-			e.writeUpdate(w, p, v, withRecord)
+			e.writeUpdate(w, p, v, t, withRecord)
 		}
 	}
 	w.Count(0)
@@ -101,42 +105,50 @@ func writePeers(w *wire.Writer, before, after []world.Peer) {
 }
 
 // writeOpen starts an epoch: the entity's whole state, which voids every earlier baseline.
-func (e *encoder) writeOpen(w *wire.Writer, p *peer, v *view) {
+func (e *encoder) writeOpen(w *wire.Writer, p *peer, v *view, t *track) {
 	entity := v.entity
 	w.Int(int64(entity.ID - p.lastID))
 	w.Count(uint64(entity.Owner))
 	if w.Bool(entity.Prefab != 0); entity.Prefab != 0 {
 		w.Bits(uint64(entity.Prefab), 32)
 	}
-	w.Bool(v.told && entity.TeleportedAt > v.openedAt)
-	caused := entity.Cause != 0 && entity.Owner == p.id && !v.told
+	w.Bool(t.told && entity.TeleportedAt > t.openedAt)
+	caused := entity.Cause != 0 && entity.Owner == p.id && !t.told
 	if w.Bool(caused); caused {
 		w.Count(uint64(entity.Cause))
 		w.Count(uint64(e.server.store.Tick - entity.BornAt))
 	}
 	p.lastID = entity.ID
-	next := view{
-		entity: entity, shown: v.shown, fields: v.fields, skip: v.skip, index: v.index, link: v.link, extra: v.extra,
-		told: true, openedAt: e.now, streamed: [2]store.Snapshot{e.now},
-	}
-	last, unordered := -1, 0
+	last := -1
 	for c := range v.cells {
 		number := p.channels.Theirs(c.Table.Number)
 		w.Count(uint64(number - last))
 		last = number
 		e.writeState(w, c, &c.Table.Zero, p.fieldsOf(v, c))
-		if !c.Channel.Policy.OnStream() {
-			next.only, unordered = c, unordered+1
-			next.glides = next.glides || v.told && v.weightOf(c) > 0 && c.Channel.Extrapolated()
-		}
 	}
 	w.Count(0)
-	if *v = next; unordered > 1 {
+	p.beginEpoch(v, t, e.now)
+}
+
+func (p *peer) beginEpoch(v *view, t *track, now store.Snapshot) {
+	next := track{index: t.index, skip: t.skip, own: t.own, open: true, told: true, unread: true, plain: !t.own && p.current, openedAt: now}
+	count := 0
+	for i, c := range v.entity.Cells {
+		switch {
+		case c.Channel.Policy.OnStream():
+		case v.shown>>i&1 == 0:
+			next.plain = false
+		default:
+			v.only, count = c, count+1
+			next.glides = next.glides || t.told && c.Channel.Extrapolated() && v.weightOf(t, c) > 0
+		}
+	}
+	if *t, v.streamed = next, [2]store.Snapshot{now}; count > 1 {
 		v.only = nil
 	}
 }
 
-func (e *encoder) writeUpdate(w *wire.Writer, p *peer, v *view, withRecord bool) {
+func (e *encoder) writeUpdate(w *wire.Writer, p *peer, v *view, t *track, withRecord bool) {
 	for c := range v.cells {
 		if !c.Channel.Policy.OnStream() {
 			continue
@@ -161,5 +173,5 @@ func (e *encoder) writeUpdate(w *wire.Writer, p *peer, v *view, withRecord bool)
 		}
 	}
 	e.writeRecord(w, p, v, baselines[0], baselines[1])
-	v.streamed, v.sentAt = [2]store.Snapshot{e.now, v.streamed[0]}, e.now
+	v.streamed, t.sentAt = [2]store.Snapshot{e.now, v.streamed[0]}, e.now
 }

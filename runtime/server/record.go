@@ -11,9 +11,14 @@ type encoder struct {
 	server *Server // only to be read
 	now    store.Snapshot
 
-	base                       wire.Baseline
-	records                    wire.Writer // each starts on a byte
-	chosen                     []choice
+	base wire.Baseline
+	shared
+	chosen  []choice
+	missing []missing
+	// settled is the entities that some client has stopped looking out for, by index.
+	settled []int32
+	// fetched is the sum of what was read only to bring it into the cache.
+	fetched                    uint64
 	opened                     []int
 	group, groupEntry, payload wire.Writer
 	packer                     wire.Packer

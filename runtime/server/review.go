@@ -24,8 +24,9 @@ func (s *Server) updateViews() {
 			s.updateScope(p)
 		}
 	}
-	for _, c := range s.store.Changed {
-		s.spread(c)
+	s.viewers.moved.Clear()
+	for _, change := range s.store.Changed {
+		s.spread(change)
 	}
 	for _, e := range s.store.Logged {
 		s.viewers.each(int32(e.Index), func(p *peer, slot int) { p.logged.Add(slot) })
@@ -61,9 +62,9 @@ func (s *Server) updateScope(p *peer) {
 
 // reviewNear asks the rules about each entity that spatial interest allows.
 func (s *Server) reviewNear(p *peer) {
-	for slot := range p.views {
-		if v := &p.views[slot]; v.entity != nil && !s.space.unbound.Has(int(v.index)) {
-			s.review(p, v.entity, false)
+	for slot := range p.tracks {
+		if t := &p.tracks[slot]; t.open && !s.space.unbound.Has(int(t.index)) {
+			s.review(p, p.views[slot].entity, false)
 		}
 	}
 	for index := range s.space.unbound.All() {
@@ -92,12 +93,13 @@ func (s *Server) review(p *peer, e *store.Entity, restructured bool) {
 		}
 		slot = s.openView(p, e)
 	}
-	v, shown := &p.views[slot], e.ShownTo(p.id)&p.knownOf(e)
-	if v.skip = skip; seen && !restructured && shown == v.shown {
+	v, t, shown := &p.views[slot], &p.tracks[slot], e.ShownTo(p.id)&p.knownOf(e)
+	if t.skip = skip; seen && !restructured && shown == v.shown {
 		return
 	}
-	v.shown, v.fields, v.reopen, v.only = shown, e.ViewFor(p.id), true, nil
+	v.shown, v.fields, v.only, t.reopen, t.own = shown, e.ViewFor(p.id), nil, true, e.Owner == p.id
 	p.ordered.Add(slot)
+	p.pending.Add(slot)
 	if p.predicted.Remove(slot); (e.Owner == p.id || e.ForAll) && e.HasReconciled() {
 		p.predicted.Add(slot)
 	}
@@ -116,16 +118,23 @@ func (s *Server) overflow(p *peer, reason string) {
 }
 
 // spread queues a changed cell for each client that sees its entity.
-func (s *Server) spread(c *store.Cell) {
-	if !c.Channel.Policy.OnStream() {
-		// Whether the client may see the change is left to its own turn, when its view is in the cache.
-		s.viewers.each(c.Index, func(p *peer, slot int) { p.pending.Add(slot) })
+func (s *Server) spread(change store.Change) {
+	c, vs := change.Cell, &s.viewers
+	if change.OnStream {
+		now, bit := s.now(), uint64(1)<<slices.Index(c.Entity.Cells, c)
+		vs.each(change.Index, func(p *peer, slot int) {
+			if v := &p.views[slot]; v.shown&bit != 0 && c.ChangedFor(v.fields) == now {
+				p.ordered.Add(slot)
+			}
+		})
 		return
 	}
-	now, bit := s.now(), uint64(1)<<slices.Index(c.Entity.Cells, c)
-	s.viewers.each(c.Index, func(p *peer, slot int) {
-		if v := &p.views[slot]; v.shown&bit != 0 && c.ChangedFor(v.fields) == now {
-			p.ordered.Add(slot)
-		}
-	})
+	if change.Public {
+		vs.moved.Add(int(change.Index))
+	}
+	// Whether a client may see the change is left to its own turn, when its view is in the cache.
+	if vs.resting[change.Index] {
+		vs.resting[change.Index] = false
+		vs.each(change.Index, func(p *peer, slot int) { p.pending.Add(slot) })
+	}
 }

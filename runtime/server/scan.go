@@ -1,6 +1,8 @@
 package server
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/netgen-go/netgen/runtime/internal/grid"
@@ -39,16 +41,16 @@ func (s *Server) scan(p *peer) {
 	sp, sc := s.space, &s.scanner
 	sc.scans++
 	sc.marks = append(sc.marks, make([]uint64, len(sp.placed)-len(sc.marks))...)
-	for slot := range p.views {
-		v := &p.views[slot]
-		if v.entity == nil {
+	for slot := range p.tracks {
+		t := &p.tracks[slot]
+		if !t.open {
 			continue
 		}
 		var nearness store.Nearness
-		if nearness, v.skip = sp.judge(p, int(v.index), v.fields.Owner()); nearness == store.Far {
+		if nearness, t.skip = sp.judge(p, int(t.index), t.own); nearness == store.Far {
 			s.closeView(p, slot)
 		} else {
-			sc.marks[v.index] = sc.scans
+			sc.marks[t.index] = sc.scans
 		}
 	}
 	for _, eye := range p.eyes.at {
@@ -83,4 +85,16 @@ func (s interestOf) Visible(id world.Peer, visit func(*store.Entity)) {
 			}
 		}
 	}
+}
+
+// sortByPlace puts neighbours together, so that what both see is fetched into the cache once.
+func (sp *space) sortByPlace(peers []*peer) {
+	for _, p := range peers {
+		if len(p.eyes.at) > 0 {
+			p.place = grid.Point{X: p.eyes.at[0].X, Y: float32(math.Floor(float64(p.eyes.at[0].Y / (2 * sp.Radius))))}
+		}
+	}
+	slices.SortFunc(peers, func(a, b *peer) int {
+		return cmp.Or(cmp.Compare(a.place.Y, b.place.Y), cmp.Compare(a.place.X, b.place.X))
+	})
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"github.com/netgen-go/netgen/runtime/internal/bitset"
 	"github.com/netgen-go/netgen/runtime/internal/exchange"
+	"github.com/netgen-go/netgen/runtime/internal/grid"
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/wire"
 	"github.com/netgen-go/netgen/runtime/world"
@@ -24,9 +25,12 @@ type scope struct {
 
 	// channels is how its build numbers them, and which fields it has.
 	channels *exchange.Dialect
-	views    []view          // by slot
+	current  bool   // its build has all that the server's does
+	views    []view // by slot
+	tracks   []track
 	slotOf   map[int32]int32 // by entity index
 	eyes     *eyes           // nil without spatial interest
+	place    grid.Point      // its row and column, for sorting
 	group    group
 
 	// framedAt is the snapshot of the last message. The client's stream channels are as of then.
@@ -64,10 +68,10 @@ func (s *Server) openView(p *peer, e *store.Entity) int {
 		break
 	}
 	if p.free.Remove(slot); slot == len(p.views) {
-		p.views = append(p.views, view{})
+		p.views, p.tracks = append(p.views, view{}), append(p.tracks, track{})
 	}
 	index := int32(e.Index)
-	p.views[slot] = view{entity: e, index: index, link: s.viewers.add(index, p, slot)}
+	p.views[slot], p.tracks[slot] = view{entity: e, link: s.viewers.add(index, p, slot)}, track{index: index, open: true}
 	if p.slotOf[index] = int32(slot); len(e.Logs) > 0 {
 		p.logged.Add(slot)
 	}
@@ -75,13 +79,13 @@ func (s *Server) openView(p *peer, e *store.Entity) int {
 }
 
 func (s *Server) closeView(p *peer, slot int) {
-	v := &p.views[slot]
-	s.viewers.remove(v.index, v.link)
-	delete(p.slotOf, v.index)
+	v, t := &p.views[slot], &p.tracks[slot]
+	s.viewers.remove(t.index, v.link)
+	delete(p.slotOf, t.index)
 	for _, set := range [...]*bitset.Set{&p.pending, &p.opening, &p.logged, &p.predicted, &p.filtered} {
 		set.Remove(slot)
 	}
-	if *v = (view{told: v.told}); v.told {
+	if *v, *t = (view{}), (track{told: t.told}); t.told {
 		p.ordered.Add(slot)
 	} else {
 		p.ordered.Remove(slot)

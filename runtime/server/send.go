@@ -32,7 +32,16 @@ func (s *Server) send() {
 			p.parcel.room, c.peers = p.conn.Room(s.duration(protocol.Tick(s.interval))), append(c.peers, p)
 		}
 	}
+	if s.space != nil {
+		s.space.sortByPlace(c.peers)
+	}
 	c.encode()
+	for _, e := range c.encoders {
+		for _, index := range e.settled {
+			s.viewers.resting[index] = true
+		}
+		e.settled = e.settled[:0]
+	}
 	for _, p := range c.peers {
 		s.transmit(p)
 	}
@@ -43,8 +52,12 @@ func (s *Server) send() {
 // prepare spends one snapshot's budget on a client's parcel.
 func (e *encoder) prepare(p *peer) {
 	s, out := e.server, &p.parcel
-	e.now, out.ends = s.now(), out.ends[:0]
+	if out.ends = out.ends[:0]; e.now != s.now() || e.records.Len() > 8*maxSharedBytes {
+		e.now = s.now()
+		e.reset(s.viewers.moved.Len())
+	}
 	p.confirmAll()
+	p.noteRead()
 	share := int(min(int64(s.config.Budget)*int64(s.interval)/int64(s.config.TickRate), 1<<28)) + 1
 	p.credit = min(p.credit+share, share+share/2)
 	half := (min(share, out.room) + 1) / 2

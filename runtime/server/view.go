@@ -7,32 +7,19 @@ import (
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// view is one entity as one client knows it. What every record needs comes first, to share a cache line.
+// view, with the [track] of the same slot, is one entity as one client knows it.
 type view struct {
+	entity *store.Entity // nil once it is gone or hidden
 	// only is the one datagram channel that the client sees, or nil if there are several or none.
-	only *store.Cell
-	// newer and older are the last two records that the client is known to have.
-	newer, older record
-	openedAt     store.Snapshot
-	// sentAt is the last snapshot that had a record of it.
-	sentAt store.Snapshot
-	fields wire.View
-	skip   uint8 // snapshots between its records
-	reopen bool  // it needs a new epoch
-	told   bool  // the client has an entity in this slot
-	// glides says that the client was interpolating it when this epoch opened.
-	glides bool
-
+	only  *store.Cell
+	shown uint64 // a bit for each of its cells that the client sees
 	// readyAt is how much of the stream the client must have read to know this
-	// epoch. Until then records go on the stream; streamed is the last two.
+	// epoch, and streamed the last two records that went there.
 	readyAt  uint64
 	streamed [2]store.Snapshot
-	entity   *store.Entity // nil once it is gone or hidden
-	shown    uint64        // a bit for each of its cells that the client sees
-	extra    *extras       // nil for the many views that need none
-	urgency  uint32
-	index    int32 // the entity's
-	link     int32 // in Server.viewers
+	fields   wire.View
+	link     int32   // in Server.viewers
+	extra    *extras // nil for the many views that need none
 }
 
 // extras is what outlasts an epoch, for as long as the client sees the entity.
@@ -48,12 +35,6 @@ func (v *view) extras() *extras {
 	return v.extra
 }
 
-// record names an entity's state as it was sent in a datagram. Zero is none.
-type record struct {
-	seq uint64
-	at  store.Snapshot
-}
-
 // cells visits the cells that the client sees.
 func (v *view) cells(yield func(*store.Cell) bool) {
 	for shown := v.shown; shown != 0; shown &= shown - 1 {
@@ -64,35 +45,29 @@ func (v *view) cells(yield func(*store.Cell) bool) {
 }
 
 // weight returns the priority of the most urgent datagram channel that the client is owed, or 0 if it is owed none.
-func (v *view) weight() (most uint32) {
+func (v *view) weight(t *track) (most uint32) {
 	if v.only != nil {
-		return v.weightOf(v.only)
+		return v.weightOf(t, v.only)
 	}
 	for c := range v.cells {
 		if !c.Channel.Policy.OnStream() {
-			most = max(most, v.weightOf(c))
+			most = max(most, v.weightOf(t, c))
 		}
 	}
 	return most
 }
 
 // weightOf compares snapshots and never values: a change is owed until the client is sure to get a record from then or later.
-func (v *view) weightOf(c *store.Cell) uint32 {
-	changed, sure := c.ChangedFor(v.fields), max(v.newer.at, v.streamed[0])
-	if changed <= sure && c.Channel.Extrapolated() && (changed > v.openedAt || v.glides) {
+func (v *view) weightOf(t *track, c *store.Cell) uint32 {
+	changed, sure := c.ChangedFor(v.fields), max(t.newer.at, v.streamed[0])
+	if changed <= sure && c.Channel.Extrapolated() && (changed > t.openedAt || t.glides) {
 		// A second record says that it has stopped, where silence would not.
-		sure = max(min(v.newer.at, v.streamed[0]), v.older.at, v.streamed[1])
+		sure = max(min(t.newer.at, v.streamed[0]), t.older.at, v.streamed[1])
 	}
 	if changed <= sure {
 		return 0
 	}
 	return c.Channel.Policy.Priority.Weight()
-}
-
-// isDue applies the level of detail. The turns are staggered by slot, and one that was missed or not needed is not waited for again.
-func (v *view) isDue(slot int, now store.Snapshot) bool {
-	skip := store.Snapshot(v.skip)
-	return (now+store.Snapshot(slot))&skip == 0 || now-v.sentAt > skip+1
 }
 
 func (v *view) changedOnStream(since store.Snapshot) bool {

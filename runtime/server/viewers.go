@@ -1,11 +1,17 @@
 package server
 
+import "github.com/netgen-go/netgen/runtime/internal/bitset"
+
 // viewers leads from each entity to the views of it. The lists share one pool of
 // links, so that entities can come into view and go without allocating.
 type viewers struct {
 	first []int32  // by entity index
 	links []viewer // link 0 stands for none
 	free  int32
+	// resting says, by entity index, that some client is not already looking out for its changes.
+	resting []bool
+	// moved is the entities with a public change to a datagram channel in this snapshot.
+	moved bitset.Set
 }
 
 type viewer struct {
@@ -16,7 +22,7 @@ type viewer struct {
 // cover makes room for an entity index.
 func (vs *viewers) cover(index int) {
 	for len(vs.first) <= index {
-		vs.first = append(vs.first, 0)
+		vs.first, vs.resting = append(vs.first, 0), append(vs.resting, false)
 	}
 	if vs.links == nil {
 		vs.links = make([]viewer, 1)

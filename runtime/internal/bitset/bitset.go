@@ -34,6 +34,14 @@ func (s *Set) Remove(i int) {
 	}
 }
 
+// Clear removes every member.
+func (s *Set) Clear() {
+	if s.size > 0 {
+		clear(s.words)
+		s.size = 0
+	}
+}
+
 // Has reports whether i is a member.
 func (s *Set) Has(i int) bool { return i>>6 < len(s.words) && s.words[i>>6]>>(i&63)&1 != 0 }
 

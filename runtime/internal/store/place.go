@@ -27,13 +27,10 @@ func (w *World) Locate(p Position) bool {
 	return table != nil
 }
 
-// Locates reports whether the table's channel has a position.
-func (t *Table) Locates() bool { return t.locate != nil }
-
 // Located returns the cell that says where e is, or nil.
 func (e *Entity) Located() *Cell {
 	for _, c := range e.Cells {
-		if c.Table.Locates() {
+		if c.Table.locate != nil {
 			return c
 		}
 	}

@@ -4,9 +4,18 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/internal/grid"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
+
+// Change is a cell whose state has changed, with what replication asks of it, so that the cell need not be fetched again.
+type Change struct {
+	Cell             *Cell
+	Place            grid.Point // if its channel has a position
+	Index            int32
+	OnStream, Public bool
+}
 
 // Sweep quantises every value, once for all clients, and lists those that changed.
 func (w *World) Sweep(now Snapshot) {
@@ -54,7 +63,11 @@ func (c *Cell) sweep(now Snapshot) (news bool) {
 			c.noteChange(&c.State)
 		}
 		c.advance(next, now)
-		c.Table.world.Changed = append(c.Table.world.Changed, c)
+		change := Change{Cell: c, Index: c.Index, OnStream: c.Channel.Policy.OnStream(), Public: c.publicChangedAt == now}
+		if c.Table.locate != nil {
+			change.Place = c.Place()
+		}
+		c.Table.world.Changed = append(c.Table.world.Changed, change)
 	}
 	return true
 }

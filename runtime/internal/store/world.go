@@ -71,7 +71,7 @@ type World struct {
 	// Restructured is the entities spawned, despawned, or given other channels or
 	// another owner, and Changed the cells whose state changed, since the last snapshot.
 	Restructured []*Entity
-	Changed      []*Cell
+	Changed      []Change
 	// Logged is the entities whose retained logs changed since then.
 	Logged []*Entity
 	Faults Faults
