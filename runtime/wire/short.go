@@ -1,6 +1,8 @@
 package wire
 
-import "math/bits"
+import (
+	"math/bits"
+)
 
 // This file is the fast path of vector.go, for widths that need no escape. Each
 // function is small enough to inline, and looks up what would otherwise be a
@@ -14,9 +16,10 @@ func Reach(residual uint32) uint32 { return residual ^ residual<<1 }
 
 // placement says where the lanes of a vector go.
 type placement struct {
-	x, y, z      uint64 // one, shifted to the lane's position; 0 for a lane that is left out
-	bias         uint32
-	header, size uint16
+	x, y, z uint64 // one, shifted to the lane's position; 0 for a lane that is left out
+	// zero is the bits for zero residuals, which are the header and each lane's bias.
+	zero uint64
+	size uint
 }
 
 // extraction is the inverse of a placement. Its size is 0 for the escape.
@@ -28,13 +31,22 @@ type extraction struct {
 }
 
 // The tables are not written after they are built. Placements are indexed by the
-// width and, for three lanes, a bit for each that is not zero. Extractions are
+// width and, for three lanes, a bit for each that is zero. Extractions are
 // indexed by the next bits of the input.
 var (
 	place1, extract1 = buildTables(1)
 	place2, extract2 = buildTables(2)
 	place3, extract3 = buildTables(3)
+	// widths is by reach. Counting bits is slower on processors that the default amd64 build must allow for.
+	widths = buildWidths()
 )
+
+func buildWidths() (widths [Short]uint8) {
+	for reach := range uint(Short) {
+		widths[reach] = uint8(bits.Len(reach))
+	}
+	return widths
+}
 
 const (
 	widthMask  = 1<<maxWidthBits - 1
@@ -44,9 +56,12 @@ const (
 func buildTables(lanes int) (place [escape << 3]placement, extract [headerMask + 1]extraction) {
 	for index := range uint(len(place)) {
 		width, still := index%escape, uint(0)
+		if lanes == 3 {
+			width = index >> 3
+		}
 		header, headerSize := widthCode(width)
 		if lanes == 3 && width > 0 {
-			still = uint(bits.TrailingZeros(^(index/escape))+1) % 4
+			still = uint(bits.TrailingZeros(index|8)+1) % 4
 			header, headerSize = header|uint64(still)<<headerSize, headerSize+stillBits
 		}
 		var widths [4]uint
@@ -57,10 +72,9 @@ func buildTables(lanes int) (place [escape << 3]placement, extract [headerMask +
 		x, y, z := headerSize, headerSize+widths[1], headerSize+widths[1]+widths[2]
 		size := z + widths[3]
 		sent := func(lane int) uint64 { return uint64(min(widths[lane], 1)) }
-		place[index] = placement{
-			x: sent(1) << x, y: sent(2) << y, z: sent(3) << z,
-			bias: uint32(bias(width)), header: uint16(header), size: uint16(size),
-		}
+		p := &place[index]
+		p.x, p.y, p.z = sent(1)<<x, sent(2)<<y, sent(3)<<z
+		p.zero, p.size = header+bias(width)*(p.x+p.y+p.z), size
 		for next := header; next <= headerMask; next += 1 << headerSize {
 			extract[next] = extraction{
 				xMask: 1<<widths[1] - 1, yMask: 1<<widths[2] - 1, zMask: 1<<widths[3] - 1,
@@ -75,21 +89,21 @@ func buildTables(lanes int) (place [escape << 3]placement, extract [headerMask +
 // Short1 returns the bits of a vector of one short residual, for [Writer.Put].
 // reach is the [Reach] of every lane, or-ed together.
 func Short1(reach, x uint32) (code uint64, size uint) {
-	p := &place1[bits.Len32(reach)]
-	return uint64(p.header) + uint64(x+p.bias)*p.x, uint(p.size)
+	p := &place1[widths[reach]]
+	return p.zero + uint64(int32(x))*p.x, p.size
 }
 
 // Short2 is [Short1] for two residuals.
 func Short2(reach, x, y uint32) (code uint64, size uint) {
-	p := &place2[bits.Len32(reach)]
-	return uint64(p.header) + uint64(x+p.bias)*p.x + uint64(y+p.bias)*p.y, uint(p.size)
+	p := &place2[widths[reach]]
+	return p.zero + uint64(int32(x))*p.x + uint64(int32(y))*p.y, p.size
 }
 
 // Short3 is [Short1] for three residuals.
 func Short3(reach, x, y, z uint32) (code uint64, size uint) {
-	// A short residual's low 16 bits are zero only if it is; minus them then has no high bit set.
-	p := &place3[uint32(bits.Len32(reach))+(-(x&0xffff)&(1<<29)|-(y&0xffff)&(1<<30)|-(z&0xffff)&(1<<31))>>25]
-	return uint64(p.header) + uint64(x+p.bias)*p.x + uint64(y+p.bias)*p.y + uint64(z+p.bias)*p.z, uint(p.size)
+	// Only zero, less one, has the top bit set.
+	p := &place3[uint64(widths[reach])<<3+(uint64(x)-1)>>63+(uint64(y)-1)>>63*2+(uint64(z)-1)>>63*4]
+	return p.zero + uint64(int32(x))*p.x + uint64(int32(y))*p.y + uint64(int32(z))*p.z, p.size
 }
 
 // Short1 reads a vector of one residual, given the result of [Reader.Peek]. If
