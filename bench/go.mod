@@ -6,7 +6,9 @@ require (
 	github.com/alecthomas/kong v1.17.0
 	github.com/google/go-cmp v0.7.0
 	github.com/netgen-go/netgen v0.0.0
+	github.com/planetscale/vtprotobuf v0.6.0
 	github.com/tinylib/msgp v1.6.5
+	google.golang.org/protobuf v1.36.12
 )
 
 require (
@@ -21,5 +23,7 @@ replace github.com/netgen-go/netgen => ../
 
 tool (
 	github.com/netgen-go/netgen/cmd/netgen
+	github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto
 	github.com/tinylib/msgp
+	google.golang.org/protobuf/cmd/protoc-gen-go
 )

@@ -2,12 +2,14 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"text/tabwriter"
+	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -16,55 +18,87 @@ import (
 )
 
 type options struct {
-	Traces string `type:"existingdir" help:"A folder of movement traces. Players move as in its rocket-*.csv.gz, or else synthetically."`
+	Traces string `type:"existingdir" placeholder:"DIR" help:"A folder of movement traces, as CSV, plain or gzipped. Timed players move as in the one named rocket, or else the first. The default is synthetic."`
 	JSON   bool   `help:"Print JSON and not a table."`
-	Rounds int    `default:"201" help:"How many passes each median is taken over."`
+	Rounds int    `default:"41" help:"How many passes each median is taken over."`
+}
+
+// Validate is called by kong.
+func (o options) Validate() error {
+	if o.Rounds < 2 {
+		return errors.New("--rounds must be at least 2")
+	}
+	return nil
 }
 
 type report struct {
-	Motion       string   `json:"motion"`
-	Codecs       []timing `json:"codecs"`
-	EncodeVsMsgp float64  `json:"encode_vs_msgp"`
-	DecodeVsMsgp float64  `json:"decode_vs_msgp"`
+	Motion       string  `json:"motion"`
+	EncodeVsMsgp float64 `json:"encode_vs_msgp"`
+	DecodeVsMsgp float64 `json:"decode_vs_msgp"`
+	replication
+	Codecs []timing `json:"codecs"`
+	Sizes  []sizes  `json:"sizes"`
 }
 
 func main() {
 	var opts options
 	command := kong.Parse(&opts, kong.Name("bench"))
-	command.FatalIfErrorf(run(opts, os.Stdout))
-}
-
-func run(opts options, out io.Writer) error {
-	name, motion, err := loadMotion(opts.Traces)
-	if err != nil {
-		return err
-	}
-	codecs, err := timeCodecs(player.NewWorkload(motion), max(opts.Rounds, 2))
-	if err != nil {
-		return err
-	}
-	msgp, lanes := codecs[0], codecs[1]
-	r := report{Motion: name, Codecs: codecs, EncodeVsMsgp: lanes.EncodeNs / msgp.EncodeNs, DecodeVsMsgp: lanes.DecodeNs / msgp.DecodeNs}
+	r, err := measure(context.Background(), opts)
+	command.FatalIfErrorf(err)
 	if opts.JSON {
-		return json.NewEncoder(out).Encode(r)
+		command.FatalIfErrorf(json.NewEncoder(os.Stdout).Encode(r))
+	} else {
+		command.FatalIfErrorf(r.print(os.Stdout))
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "A 16-field player (%s)\tbytes\tencode ns\tvs msgp\tdecode ns\tvs msgp\tallocations\n", name)
-	for _, c := range codecs {
-		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.2f\t%.1f\t%.2f\t%.0f\n",
-			c.Name, c.Bytes, c.EncodeNs, c.EncodeNs/msgp.EncodeNs, c.DecodeNs, c.DecodeNs/msgp.DecodeNs, c.Allocs)
-	}
-	return table.Flush()
 }
 
-func loadMotion(dir string) (string, *trace.Trace, error) {
+func measure(ctx context.Context, opts options) (r report, err error) {
+	traces, err := loadTraces(opts.Traces)
+	if err != nil {
+		return r, err
+	}
+	motion := traces[max(slices.IndexFunc(traces, func(t namedTrace) bool { return strings.HasPrefix(strings.ToLower(t.name), "rocket") }), 0)]
+	workload, err := player.NewWorkload(motion.Trace)
+	if err != nil {
+		return r, fmt.Errorf("%s: %w", motion.name, err)
+	}
+	if r.Codecs, err = timeCodecs(workload, opts.Rounds); err != nil {
+		return r, err
+	}
+	msgp, lanes := r.Codecs[0], r.Codecs[1]
+	r.Motion, r.EncodeVsMsgp, r.DecodeVsMsgp = motion.name, lanes.EncodeNs/msgp.EncodeNs, lanes.DecodeNs/msgp.DecodeNs
+	if r.replication, err = measureReplication(workload, opts.Rounds); err != nil {
+		return r, err
+	}
+	r.Sizes, err = measureSizes(ctx, traces, os.Stderr)
+	return r, err
+}
+
+type namedTrace struct {
+	name string
+	*trace.Trace
+}
+
+func loadTraces(dir string) (traces []namedTrace, err error) {
 	if dir == "" {
-		return "synthetic", trace.Synthetic(8, 6000, 1), nil
+		return []namedTrace{{"synthetic", trace.Synthetic(8, 6000, 1)}}, nil
 	}
-	names, err := filepath.Glob(filepath.Join(dir, "rocket-*.csv*"))
-	if err != nil || len(names) == 0 {
-		return "", nil, fmt.Errorf("%s has no rocket-*.csv.gz", dir)
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
 	}
-	motion, err := trace.Open(names[0])
-	return filepath.Base(names[0]), motion, err
+	for _, file := range files {
+		if !strings.HasSuffix(strings.TrimSuffix(strings.ToLower(file.Name()), ".gz"), ".csv") {
+			continue
+		}
+		movement, err := trace.Open(filepath.Join(dir, file.Name()))
+		if err != nil {
+			return nil, err
+		}
+		traces = append(traces, namedTrace{file.Name(), movement})
+	}
+	if len(traces) == 0 {
+		return nil, fmt.Errorf("%s has no .csv or .csv.gz file", dir)
+	}
+	return traces, nil
 }

@@ -1,11 +1,15 @@
 package player
 
-func (w *Workload) msgp() Codec {
+func (w *Workload) tuples() []Tuple {
 	tuples := make([]Tuple, len(w.players))
 	for i := range tuples {
 		tuples[i] = tupleOf(&w.players[i])
 	}
-	sent := w.newPackets()
+	return tuples
+}
+
+func (w *Workload) msgp() Codec {
+	tuples, sent := w.tuples(), w.newPackets()
 	var out Tuple
 	return Codec{
 		Name: "msgp tuple",

@@ -5,12 +5,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-
-	"github.com/netgen-go/netgen/examples/replay/trace"
 )
 
 func TestEveryCodecDeliversTheLastPlayer(t *testing.T) {
-	w := NewWorkload(trace.Synthetic(2, 200, 1))
+	w := Synthetic(2, 200)
 	want := w.players[len(w.players)-1]
 	if err := PlayerCodec.Quantize(&want); err != nil {
 		t.Fatal(err)
@@ -32,7 +30,7 @@ func TestEveryCodecDeliversTheLastPlayer(t *testing.T) {
 }
 
 func BenchmarkCodecs(b *testing.B) {
-	w := NewWorkload(trace.Synthetic(8, 6000, 1))
+	w := Synthetic(8, 6000)
 	for _, codec := range w.Codecs() {
 		run := func(name string, pass func() error) {
 			b.Run(codec.Name+"/"+name, func(b *testing.B) {

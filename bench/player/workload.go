@@ -2,6 +2,7 @@ package player
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/netgen-go/netgen/examples/replay/trace"
@@ -17,7 +18,7 @@ type Workload struct {
 
 // NewWorkload follows each player of a trace in turn. Traces have no weapons,
 // so each player switches weapon every ten seconds.
-func NewWorkload(t *trace.Trace) *Workload {
+func NewWorkload(t *trace.Trace) (*Workload, error) {
 	type sample struct {
 		trace.Row
 		tick int
@@ -27,6 +28,9 @@ func NewWorkload(t *trace.Trace) *Workload {
 		for _, row := range rows {
 			samples = append(samples, sample{row, tick})
 		}
+	}
+	if len(samples) < first(1) {
+		return nil, fmt.Errorf("it has %d rows of players, and timing needs %d", len(samples), first(1))
 	}
 	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(a.ID, b.ID) })
 	w := &Workload{}
@@ -38,7 +42,7 @@ func NewWorkload(t *trace.Trace) *Workload {
 			Flags: uint16(s.Flags), Slot: int8(slot), Weapon: int32(uint32(slot+1) * 0x9e3779b9), Tick: uint32(s.tick),
 		})
 	}
-	return w
+	return w, nil
 }
 
 func vec(v [3]float64) Vec3 { return Vec3{float32(v[0]), float32(v[1]), float32(v[2])} }
@@ -58,7 +62,7 @@ type Codec struct {
 
 // Codecs returns every contender, msgp first.
 func (w *Workload) Codecs() []Codec {
-	return []Codec{w.msgp(), w.netgenLanes(), w.netgenStructs()}
+	return []Codec{w.msgp(), w.netgenLanes(), w.netgenStructs(), w.vtprotobuf(), w.gob()}
 }
 
 // packets holds one buffer for every perPacket players.
@@ -79,3 +83,9 @@ func (ps packets) size() int {
 
 // Players returns every sample, one player's after another's.
 func (w *Workload) Players() []Player { return w.players }
+
+// Synthetic returns the workload of a synthetic trace.
+func Synthetic(cars, ticks int) *Workload {
+	w, _ := NewWorkload(trace.Synthetic(cars, max(ticks, first(1)), 1)) // it is long enough
+	return w
+}

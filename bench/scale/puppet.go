@@ -14,7 +14,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// Every client is 100 ms away, and loses 2% of packets each way.
+// A client is 100 ms away unless delays are mixed, and loses 2% of packets each way.
 const (
 	roundTripTicks = 6
 	loss           = 0.02
@@ -23,9 +23,10 @@ const (
 // puppet is a connection to a client that acknowledges as a real one does and decodes
 // nothing, so that a measurement holds the server's work and allocations alone.
 type puppet struct {
-	world  *world.World
-	random *rand.Rand
-	hello  []byte
+	world     *world.World
+	random    *rand.Rand
+	hello     []byte
+	roundTrip world.Tick
 
 	// inFlight is a ring of what was sent, until its acknowledgement is due.
 	inFlight     [256]packet
@@ -59,14 +60,14 @@ func (p *puppet) Receive() ([]byte, error) {
 func (p *puppet) Write(piece []byte) bool {
 	header, _ := binary.Uvarint(piece)
 	if p.sent.read += header >> 2; p.lost() {
-		p.stalledUntil = p.world.Tick() + 2*roundTripTicks
+		p.stalledUntil = p.world.Tick() + 2*p.roundTrip
 	}
 	return true
 }
 
 func (p *puppet) SendDatagram([]byte) {
 	if p.sent.seq++; !p.lost() {
-		p.sent.due = p.world.Tick() + roundTripTicks
+		p.sent.due = p.world.Tick() + p.roundTrip
 		p.inFlight[p.first+p.count] = p.sent
 		p.count++
 	}
@@ -105,6 +106,7 @@ type puppets struct {
 	world   *world.World
 	hello   []byte
 	waiting int
+	mixed   bool
 }
 
 func (*puppets) Transports() []string { return []string{"memory"} }
@@ -115,7 +117,11 @@ func (l *puppets) Accept() transport.Conn {
 		return nil
 	}
 	l.waiting--
-	return &puppet{world: l.world, random: rand.New(rand.NewPCG(2, uint64(l.waiting))), hello: l.hello}
+	p := &puppet{world: l.world, random: rand.New(rand.NewPCG(2, uint64(l.waiting))), hello: l.hello, roundTrip: roundTripTicks}
+	if l.mixed {
+		p.roundTrip = world.Tick(1 + p.random.IntN(2*roundTripTicks))
+	}
+	return p
 }
 
 // AddPuppets has clients join that only acknowledge.
@@ -127,6 +133,6 @@ func (w *World) AddPuppets(count int) error {
 	var listener memory.Listener
 	c.Connect(&listener)
 	hello, err := listener.Accept().Receive()
-	w.Listen(&puppets{w.World(), hello, count})
+	w.Listen(&puppets{w.World(), hello, count, w.scene.MixedDelays})
 	return err
 }

@@ -2,12 +2,10 @@ package scale
 
 import (
 	"math"
-	"os"
 	"testing"
 	"time"
 
 	"github.com/netgen-go/netgen/bench/player"
-	"github.com/netgen-go/netgen/examples/replay/trace"
 	"github.com/netgen-go/netgen/runtime/client"
 	"github.com/netgen-go/netgen/runtime/nettest"
 )
@@ -19,7 +17,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func synthetic() []player.Player { return player.NewWorkload(trace.Synthetic(8, 6000, 1)).Players() }
+func synthetic() []player.Player { return player.Synthetic(8, 6000).Players() }
 
 func TestPuppetsAreSentWhatRealClientsAre(t *testing.T) {
 	const clients, snapshots = 5, 200
@@ -48,13 +46,7 @@ func TestPuppetsAreSentWhatRealClientsAre(t *testing.T) {
 }
 
 func BenchmarkReplication(b *testing.B) {
-	motion := synthetic()
-	if name := os.Getenv("TRACE"); name != "" {
-		recorded, err := trace.Open(name)
-		must(b, err)
-		motion = player.NewWorkload(recorded).Players()
-	}
-	w, err := Warm(Scene{Movers: 10_000, InView: 200, Workers: 1}, 200, 100, motion)
+	w, err := Warm(Scene{Movers: 10_000, InView: 200, Workers: 1}, 200, 100, synthetic())
 	must(b, err)
 	before, took := w.Totals(), time.Duration(0)
 	b.ReportAllocs()

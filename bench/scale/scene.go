@@ -41,13 +41,16 @@ type Scene struct {
 	// InView is how many of them a client sees, on average.
 	InView int
 	// Detail turns on the default levels of detail. Without it all that is in view goes in every snapshot.
-	Detail  bool
-	Workers int
+	Detail bool
+	// MixedDelays gives each puppet its own round trip, from one tick to twelve.
+	MixedDelays bool
+	Workers     int
 }
 
 // World is a server whose movers each follow a recorded player, about a home of their own.
 type World struct {
 	*server.Server
+	scene  Scene
 	motion []player.Player
 	movers []mover
 	// unclaimed is the movers that are far enough from the edge to have a full view.
@@ -71,7 +74,7 @@ func NewWorld(scene Scene, motion []player.Player) (w *World, err error) {
 	if !scene.Detail {
 		interest.Full = 2 * radius
 	}
-	w = &World{motion: motion}
+	w = &World{scene: scene, motion: motion}
 	w.Server, err = server.New(Protocol, server.Config{
 		Interest: interest, Workers: scene.Workers, MaxPeers: scene.Movers, OnJoin: w.join,
 		OnError: func(err error) { w.failures = errors.Join(w.failures, err) },

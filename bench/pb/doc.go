@@ -1,0 +1,4 @@
+// Package pb holds the protobuf messages that netgen is measured beside.
+package pb
+
+//go:generate go run github.com/bufbuild/buf/cmd/buf@v1.75.0 generate
