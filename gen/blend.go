@@ -71,3 +71,20 @@ func (g *generator) apart(n *layout.Node, at place) block {
 	}
 	return block{jen.If(differ).Block(jen.Return(jen.True()))}
 }
+
+// same declares the function that lets the sweep pass over a value that nobody has changed.
+func (g *generator) same(s *schema.Struct) {
+	var differs func(*layout.Node, place) block
+	differs = func(n *layout.Node, at place) block {
+		a, b := at.in("a").code(), at.in("b").code()
+		switch n.Kind {
+		case layout.Quat:
+			return at.eachField(n, differs)
+		case layout.Float:
+			return block{jen.If(jen.Op("!").Add(g.wire("SameFloat")).Call(a, b)).Block(jen.Return(jen.False()))}
+		default:
+			return block{jen.If(a.Op("!=").Add(b)).Block(jen.Return(jen.False()))}
+		}
+	}
+	g.function(s, "_same", value("a, b", s)).Bool().Block(append(eachLeafOf(differs)(s.Root, place{v: "*v"}), jen.Return(jen.True()))...)
+}

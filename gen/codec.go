@@ -2,6 +2,7 @@ package gen
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
@@ -61,6 +62,9 @@ func (g *generator) codec(s *schema.Struct) {
 	if s.Validated() {
 		g.function(s, "_check", p, v).Block(g.check(s.Root, place{v: "*v"})...)
 	}
+	if s.Channel != nil && plan.Blobs == 0 {
+		g.same(s)
+	}
 	if s.Smoothed() {
 		g.motion(s)
 	}
@@ -70,7 +74,10 @@ func (g *generator) codec(s *schema.Struct) {
 }
 
 func (g *generator) layout(s *schema.Struct, plan *layout.Plan) {
-	check, motion := jen.Null(), jen.Null()
+	check, motion, same := jen.Null(), jen.Null(), jen.Null()
+	if s.Channel != nil && plan.Blobs == 0 {
+		same = keyed("Same", internal(s, "_same"))
+	}
 	if s.Smoothed() {
 		motion = jen.List(keyed("Shift", internal(s, "_shift")), keyed("Apart", internal(s, "_apart")))
 	}
@@ -82,11 +89,23 @@ func (g *generator) layout(s *schema.Struct, plan *layout.Plan) {
 			jen.Id(fmt.Sprintf("Lanes: %d, Blobs: %d, PublicLanes: %d, PublicBlobs: %d, MaxBits: %d",
 				plan.Words, plan.Blobs, plan.PublicWords, plan.PublicBlobs, plan.MaxBits())),
 			jen.List(keyed("Encode", internal(s, "_encode")), keyed("Decode", internal(s, "_decode"))),
+			keyed("Fields", description(s)),
 		))),
 		jen.List(keyed("Pack", internal(s, "_pack")), keyed("Unpack", internal(s, "_unpack"))),
 		jen.List(keyed("WriteExact", internal(s, "_writeExact")), keyed("ReadExact", internal(s, "_readExact"))),
-		check, motion,
+		check, motion, same,
 	)))
+}
+
+// description is a layout as JSON, for what reads a struct's bits without its Go type.
+func description(s *schema.Struct) jen.Code {
+	root := *s.Root
+	root.Name = s.Name
+	text := root.Text()
+	if strconv.CanBackquote(text) {
+		return jen.Id("`" + text + "`")
+	}
+	return jen.Lit(text)
 }
 
 // fixedCodec spells out the methods of wire.Codec with direct calls and arrays.

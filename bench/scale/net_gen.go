@@ -150,10 +150,12 @@ var netgenAvatar_layout = wire.Layout[Avatar]{
 	Shape: wire.Shape{
 		Lanes: 16, Blobs: 0, PublicLanes: 16, PublicBlobs: 0, MaxBits: 428,
 		Encode: netgenAvatar_encode, Decode: netgenAvatar_decode,
+		Fields: `{"name":"Avatar","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-2048000","span":"4096000","bounded":true,"min":-4096,"max":4096,"stepNum":1,"stepDen":500},{"name":"Y","kind":"grid","type":"float32","lo":"-2048000","span":"4096000","bounded":true,"min":-4096,"max":4096,"stepNum":1,"stepDen":500},{"name":"Z","kind":"grid","type":"float32","lo":"-2048000","span":"4096000","bounded":true,"min":-4096,"max":4096,"stepNum":1,"stepDen":500}]},{"name":"Rot","kind":"quat","type":"float32","bits":12,"fields":[{"name":"X","kind":"float","type":"float32","span":"4294967295"},{"name":"Y","kind":"float","type":"float32","span":"4294967295"},{"name":"Z","kind":"float","type":"float32","span":"4294967295"},{"name":"W","kind":"float","type":"float32","span":"4294967295"}]},{"name":"Vel","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-12800","span":"25600","bounded":true,"min":-128,"max":128,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-12800","span":"25600","bounded":true,"min":-128,"max":128,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-12800","span":"25600","bounded":true,"min":-128,"max":128,"stepNum":1,"stepDen":100}]},{"name":"Yaw","kind":"angle","type":"float32","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Flags","kind":"int","type":"uint16","span":"65535"},{"name":"Slot","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"Weapon","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Tick","kind":"int","type":"uint32","span":"4294967295"}]}`,
 	},
 	Pack: netgenAvatar_pack, Unpack: netgenAvatar_unpack,
 	WriteExact: netgenAvatar_writeExact, ReadExact: netgenAvatar_readExact,
 	Shift: netgenAvatar_shift, Apart: netgenAvatar_apart,
+	Same: netgenAvatar_same,
 }
 
 func netgenAvatar_pack(p *wire.Packer, s *wire.State, v *Avatar) {
@@ -425,6 +427,58 @@ func netgenAvatar_readExact(r *wire.Reader, v *Avatar, view wire.View) {
 	v.Slot = int8(r.Ranged(-128, 255, 8, "Slot", wire.ErrRange))
 	v.Weapon = int32(r.Within(r.Int(), -2147483648, 4294967295, "Weapon", wire.ErrRange))
 	v.Tick = uint32(r.Within(r.Int(), 0, 4294967295, "Tick", wire.ErrRange))
+}
+
+func netgenAvatar_same(a, b *Avatar) bool {
+	if a.Pos.X != b.Pos.X {
+		return false
+	}
+	if a.Pos.Y != b.Pos.Y {
+		return false
+	}
+	if a.Pos.Z != b.Pos.Z {
+		return false
+	}
+	if !wire.SameFloat(a.Rot.X, b.Rot.X) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot.Y, b.Rot.Y) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot.Z, b.Rot.Z) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot.W, b.Rot.W) {
+		return false
+	}
+	if a.Vel.X != b.Vel.X {
+		return false
+	}
+	if a.Vel.Y != b.Vel.Y {
+		return false
+	}
+	if a.Vel.Z != b.Vel.Z {
+		return false
+	}
+	if a.Yaw != b.Yaw {
+		return false
+	}
+	if a.Pitch != b.Pitch {
+		return false
+	}
+	if a.Flags != b.Flags {
+		return false
+	}
+	if a.Slot != b.Slot {
+		return false
+	}
+	if a.Weapon != b.Weapon {
+		return false
+	}
+	if a.Tick != b.Tick {
+		return false
+	}
+	return true
 }
 
 func netgenAvatar_shift(v, a, b *Avatar, t float64) {

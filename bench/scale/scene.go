@@ -45,11 +45,16 @@ type Scene struct {
 	// MixedDelays gives each puppet its own round trip, from one tick to twelve.
 	MixedDelays bool
 	Workers     int
+	// More is any other protocol that the clients have, and Equip what gives their movers its parts.
+	More  *world.Protocol
+	Equip func(world.Entity) error
 }
 
 // World is a server whose movers each follow a recorded player, about a home of their own.
 type World struct {
 	*server.Server
+	// Step runs on each tick, if it is set.
+	Step   func()
 	scene  Scene
 	motion []player.Player
 	movers []mover
@@ -75,8 +80,17 @@ func NewWorld(scene Scene, motion []player.Player) (w *World, err error) {
 		interest.Full = 2 * radius
 	}
 	w = &World{scene: scene, motion: motion}
-	w.Server, err = server.New(Protocol, server.Config{
+	protocol := Protocol
+	if scene.More != nil {
+		protocol = world.Compose(Protocol, scene.More)
+	}
+	w.Server, err = server.New(protocol, server.Config{
 		Interest: interest, Workers: scene.Workers, MaxPeers: scene.Movers, OnJoin: w.join,
+		Step: func(*world.World) {
+			if w.Step != nil {
+				w.Step()
+			}
+		},
 		OnError: func(err error) { w.failures = errors.Join(w.failures, err) },
 	})
 	if err != nil {
@@ -120,6 +134,11 @@ func (w *World) join(_ *world.World, peer world.Peer) error {
 	}
 	e := w.unclaimed[0]
 	w.unclaimed = w.unclaimed[1:]
+	if w.scene.Equip != nil {
+		if err := w.scene.Equip(e); err != nil {
+			return err
+		}
+	}
 	return errors.Join(e.SetOwner(peer), e.Keep())
 }
 

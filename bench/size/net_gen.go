@@ -118,9 +118,11 @@ var netgenMover_layout = wire.Layout[Mover]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 158,
 		Encode: netgenMover_encode, Decode: netgenMover_decode,
+		Fields: `{"name":"Mover","kind":"struct","fields":[{"name":"Pos","kind":"array","len":3,"elem":{"kind":"grid","type":"float64","lo":"-16384000","span":"32768000","bounded":true,"min":-32768,"max":32768,"stepNum":1,"stepDen":500}},{"name":"Yaw","kind":"angle","type":"float64","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float64","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10}]}`,
 	},
 	Pack: netgenMover_pack, Unpack: netgenMover_unpack,
 	WriteExact: netgenMover_writeExact, ReadExact: netgenMover_readExact,
+	Same: netgenMover_same,
 }
 
 func netgenMover_pack(p *wire.Packer, s *wire.State, v *Mover) {
@@ -221,4 +223,19 @@ func netgenMover_readExact(r *wire.Reader, v *Mover, view wire.View) {
 	v.Pos[2] = math.Float64frombits(uint64(r.Bits(64)))
 	v.Yaw = math.Float64frombits(uint64(r.Bits(64)))
 	v.Pitch = math.Float64frombits(uint64(r.Bits(64)))
+}
+
+func netgenMover_same(a, b *Mover) bool {
+	for i0 := range 3 {
+		if a.Pos[i0] != b.Pos[i0] {
+			return false
+		}
+	}
+	if a.Yaw != b.Yaw {
+		return false
+	}
+	if a.Pitch != b.Pitch {
+		return false
+	}
+	return true
 }

@@ -127,9 +127,11 @@ var netgenBody_layout = wire.Layout[Body]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 158,
 		Encode: netgenBody_encode, Decode: netgenBody_decode,
+		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"Pos","kind":"array","len":3,"elem":{"kind":"grid","type":"float64","lo":"-16384000","span":"32768000","bounded":true,"min":-32768,"max":32768,"stepNum":1,"stepDen":500}},{"name":"Yaw","kind":"angle","type":"float64","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float64","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10}]}`,
 	},
 	Pack: netgenBody_pack, Unpack: netgenBody_unpack,
 	WriteExact: netgenBody_writeExact, ReadExact: netgenBody_readExact,
+	Same: netgenBody_same,
 }
 
 func netgenBody_pack(p *wire.Packer, s *wire.State, v *Body) {
@@ -232,6 +234,21 @@ func netgenBody_readExact(r *wire.Reader, v *Body, view wire.View) {
 	v.Pitch = math.Float64frombits(uint64(r.Bits(64)))
 }
 
+func netgenBody_same(a, b *Body) bool {
+	for i0 := range 3 {
+		if a.Pos[i0] != b.Pos[i0] {
+			return false
+		}
+	}
+	if a.Yaw != b.Yaw {
+		return false
+	}
+	if a.Pitch != b.Pitch {
+		return false
+	}
+	return true
+}
+
 // LabelCodec is the wire.Codec of Label.
 //
 //	ID int64
@@ -319,9 +336,11 @@ var netgenLabel_layout = wire.Layout[Label]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenLabel_encode, Decode: netgenLabel_decode,
+		Fields: `{"name":"Label","kind":"struct","fields":[{"name":"ID","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenLabel_pack, Unpack: netgenLabel_unpack,
 	WriteExact: netgenLabel_writeExact, ReadExact: netgenLabel_readExact,
+	Same: netgenLabel_same,
 }
 
 func netgenLabel_pack(p *wire.Packer, s *wire.State, v *Label) {
@@ -366,4 +385,11 @@ func netgenLabel_writeExact(p *wire.Packer, w *wire.Writer, v *Label, view wire.
 
 func netgenLabel_readExact(r *wire.Reader, v *Label, view wire.View) {
 	v.ID = int64(r.Int())
+}
+
+func netgenLabel_same(a, b *Label) bool {
+	if a.ID != b.ID {
+		return false
+	}
+	return true
 }

@@ -245,7 +245,7 @@ func (c *Client) applyOpen(o opening) {
 			cell = e.Add(v.table)
 		}
 		cell.Receive(&v.state, o.replica.fields)
-		cell.Sample(c.tickAt(o.replica.from), o.teleported)
+		cell.SampleOpening(c.tickAt(o.replica.from), o.teleported)
 	}
 	o.replica.entity = e
 	c.begin(o.replica)

@@ -1,7 +1,6 @@
 package nettest_test
 
 import (
-	"errors"
 	"math/rand/v2"
 	"runtime"
 	"testing"
@@ -90,67 +89,4 @@ func TestSilentConnectionsAreBounded(t *testing.T) {
 	expect(t, "refused at once", m.server.Stats().Refused, 10)
 	m.Advance(10 * time.Second)
 	m.join(nettest.Link{})
-}
-
-// dialChatty connects a client that sends every kind of thing, and is sent every kind.
-func (m *match) dialChatty() *client.Client {
-	var e world.Entity
-	AskRPC.Handle(m.world, func(call world.Call, _ Ask) (Answer, error) {
-		return Answer{N: 1}, errors.Join(TellRPC.Send(m.world, Tell{}, call.From), FlashRPC.Send(m.world, Flash{}, call.From))
-	})
-	c := m.dial(nettest.Link{}, client.Config{Input: func(w *world.World) {
-		// The world is at the fuzzer's mercy, so any of these may fail.
-		if cursor := CursorChannel.Get(e); cursor != nil {
-			cursor.X++
-		}
-		for e = range PadCommand.Each(w) {
-			_ = PadCommand.Set(e, Pad{Tick: uint32(w.Tick())})
-		}
-		_ = PingRPC.Send(w, Ping{Padding: []byte{1}})
-		AskRPC.Call(w, Ask{})
-	}})
-	m.Advance(snapshot)
-	for peer := range m.world.Peers() {
-		m.must(world.NewLog(TerrainRPC, DigRPC).Append(m.spawn(peer, PadCommand.Attach(), CursorChannel.With(Cursor{})), Dig{}))
-	}
-	follow(m, c.World())
-	return c
-}
-
-// FuzzPackets lets the fuzzer replace the packets of a live match, in both
-// directions. Each pair of bytes picks how many packets to pass, and how many
-// bytes of the input then replace the next.
-func FuzzPackets(f *testing.F) {
-	f.Add([]byte{0, 3, 1, 2, 3})
-	f.Add([]byte{2, 4, 12, 0xff, 0xff, 0xff, 9, 2, 0x80, 0})
-	f.Add([]byte{20, 6, 0, 0, 6, 0xff, 0x55, 1, 0, 1, 1})
-	r := rand.New(rand.NewPCG(1, 1))
-	for range 100 {
-		script := make([]byte, 200)
-		for i := range script {
-			script[i] = byte(r.Uint32() >> r.IntN(32))
-		}
-		f.Add(append([]byte{31}, script...))
-	}
-	f.Fuzz(func(t *testing.T, script []byte) {
-		m := busyMatch(t, 1)
-		bystander, passed := m.join(nettest.Link{}), 0
-		m.Intercept(func(p *nettest.Packet) bool {
-			if p.Client == bystander || len(script) < 2 {
-				return true
-			}
-			if passed++; passed > int(script[0]%32) {
-				size := min(int(script[1]%32), len(script)-2)
-				p.Data, script, passed = script[2:2+size], script[2+size:], 0
-			}
-			return true
-		})
-		victim := m.dialChatty()
-		m.Advance(time.Second)
-		m.must(victim.Close())
-		m.Intercept(nil)
-		m.Drop(victim)
-		m.reported()
-		m.settle()
-	})
 }

@@ -59,7 +59,7 @@ func (e *encoder) gather(p *peer) (bits int) {
 	e.missing = e.missing[:0]
 	for slot := range p.pending.All() {
 		t := &p.tracks[slot]
-		if !t.isDue(slot, now) || t.reopen || t.unread {
+		if !t.isDue(now) || t.reopen || t.unread {
 			continue
 		}
 		if !(t.plain && moved.Has(int(t.index))) && p.views[slot].weight(t) == 0 {

@@ -15,6 +15,7 @@ type commandRun struct {
 	table  *store.Table
 	count  int
 	lags   [1 << frame.RunBits]uint16
+	bits   int
 	start  int // in commandScratch.lanes
 }
 
@@ -29,6 +30,7 @@ type commandScratch struct {
 func (c *commandScratch) read(r *wire.Reader, tables []*store.Table) {
 	for r.Bool() && r.Err() == nil {
 		run := commandRun{entity: world.ID(r.Count()), start: len(c.lanes)}
+		before := r.Remaining()
 		number := r.Below(len(tables))
 		run.lags[0] = uint16(r.Take(frame.LagBits))
 		if run.count = int(r.Take(frame.RunBits)) + 1; r.Err() != nil {
@@ -49,6 +51,7 @@ func (c *commandScratch) read(r *wire.Reader, tables []*store.Table) {
 				run.lags[i] = run.lags[i-1] + uint16(r.Int())
 			}
 		}
+		run.bits = before - r.Remaining()
 		c.runs = append(c.runs, run)
 	}
 }
@@ -65,6 +68,7 @@ func (s *Server) acceptCommands(p *peer, newest world.Tick) {
 	// The clock is judged by the oldest command that is news: lost packets make that one later.
 	oldestNew, news := newest, false
 	for _, run := range s.commands.runs {
+		s.meter.received(run.table.Channel.Name, run.bits)
 		cell, _ := s.visibleCell(p, run.table, run.entity)
 		switch {
 		case lead >= protocol.CommandWindow:

@@ -22,6 +22,8 @@ type Config struct {
 	// Budget is the most payload bytes a second for each client. The default is
 	// 100,000. A congested connection gets fewer.
 	Budget int
+	// Targets, if any is set, are checked each second with a [Server.Meter], and OnError is told of an overrun.
+	Targets Targets
 	// MaxPeers is the most players at once. The default is 256.
 	MaxPeers int
 	// Timeout is how long a client may go without acknowledging anything, or

@@ -5,8 +5,12 @@ import (
 	"sync/atomic"
 )
 
-// recordsPerWorker is the least work that pays for waking another core.
-const recordsPerWorker = 256
+const (
+	// recordsPerWorker is the least work that pays for waking another core.
+	recordsPerWorker = 1024
+	// batchesPerWorker is few, so that neighbours share an encoder's records, and not one, since cores start unevenly.
+	batchesPerWorker = 4
+)
 
 // crew encodes clients side by side. An encoder reads the world and writes only to its
 // client and to itself, so the bytes do not depend on how the clients are shared out.
@@ -15,6 +19,7 @@ type crew struct {
 	// helpers has a function for each encoder but the first, made once so that starting one allocates nothing.
 	helpers []func()
 	peers   []*peer
+	batch   int
 	next    atomic.Int64
 	done    sync.WaitGroup
 }
@@ -32,13 +37,18 @@ func (c *crew) hire(s *Server) {
 }
 
 // encode prepares the snapshot of each of c.peers. No goroutine outlives it.
-func (c *crew) encode() {
+func (c *crew) encode(alone bool) {
 	records := 0
 	for _, p := range c.peers {
 		records += p.pending.Len() + p.ordered.Len()
 	}
+	workers := max(min(len(c.encoders), len(c.peers), records/recordsPerWorker), 1)
+	if alone {
+		workers = 1
+	}
 	c.next.Store(0)
-	for _, help := range c.helpers[:max(min(len(c.encoders), len(c.peers), records/recordsPerWorker)-1, 0)] {
+	c.batch = max(len(c.peers)/(workers*batchesPerWorker), 1)
+	for _, help := range c.helpers[:workers-1] {
 		c.done.Add(1)
 		go help()
 	}
@@ -47,7 +57,13 @@ func (c *crew) encode() {
 }
 
 func (c *crew) work(e *encoder) {
-	for i := c.next.Add(1); i <= int64(len(c.peers)); i = c.next.Add(1) {
-		e.prepare(c.peers[i-1])
+	for {
+		first := int(c.next.Add(int64(c.batch))) - c.batch
+		if first >= len(c.peers) {
+			return
+		}
+		for _, p := range c.peers[first:min(first+c.batch, len(c.peers))] {
+			e.prepare(p)
+		}
 	}
 }

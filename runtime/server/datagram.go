@@ -14,6 +14,7 @@ const maxCountBytes = 4
 func (e *encoder) writeDatagrams(p *peer) {
 	w, rest := &p.parcel.datagrams, e.chosen
 	w.Reset()
+	w.Reserve(8 * (min(p.parcel.budget, protocol.MaxDatagramsPerSnapshot*protocol.MaxDatagram) + 2*protocol.MaxDatagram))
 	for i := range protocol.MaxDatagramsPerSnapshot {
 		header, entry := p.datagrams.add(e.now)
 		end := len(w.Bytes()) + protocol.MaxDatagram
@@ -29,6 +30,7 @@ func (e *encoder) writeDatagrams(p *peer) {
 		}
 		items := p.link.Unreliable.Peek(end - len(w.Bytes()) - maxCountBytes)
 		frame.WriteItems(w, items)
+		e.server.meter.items(p, items, false)
 		p.link.Unreliable.Discard(len(items))
 		if !header.Absolute {
 			carried := e.copyRecords(w, rest, 8*end)
@@ -37,6 +39,9 @@ func (e *encoder) writeDatagrams(p *peer) {
 			}
 			p.datagrams.carry(entry, rest[:carried])
 			rest = rest[carried:]
+		}
+		if e.server.meter != nil {
+			e.meterDatagram(p, entry, i == 0)
 		}
 		p.parcel.ends = append(p.parcel.ends, len(w.Bytes()))
 		p.stats.Datagrams++
@@ -60,4 +65,20 @@ func (e *encoder) copyRecords(w *wire.Writer, chosen []choice, end int) int {
 		last = c.slot
 	}
 	return len(chosen)
+}
+
+// meterDatagram encodes a datagram's records again to count them, since they may have been copied from another client's.
+func (e *encoder) meterDatagram(p *peer, entry *logEntry, first bool) {
+	m := e.server.meter
+	if m.count(p.id, clientCounts{snapshots: uint64(wire.Bit(first))}); entry.group {
+		m.group(p)
+	}
+	e.metered = p
+	for i := range uint64(entry.count) {
+		slot := p.datagrams.slot(entry.first + i)
+		newer, older := p.tracks[slot].baselines(p.datagrams.acked.Seq, e.now)
+		e.payload.Reset()
+		e.writeRecord(&e.payload, p, &p.views[slot], newer, older)
+	}
+	e.metered = nil
 }

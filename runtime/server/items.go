@@ -23,6 +23,7 @@ func (s *Server) receiveItems(p *peer, items []byte, allowance *int) ([]byte, er
 		if items = rest; item.Kind == exchange.Write {
 			err = s.receiveWrite(p, item)
 		} else {
+			s.meterCall(p, item)
 			err = p.link.Receive(item)
 		}
 		if err != nil {
@@ -32,12 +33,20 @@ func (s *Server) receiveItems(p *peer, items []byte, allowance *int) ([]byte, er
 	return items, nil
 }
 
+func (s *Server) meterCall(p *peer, item exchange.Item) {
+	entries := s.store.Exchange.Entries
+	if number, known := p.link.Methods.Ours(item.Number, len(entries)); known && item.Kind == exchange.Call {
+		s.meter.received(entries[number].Name, 8*len(item.Payload))
+	}
+}
+
 func (s *Server) receiveWrite(p *peer, item exchange.Item) error {
 	number, known := p.channels.Ours(item.Number, len(s.store.Tables))
 	if !known {
 		return frame.Malformed("a write to channel %d", item.Number)
 	}
 	table := s.store.Tables[number]
+	s.meter.received(table.Channel.Name, 8*len(item.Payload))
 	switch err := s.write(p, table, item); {
 	case err == nil:
 	case errors.Is(err, protocol.Overridden):

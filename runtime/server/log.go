@@ -65,10 +65,12 @@ func (l *datagramLog) carry(e *logEntry, records []choice) {
 	l.carried, e.count = l.carried+uint64(len(records)), int32(len(records))
 }
 
+func (l *datagramLog) slot(i uint64) int32 { return l.slots[i&uint64(len(l.slots)-1)] }
+
 func (l *datagramLog) grow() {
 	grown := make([]int32, max(2*len(l.slots), 16))
 	for i := l.entries[l.head].first; i < l.carried; i++ {
-		grown[i&uint64(len(grown)-1)] = l.slots[i&uint64(len(l.slots)-1)]
+		grown[i&uint64(len(grown)-1)] = l.slot(i)
 	}
 	l.slots = grown
 }
@@ -102,7 +104,7 @@ func (p *peer) confirmAll() {
 		if e := l.entry(seq); e.acked {
 			p.group.acked = p.group.acked || e.group && e.at >= p.group.since
 			for i := range uint64(e.count) {
-				p.tracks[l.slots[(e.first+i)&uint64(len(l.slots)-1)]].confirm(record{seq, e.at})
+				p.tracks[l.slot(e.first+i)].confirm(record{seq, e.at})
 			}
 			e.count = 0
 		}

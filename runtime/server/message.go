@@ -25,10 +25,15 @@ func (e *encoder) compose(p *peer, budget int) {
 	w.Count(uint64(e.now - p.framedAt - 1))
 	writePeers(w, p.peers, peers)
 	e.opened = e.opened[:0]
+	if e.server.meter != nil {
+		e.metered = p
+	}
 	e.writeSlots(w, p, budget)
+	e.metered = nil
 	e.queueLogs(p)
 	e.items.Take(&p.link.Reliable)
 	frame.WriteItems(w, e.items.Peek(e.items.Len()))
+	e.server.meter.items(p, e.items.Peek(e.items.Len()), true)
 	e.items.Discard(e.items.Len())
 	for _, slot := range e.opened {
 		p.views[slot].readyAt = p.outbox.End()
@@ -49,7 +54,7 @@ func (p *peer) noteRead() {
 // owesOnStream reports whether a record is due for an epoch that the client may not know yet.
 func (p *peer) owesOnStream(slot int, now store.Snapshot) bool {
 	t := &p.tracks[slot]
-	return t.unread && !t.reopen && t.isDue(slot, now) && p.views[slot].weight(t) > 0
+	return t.unread && !t.reopen && t.isDue(now) && p.views[slot].weight(t) > 0
 }
 
 func (e *encoder) writeSlots(w *wire.Writer, p *peer, budget int) {
@@ -140,7 +145,6 @@ func (p *peer) beginEpoch(v *view, t *track, now store.Snapshot) {
 			next.plain = false
 		default:
 			v.only, count = c, count+1
-			next.glides = next.glides || t.told && c.Channel.Extrapolated() && v.weightOf(t, c) > 0
 		}
 	}
 	if *t, v.streamed = next, [2]store.Snapshot{now}; count > 1 {

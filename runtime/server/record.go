@@ -10,6 +10,8 @@ import (
 type encoder struct {
 	server *Server // only to be read
 	now    store.Snapshot
+	// metered is the client for whom what is being encoded should be counted, or nil.
+	metered *peer
 
 	base wire.Baseline
 	shared
@@ -71,5 +73,8 @@ func (e *encoder) writeState(w *wire.Writer, c *store.Cell, base *wire.State, fi
 func (e *encoder) encode(w *wire.Writer, c *store.Cell, fields wire.View) {
 	shape := c.Table.Channel.Shape
 	w.Reserve(shape.MaxBits)
-	shape.Encode(w, &c.State, &e.base, fields)
+	start := w.Len()
+	if shape.Encode(w, &c.State, &e.base, fields); e.metered != nil {
+		e.server.meter.delta(e.metered, c, fields, w, start)
+	}
 }

@@ -34,6 +34,9 @@ func (s *Server) updateViews() {
 }
 
 func (s *Server) updateScope(p *peer) {
+	if !p.filled && s.space != nil {
+		defer p.makeRoom()
+	}
 	everything := !p.filled || s.store.Relevant != nil
 	if s.space != nil {
 		s.space.look(p.eyes, s.store.Focus[p.id])

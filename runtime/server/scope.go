@@ -1,6 +1,8 @@
 package server
 
 import (
+	"slices"
+
 	"github.com/netgen-go/netgen/runtime/internal/bitset"
 	"github.com/netgen-go/netgen/runtime/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/internal/grid"
@@ -41,6 +43,11 @@ type scope struct {
 }
 
 func newScope(at store.Snapshot) scope { return scope{slotOf: map[int32]int32{}, framedAt: at} }
+
+// makeRoom allows for a crowd twice the size of the present one, so that moving about does not allocate.
+func (sc *scope) makeRoom() {
+	sc.views, sc.tracks = slices.Grow(sc.views, len(sc.views)), slices.Grow(sc.tracks, len(sc.tracks))
+}
 
 // slot returns where the client sees an entity, if it does.
 func (sc *scope) slot(e *store.Entity) (int, bool) {

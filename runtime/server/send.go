@@ -35,7 +35,7 @@ func (s *Server) send() {
 	if s.space != nil {
 		s.space.sortByPlace(c.peers)
 	}
-	c.encode()
+	c.encode(s.meter != nil)
 	for _, e := range c.encoders {
 		for _, index := range e.settled {
 			s.viewers.resting[index] = true

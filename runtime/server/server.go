@@ -42,6 +42,7 @@ type Server struct {
 	viewers  viewers
 	space    *space // nil without spatial interest
 	scanner  scanner
+	meter    *meter // nil unless traffic is being measured
 	crew     crew
 	zero     wire.Baseline
 	commands commandScratch
@@ -86,6 +87,9 @@ func New(p *world.Protocol, config Config) (*Server, error) {
 	x := core.Exchange
 	x.Entries[exchange.Transfer].Handler = s.transfer
 	x.Server, s.local = x.NewLink(world.Server, false), x.NewLink(world.Server, true)
+	if config.Targets != (Targets{}) {
+		s.checkTargets()
+	}
 	if config.Setup != nil {
 		if err := config.Setup(s.World()); err != nil {
 			return nil, fmt.Errorf("setup: %w", err)
@@ -181,6 +185,7 @@ func (s *Server) Tick() {
 	if s.store.Tick%world.Tick(s.interval) == 0 {
 		s.snapshot()
 	}
+	s.meter.endTick()
 	s.store.Tidy()
 	if s.closed {
 		s.removeEveryone()

@@ -22,8 +22,6 @@ type track struct {
 	// unread says that the client may not know this epoch yet. Until it does, records go on the stream.
 	unread bool
 	told   bool // the client has an entity in this slot
-	// glides says that the client was interpolating it when this epoch opened.
-	glides bool
 	// plain says that it has just the public fields of all the entity's datagram channels, as most views do.
 	plain bool
 }
@@ -34,10 +32,11 @@ type record struct {
 	at  store.Snapshot
 }
 
-// isDue applies the level of detail. The turns are staggered by slot, and one that was missed or not needed is not waited for again.
-func (t *track) isDue(slot int, now store.Snapshot) bool {
+// isDue applies the level of detail. The turns are staggered by entity and the same for
+// every client, so that records can be shared. One that was missed or not needed is not waited for again.
+func (t *track) isDue(now store.Snapshot) bool {
 	skip := store.Snapshot(t.skip)
-	return (now+store.Snapshot(slot))&skip == 0 || now-t.sentAt > skip+1
+	return (now+store.Snapshot(t.index))&skip == 0 || now-t.sentAt > skip+1
 }
 
 func (t *track) confirm(r record) {

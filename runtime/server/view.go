@@ -60,7 +60,7 @@ func (v *view) weight(t *track) (most uint32) {
 // weightOf compares snapshots and never values: a change is owed until the client is sure to get a record from then or later.
 func (v *view) weightOf(t *track, c *store.Cell) uint32 {
 	changed, sure := c.ChangedFor(v.fields), max(t.newer.at, v.streamed[0])
-	if changed <= sure && c.Channel.Extrapolated() && (changed > t.openedAt || t.glides) {
+	if changed <= sure && c.Channel.Extrapolated() && changed > t.openedAt {
 		// A second record says that it has stopped, where silence would not.
 		sure = max(min(t.newer.at, v.streamed[0]), t.older.at, v.streamed[1])
 	}

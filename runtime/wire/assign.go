@@ -1,5 +1,7 @@
 package wire
 
+import "math"
+
 // These helpers let generated code fill a field without naming its type, which
 // may be unexported, anonymous or in an internal package.
 
@@ -26,3 +28,8 @@ func Copy[T any](dst, src *T) { *dst = *src }
 
 // CopyLanes copies src over dst.
 func CopyLanes(dst, src []uint32) { copy(dst, src) }
+
+// SameFloat is == but for telling 0 from -0, which travel differently.
+func SameFloat[T Float](a, b T) bool {
+	return a == b && math.Signbit(float64(a)) == math.Signbit(float64(b))
+}

@@ -22,6 +22,8 @@ type Shape struct {
 	PublicLanes, PublicBlobs int
 	// MaxBits is the most that Encode writes for the lanes. Its caller reserves that much.
 	MaxBits int
+	// Fields is the text of the struct's layout.Node.
+	Fields string
 
 	Encode func(w *Writer, cur *State, base *Baseline, view View)
 	// Decode checks every lane and leaves those outside the view alone.
@@ -53,6 +55,8 @@ type Layout[T any] struct {
 	// prediction is wrong. They are nil unless the channel is interpolated or reconciled.
 	Shift func(v, a, b *T, t float64)
 	Apart func(a, b *T) bool
+	// Same reports whether two values are equal in every field that travels. It is nil unless the struct is a channel with no blobs.
+	Same func(a, b *T) bool
 	// Check refuses what breaks a tag. It is nil unless another machine's value must be validated.
 	Check func(p *Packer, v *T)
 }

@@ -27,7 +27,7 @@ type Message[M any] struct{ rpc[M, struct{}] }
 
 // NewMessage is for generated code.
 func NewMessage[M any](policy protocol.RPC, layout *wire.Layout[M]) *Message[M] {
-	return &Message[M]{rpc[M, struct{}]{method: exchange.Method{RPC: policy}, layout: layout}}
+	return &Message[M]{rpc[M, struct{}]{method: exchange.Method{RPC: policy, Shape: &layout.Shape}, layout: layout}}
 }
 
 // Send sends a message: to the server, or to each of the given clients. With no

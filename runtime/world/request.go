@@ -14,7 +14,7 @@ type Request[M, R any] struct{ rpc[M, R] }
 
 // NewRequest is for generated code.
 func NewRequest[M, R any](policy protocol.RPC, layout *wire.Layout[M], reply *wire.Layout[R]) *Request[M, R] {
-	return &Request[M, R]{rpc[M, R]{exchange.Method{RPC: policy, Replies: exchange.OneReply}, layout, reply}}
+	return &Request[M, R]{rpc[M, R]{exchange.Method{RPC: policy, Replies: exchange.OneReply, Shape: &layout.Shape, ReplyShape: &reply.Shape}, layout, reply}}
 }
 
 // Call asks the server.
@@ -51,7 +51,7 @@ type Stream[M, R any] struct{ rpc[M, R] }
 
 // NewStream is for generated code.
 func NewStream[M, R any](policy protocol.RPC, layout *wire.Layout[M], reply *wire.Layout[R]) *Stream[M, R] {
-	return &Stream[M, R]{rpc[M, R]{exchange.Method{RPC: policy, Replies: exchange.ManyReplies}, layout, reply}}
+	return &Stream[M, R]{rpc[M, R]{exchange.Method{RPC: policy, Replies: exchange.ManyReplies, Shape: &layout.Shape, ReplyShape: &reply.Shape}, layout, reply}}
 }
 
 // Call asks the server, and runs each for every reply. The result is how many there were.

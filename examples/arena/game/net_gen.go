@@ -258,6 +258,7 @@ var netgenControls_layout = wire.Layout[Controls]{
 	Shape: wire.Shape{
 		Lanes: 6, Blobs: 0, PublicLanes: 6, PublicBlobs: 0, MaxBits: 39,
 		Encode: netgenControls_encode, Decode: netgenControls_decode,
+		Fields: `{"name":"Controls","kind":"struct","fields":[{"name":"MoveX","kind":"int","type":"int8","lo":"-1","span":"2","bounded":true},{"name":"MoveY","kind":"int","type":"int8","lo":"-1","span":"2","bounded":true},{"name":"Aim","kind":"angle","type":"float32","span":"1439","max":360,"stepNum":1,"stepDen":4},{"name":"Laser","kind":"bool","type":"bool","span":"1"},{"name":"Rocket","kind":"bool","type":"bool","span":"1"},{"name":"Dash","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenControls_pack, Unpack: netgenControls_unpack,
 	WriteExact: netgenControls_writeExact, ReadExact: netgenControls_readExact,
@@ -494,10 +495,12 @@ var netgenCrate_layout = wire.Layout[Crate]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 96,
 		Encode: netgenCrate_encode, Decode: netgenCrate_decode,
+		Fields: `{"name":"Crate","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-3200","span":"6400","bounded":true,"min":-32,"max":32,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-3200","span":"6400","bounded":true,"min":-32,"max":32,"stepNum":1,"stepDen":100}]},{"name":"Vel","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-256","span":"512","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":4},{"name":"Y","kind":"grid","type":"float32","lo":"-256","span":"512","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":4}]}]}`,
 	},
 	Pack: netgenCrate_pack, Unpack: netgenCrate_unpack,
 	WriteExact: netgenCrate_writeExact, ReadExact: netgenCrate_readExact,
 	Shift: netgenCrate_shift, Apart: netgenCrate_apart,
+	Same: netgenCrate_same,
 }
 
 func netgenCrate_pack(p *wire.Packer, s *wire.State, v *Crate) {
@@ -589,6 +592,22 @@ func netgenCrate_readExact(r *wire.Reader, v *Crate, view wire.View) {
 	v.Pos.Y = math.Float32frombits(uint32(r.Bits(32)))
 	v.Vel.X = math.Float32frombits(uint32(r.Bits(32)))
 	v.Vel.Y = math.Float32frombits(uint32(r.Bits(32)))
+}
+
+func netgenCrate_same(a, b *Crate) bool {
+	if a.Pos.X != b.Pos.X {
+		return false
+	}
+	if a.Pos.Y != b.Pos.Y {
+		return false
+	}
+	if a.Vel.X != b.Vel.X {
+		return false
+	}
+	if a.Vel.Y != b.Vel.Y {
+		return false
+	}
+	return true
 }
 
 func netgenCrate_shift(v, a, b *Crate, t float64) {
@@ -701,9 +720,11 @@ var netgenHull_layout = wire.Layout[Hull]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 9,
 		Encode: netgenHull_encode, Decode: netgenHull_decode,
+		Fields: `{"name":"Hull","kind":"struct","fields":[{"name":"Points","kind":"int","type":"int16","span":"100","bounded":true}]}`,
 	},
 	Pack: netgenHull_pack, Unpack: netgenHull_unpack,
 	WriteExact: netgenHull_writeExact, ReadExact: netgenHull_readExact,
+	Same: netgenHull_same,
 }
 
 func netgenHull_pack(p *wire.Packer, s *wire.State, v *Hull) {
@@ -751,6 +772,13 @@ func netgenHull_writeExact(p *wire.Packer, w *wire.Writer, v *Hull, view wire.Vi
 
 func netgenHull_readExact(r *wire.Reader, v *Hull, view wire.View) {
 	v.Points = int16(r.Ranged(-32768, 65535, 16, "Points", wire.ErrRange))
+}
+
+func netgenHull_same(a, b *Hull) bool {
+	if a.Points != b.Points {
+		return false
+	}
+	return true
 }
 
 // KillCodec is the wire.Codec of Kill.
@@ -841,6 +869,7 @@ var netgenKill_layout = wire.Layout[Kill]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 153,
 		Encode: netgenKill_encode, Decode: netgenKill_decode,
+		Fields: `{"name":"Kill","kind":"struct","fields":[{"name":"Killer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Victim","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenKill_pack, Unpack: netgenKill_unpack,
 	WriteExact: netgenKill_writeExact, ReadExact: netgenKill_readExact,
@@ -917,6 +946,7 @@ var netgenPilot_layout = wire.Layout[Pilot]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 1, PublicLanes: 3, PublicBlobs: 1, MaxBits: 60,
 		Encode: netgenPilot_encode, Decode: netgenPilot_decode,
+		Fields: `{"name":"Pilot","kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":48},{"name":"Team","kind":"enum","type":"uint8","span":"1","constants":[{"name":"Ember","value":"0"},{"name":"Frost","value":"1"}]},{"name":"Kills","kind":"int","type":"uint16","span":"65535"},{"name":"Deaths","kind":"int","type":"uint16","span":"65535"}]}`,
 	},
 	Pack: netgenPilot_pack, Unpack: netgenPilot_unpack,
 	WriteExact: netgenPilot_writeExact, ReadExact: netgenPilot_readExact,
@@ -1035,6 +1065,7 @@ var netgenRename_layout = wire.Layout[Rename]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenRename_encode, Decode: netgenRename_decode,
+		Fields: `{"name":"Rename","kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":48,"nonzero":true}]}`,
 	},
 	Pack: netgenRename_pack, Unpack: netgenRename_unpack,
 	WriteExact: netgenRename_writeExact, ReadExact: netgenRename_readExact,
@@ -1171,10 +1202,12 @@ var netgenRocket_layout = wire.Layout[Rocket]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 76,
 		Encode: netgenRocket_encode, Decode: netgenRocket_decode,
+		Fields: `{"name":"Rocket","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-640","span":"1280","bounded":true,"min":-32,"max":32,"stepNum":1,"stepDen":20},{"name":"Y","kind":"grid","type":"float32","lo":"-640","span":"1280","bounded":true,"min":-32,"max":32,"stepNum":1,"stepDen":20}]},{"name":"Heading","kind":"angle","type":"float32","span":"179","max":360,"stepNum":2,"stepDen":1},{"name":"Team","kind":"enum","type":"uint8","span":"1","constants":[{"name":"Ember","value":"0"},{"name":"Frost","value":"1"}]},{"name":"Burst","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenRocket_pack, Unpack: netgenRocket_unpack,
 	WriteExact: netgenRocket_writeExact, ReadExact: netgenRocket_readExact,
 	Shift: netgenRocket_shift, Apart: netgenRocket_apart,
+	Same: netgenRocket_same,
 }
 
 func netgenRocket_pack(p *wire.Packer, s *wire.State, v *Rocket) {
@@ -1286,6 +1319,25 @@ func netgenRocket_readExact(r *wire.Reader, v *Rocket, view wire.View) {
 	v.Burst = r.Bits(1) != 0
 }
 
+func netgenRocket_same(a, b *Rocket) bool {
+	if a.Pos.X != b.Pos.X {
+		return false
+	}
+	if a.Pos.Y != b.Pos.Y {
+		return false
+	}
+	if a.Heading != b.Heading {
+		return false
+	}
+	if a.Team != b.Team {
+		return false
+	}
+	if a.Burst != b.Burst {
+		return false
+	}
+	return true
+}
+
 func netgenRocket_shift(v, a, b *Rocket, t float64) {
 	wire.Shift(&v.Pos.X, a.Pos.X, b.Pos.X, t)
 	wire.Shift(&v.Pos.Y, a.Pos.Y, b.Pos.Y, t)
@@ -1321,6 +1373,7 @@ var netgenSaid_layout = wire.Layout[Said]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 1, PublicLanes: 2, PublicBlobs: 1, MaxBits: 77,
 		Encode: netgenSaid_encode, Decode: netgenSaid_decode,
+		Fields: `{"name":"Said","kind":"struct","fields":[{"name":"Speaker","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Text","kind":"string","type":"string","len":480}]}`,
 	},
 	Pack: netgenSaid_pack, Unpack: netgenSaid_unpack,
 	WriteExact: netgenSaid_writeExact, ReadExact: netgenSaid_readExact,
@@ -1399,6 +1452,7 @@ var netgenSay_layout = wire.Layout[Say]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenSay_encode, Decode: netgenSay_decode,
+		Fields: `{"name":"Say","kind":"struct","fields":[{"name":"Text","kind":"string","type":"string","len":480,"nonzero":true}]}`,
 	},
 	Pack: netgenSay_pack, Unpack: netgenSay_unpack,
 	WriteExact: netgenSay_writeExact, ReadExact: netgenSay_readExact,
@@ -1531,9 +1585,11 @@ var netgenScore_layout = wire.Layout[Score]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 19,
 		Encode: netgenScore_encode, Decode: netgenScore_decode,
+		Fields: `{"name":"Score","kind":"struct","fields":[{"name":"Kills","kind":"array","len":2,"elem":{"kind":"int","type":"uint8","span":"255"}}]}`,
 	},
 	Pack: netgenScore_pack, Unpack: netgenScore_unpack,
 	WriteExact: netgenScore_writeExact, ReadExact: netgenScore_readExact,
+	Same: netgenScore_same,
 }
 
 func netgenScore_pack(p *wire.Packer, s *wire.State, v *Score) {
@@ -1590,6 +1646,15 @@ func netgenScore_writeExact(p *wire.Packer, w *wire.Writer, v *Score, view wire.
 func netgenScore_readExact(r *wire.Reader, v *Score, view wire.View) {
 	v.Kills[0] = uint8(r.Bits(8))
 	v.Kills[1] = uint8(r.Bits(8))
+}
+
+func netgenScore_same(a, b *Score) bool {
+	for i0 := range 2 {
+		if a.Kills[i0] != b.Kills[i0] {
+			return false
+		}
+	}
+	return true
 }
 
 // ShipCodec is the wire.Codec of Ship.
@@ -1688,10 +1753,12 @@ var netgenShip_layout = wire.Layout[Ship]{
 	Shape: wire.Shape{
 		Lanes: 10, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 161,
 		Encode: netgenShip_encode, Decode: netgenShip_decode,
+		Fields: `{"name":"Ship","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-3200","span":"6400","bounded":true,"min":-32,"max":32,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-3200","span":"6400","bounded":true,"min":-32,"max":32,"stepNum":1,"stepDen":100}]},{"name":"Vel","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-256","span":"512","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":4,"owner":true},{"name":"Y","kind":"grid","type":"float32","lo":"-256","span":"512","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":4,"owner":true}]},{"name":"Aim","kind":"angle","type":"float32","span":"179","max":360,"stepNum":2,"stepDen":1},{"name":"Cooldowns","kind":"struct","fields":[{"name":"Laser","kind":"int","type":"uint8","span":"255","owner":true},{"name":"Rocket","kind":"int","type":"uint8","span":"255","owner":true},{"name":"Dash","kind":"int","type":"uint8","span":"255","owner":true}]},{"name":"Fuse","kind":"int","type":"uint8","span":"255","owner":true},{"name":"Wrecked","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenShip_pack, Unpack: netgenShip_unpack,
 	WriteExact: netgenShip_writeExact, ReadExact: netgenShip_readExact,
 	Shift: netgenShip_shift, Apart: netgenShip_apart,
+	Same: netgenShip_same,
 }
 
 func netgenShip_pack(p *wire.Packer, s *wire.State, v *Ship) {
@@ -1902,6 +1969,40 @@ func netgenShip_readExact(r *wire.Reader, v *Ship, view wire.View) {
 	}
 }
 
+func netgenShip_same(a, b *Ship) bool {
+	if a.Pos.X != b.Pos.X {
+		return false
+	}
+	if a.Pos.Y != b.Pos.Y {
+		return false
+	}
+	if a.Vel.X != b.Vel.X {
+		return false
+	}
+	if a.Vel.Y != b.Vel.Y {
+		return false
+	}
+	if a.Aim != b.Aim {
+		return false
+	}
+	if a.Cooldowns.Laser != b.Cooldowns.Laser {
+		return false
+	}
+	if a.Cooldowns.Rocket != b.Cooldowns.Rocket {
+		return false
+	}
+	if a.Cooldowns.Dash != b.Cooldowns.Dash {
+		return false
+	}
+	if a.Fuse != b.Fuse {
+		return false
+	}
+	if a.Wrecked != b.Wrecked {
+		return false
+	}
+	return true
+}
+
 func netgenShip_shift(v, a, b *Ship, t float64) {
 	wire.Shift(&v.Pos.X, a.Pos.X, b.Pos.X, t)
 	wire.Shift(&v.Pos.Y, a.Pos.Y, b.Pos.Y, t)
@@ -2033,6 +2134,7 @@ var netgenShot_layout = wire.Layout[Shot]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 122,
 		Encode: netgenShot_encode, Decode: netgenShot_decode,
+		Fields: `{"name":"Shot","kind":"struct","fields":[{"name":"End","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-320","span":"640","bounded":true,"min":-32,"max":32,"stepNum":1,"stepDen":10},{"name":"Y","kind":"grid","type":"float32","lo":"-320","span":"640","bounded":true,"min":-32,"max":32,"stepNum":1,"stepDen":10}]},{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenShot_pack, Unpack: netgenShot_unpack,
 	WriteExact: netgenShot_writeExact, ReadExact: netgenShot_readExact,

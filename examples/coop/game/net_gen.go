@@ -349,9 +349,11 @@ var netgenAbility_layout = wire.Layout[Ability]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 0, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenAbility_encode, Decode: netgenAbility_decode,
+		Fields: `{"name":"Ability","kind":"struct","fields":[{"name":"ReadyAt","kind":"int","type":"uint64","span":"18446744073709551615","owner":true}]}`,
 	},
 	Pack: netgenAbility_pack, Unpack: netgenAbility_unpack,
 	WriteExact: netgenAbility_writeExact, ReadExact: netgenAbility_readExact,
+	Same: netgenAbility_same,
 }
 
 func netgenAbility_pack(p *wire.Packer, s *wire.State, v *Ability) {
@@ -409,6 +411,13 @@ func netgenAbility_readExact(r *wire.Reader, v *Ability, view wire.View) {
 	if view.Owner() {
 		wire.SetNumber(&v.ReadyAt, uint64(r.Int()))
 	}
+}
+
+func netgenAbility_same(a, b *Ability) bool {
+	if a.ReadyAt != b.ReadyAt {
+		return false
+	}
+	return true
 }
 
 // ConditionCodec is the wire.Codec of Condition.
@@ -498,9 +507,11 @@ var netgenCondition_layout = wire.Layout[Condition]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 2,
 		Encode: netgenCondition_encode, Decode: netgenCondition_decode,
+		Fields: `{"name":"Condition","kind":"struct","fields":[{"name":"Starving","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenCondition_pack, Unpack: netgenCondition_unpack,
 	WriteExact: netgenCondition_writeExact, ReadExact: netgenCondition_readExact,
+	Same: netgenCondition_same,
 }
 
 func netgenCondition_pack(p *wire.Packer, s *wire.State, v *Condition) {
@@ -544,6 +555,13 @@ func netgenCondition_readExact(r *wire.Reader, v *Condition, view wire.View) {
 	v.Starving = r.Bits(1) != 0
 }
 
+func netgenCondition_same(a, b *Condition) bool {
+	if a.Starving != b.Starving {
+		return false
+	}
+	return true
+}
+
 // CraftCodec is the wire.Codec of Craft.
 //
 //	Item string len=32
@@ -553,6 +571,7 @@ var netgenCraft_layout = wire.Layout[Craft]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenCraft_encode, Decode: netgenCraft_decode,
+		Fields: `{"name":"Craft","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string","len":32,"nonzero":true}]}`,
 	},
 	Pack: netgenCraft_pack, Unpack: netgenCraft_unpack,
 	WriteExact: netgenCraft_writeExact, ReadExact: netgenCraft_readExact,
@@ -608,6 +627,7 @@ var netgenCrafting_layout = wire.Layout[Crafting]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 1, PublicLanes: 0, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenCrafting_encode, Decode: netgenCrafting_decode,
+		Fields: `{"name":"Crafting","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string","len":32,"owner":true},{"name":"DoneAt","kind":"int","type":"uint64","span":"18446744073709551615","owner":true}]}`,
 	},
 	Pack: netgenCrafting_pack, Unpack: netgenCrafting_unpack,
 	WriteExact: netgenCrafting_writeExact, ReadExact: netgenCrafting_readExact,
@@ -779,6 +799,7 @@ var netgenDamage_layout = wire.Layout[Damage]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 162,
 		Encode: netgenDamage_encode, Decode: netgenDamage_decode,
+		Fields: `{"name":"Damage","kind":"struct","fields":[{"name":"Attacker","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Amount","kind":"int","type":"uint8","span":"255"}]}`,
 	},
 	Pack: netgenDamage_pack, Unpack: netgenDamage_unpack,
 	WriteExact: netgenDamage_writeExact, ReadExact: netgenDamage_readExact,
@@ -865,6 +886,7 @@ var netgenEquipment_layout = wire.Layout[Equipment]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenEquipment_encode, Decode: netgenEquipment_decode,
+		Fields: `{"name":"Equipment","kind":"struct","fields":[{"name":"Attachments","kind":"slice","len":4,"elem":{"kind":"string","type":"string","len":1024}}]}`,
 	},
 	Pack: netgenEquipment_pack, Unpack: netgenEquipment_unpack,
 	WriteExact: netgenEquipment_writeExact, ReadExact: netgenEquipment_readExact,
@@ -1009,6 +1031,7 @@ var netgenEvent_layout = wire.Layout[Event]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 125,
 		Encode: netgenEvent_encode, Decode: netgenEvent_decode,
+		Fields: `{"name":"Event","kind":"struct","fields":[{"name":"Kind","kind":"enum","type":"uint8","span":"5","constants":[{"name":"TierActivated","value":"0"},{"name":"WaveActivated","value":"1"},{"name":"RewardSpawned","value":"2"},{"name":"Defeat","value":"3"},{"name":"Victory","value":"4"},{"name":"ScoreDelta","value":"5"}]},{"name":"Value","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Entity","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenEvent_pack, Unpack: netgenEvent_unpack,
 	WriteExact: netgenEvent_writeExact, ReadExact: netgenEvent_readExact,
@@ -1186,9 +1209,11 @@ var netgenHealth_layout = wire.Layout[Health]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 9,
 		Encode: netgenHealth_encode, Decode: netgenHealth_decode,
+		Fields: `{"name":"Health","kind":"struct","fields":[{"name":"Points","kind":"int","type":"uint8","span":"100","bounded":true}]}`,
 	},
 	Pack: netgenHealth_pack, Unpack: netgenHealth_unpack,
 	WriteExact: netgenHealth_writeExact, ReadExact: netgenHealth_readExact,
+	Same: netgenHealth_same,
 }
 
 func netgenHealth_pack(p *wire.Packer, s *wire.State, v *Health) {
@@ -1236,6 +1261,13 @@ func netgenHealth_writeExact(p *wire.Packer, w *wire.Writer, v *Health, view wir
 
 func netgenHealth_readExact(r *wire.Reader, v *Health, view wire.View) {
 	v.Points = uint8(r.Bits(8))
+}
+
+func netgenHealth_same(a, b *Health) bool {
+	if a.Points != b.Points {
+		return false
+	}
+	return true
 }
 
 // HitCodec is the wire.Codec of Hit.
@@ -1328,6 +1360,7 @@ var netgenHit_layout = wire.Layout[Hit]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 162,
 		Encode: netgenHit_encode, Decode: netgenHit_decode,
+		Fields: `{"name":"Hit","kind":"struct","fields":[{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615","nonzero":true},{"name":"From","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-51200","span":"102400","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-51200","span":"102400","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-51200","span":"102400","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":100}]}]}`,
 	},
 	Pack: netgenHit_pack, Unpack: netgenHit_unpack,
 	WriteExact: netgenHit_writeExact, ReadExact: netgenHit_readExact,
@@ -1516,9 +1549,11 @@ var netgenInteraction_layout = wire.Layout[Interaction]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 2,
 		Encode: netgenInteraction_encode, Decode: netgenInteraction_decode,
+		Fields: `{"name":"Interaction","kind":"struct","fields":[{"name":"Open","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenInteraction_pack, Unpack: netgenInteraction_unpack,
 	WriteExact: netgenInteraction_writeExact, ReadExact: netgenInteraction_readExact,
+	Same: netgenInteraction_same,
 }
 
 func netgenInteraction_pack(p *wire.Packer, s *wire.State, v *Interaction) {
@@ -1562,6 +1597,13 @@ func netgenInteraction_readExact(r *wire.Reader, v *Interaction, view wire.View)
 	v.Open = r.Bits(1) != 0
 }
 
+func netgenInteraction_same(a, b *Interaction) bool {
+	if a.Open != b.Open {
+		return false
+	}
+	return true
+}
+
 // InventoryCodec is the wire.Codec of Inventory.
 //
 //	Items slice len=32 owner
@@ -1572,6 +1614,7 @@ var netgenInventory_layout = wire.Layout[Inventory]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 0, MaxBits: 0,
 		Encode: netgenInventory_encode, Decode: netgenInventory_decode,
+		Fields: `{"name":"Inventory","kind":"struct","fields":[{"name":"Items","kind":"slice","len":32,"owner":true,"elem":{"kind":"string","type":"string","len":1024}}]}`,
 	},
 	Pack: netgenInventory_pack, Unpack: netgenInventory_unpack,
 	WriteExact: netgenInventory_writeExact, ReadExact: netgenInventory_readExact,
@@ -1642,6 +1685,7 @@ var netgenLoot_layout = wire.Layout[Loot]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 1, PublicLanes: 2, PublicBlobs: 1, MaxBits: 77,
 		Encode: netgenLoot_encode, Decode: netgenLoot_decode,
+		Fields: `{"name":"Loot","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string","len":32},{"name":"ClaimedBy","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenLoot_pack, Unpack: netgenLoot_unpack,
 	WriteExact: netgenLoot_writeExact, ReadExact: netgenLoot_readExact,
@@ -1809,6 +1853,7 @@ var netgenPlayer_layout = wire.Layout[Player]{
 	Shape: wire.Shape{
 		Lanes: 19, Blobs: 0, PublicLanes: 19, PublicBlobs: 0, MaxBits: 420,
 		Encode: netgenPlayer_encode, Decode: netgenPlayer_decode,
+		Fields: `{"name":"Player","kind":"struct","fields":[{"name":"Version","kind":"struct","fields":[{"name":"Major","kind":"int","type":"uint16","span":"65535","nonzero":true},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Patch","kind":"int","type":"uint16","span":"65535"}]},{"name":"Tick","kind":"int","type":"uint32","span":"4294967295"},{"name":"Sequence","kind":"int","type":"uint16","span":"65535"},{"name":"PlayerID","kind":"int","type":"uint64","span":"18446744073709551615","nonzero":true},{"name":"Kind","kind":"enum","type":"uint8","span":"5","constants":[{"name":"Movement","value":"0"},{"name":"Look","value":"1"},{"name":"Fire","value":"2"},{"name":"Reload","value":"3"},{"name":"Interact","value":"4"},{"name":"ReadyState","value":"5"}]},{"name":"MoveX","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"MoveY","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"LookYaw","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"LookPitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Fire","kind":"bool","type":"bool","span":"1"},{"name":"Reload","kind":"bool","type":"bool","span":"1"},{"name":"Use","kind":"bool","type":"bool","span":"1"},{"name":"Ready","kind":"bool","type":"bool","span":"1"},{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"int","type":"uint8","span":"255"}]}`,
 	},
 	Pack: netgenPlayer_pack, Unpack: netgenPlayer_unpack,
 	WriteExact: netgenPlayer_writeExact, ReadExact: netgenPlayer_readExact,
@@ -2265,9 +2310,11 @@ var netgenPlayerState_layout = wire.Layout[PlayerState]{
 	Shape: wire.Shape{
 		Lanes: 8, Blobs: 0, PublicLanes: 8, PublicBlobs: 0, MaxBits: 208,
 		Encode: netgenPlayerState_encode, Decode: netgenPlayerState_decode,
+		Fields: `{"name":"PlayerState","kind":"struct","fields":[{"name":"Vel","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-6400","span":"12800","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-6400","span":"12800","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-6400","span":"12800","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":100}]},{"name":"LookYaw","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"LookPitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Locomotion","kind":"int","type":"uint16","span":"65535"},{"name":"WeaponSlot","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"Weapon","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenPlayerState_pack, Unpack: netgenPlayerState_unpack,
 	WriteExact: netgenPlayerState_writeExact, ReadExact: netgenPlayerState_readExact,
+	Same: netgenPlayerState_same,
 }
 
 func netgenPlayerState_pack(p *wire.Packer, s *wire.State, v *PlayerState) {
@@ -2436,6 +2483,34 @@ func netgenPlayerState_readExact(r *wire.Reader, v *PlayerState, view wire.View)
 	wire.SetNumber(&v.Weapon, int32(r.Within(r.Int(), -2147483648, 4294967295, "Weapon", wire.ErrRange)))
 }
 
+func netgenPlayerState_same(a, b *PlayerState) bool {
+	if a.Vel.X != b.Vel.X {
+		return false
+	}
+	if a.Vel.Y != b.Vel.Y {
+		return false
+	}
+	if a.Vel.Z != b.Vel.Z {
+		return false
+	}
+	if a.LookYaw != b.LookYaw {
+		return false
+	}
+	if a.LookPitch != b.LookPitch {
+		return false
+	}
+	if a.Locomotion != b.Locomotion {
+		return false
+	}
+	if a.WeaponSlot != b.WeaponSlot {
+		return false
+	}
+	if a.Weapon != b.Weapon {
+		return false
+	}
+	return true
+}
+
 // PromiseCodec is the wire.Codec of Promise.
 //
 //	DoneAt uint64
@@ -2523,6 +2598,7 @@ var netgenPromise_layout = wire.Layout[Promise]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenPromise_encode, Decode: netgenPromise_decode,
+		Fields: `{"name":"Promise","kind":"struct","fields":[{"name":"DoneAt","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenPromise_pack, Unpack: netgenPromise_unpack,
 	WriteExact: netgenPromise_writeExact, ReadExact: netgenPromise_readExact,
@@ -2665,6 +2741,7 @@ var netgenSession_layout = wire.Layout[Session]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 56,
 		Encode: netgenSession_encode, Decode: netgenSession_decode,
+		Fields: `{"name":"Session","kind":"struct","fields":[{"name":"CompletedTiers","kind":"int","type":"uint8","span":"255"},{"name":"Score","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Victory","kind":"bool","type":"bool","span":"1"},{"name":"Defeat","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenSession_pack, Unpack: netgenSession_unpack,
 	WriteExact: netgenSession_writeExact, ReadExact: netgenSession_readExact,
@@ -2844,9 +2921,11 @@ var netgenSurvival_layout = wire.Layout[Survival]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 0, PublicBlobs: 0, MaxBits: 41,
 		Encode: netgenSurvival_encode, Decode: netgenSurvival_decode,
+		Fields: `{"name":"Survival","kind":"struct","fields":[{"name":"Hunger","kind":"grid","type":"float32","span":"200","bounded":true,"max":100,"stepNum":1,"stepDen":2,"owner":true},{"name":"Thirst","kind":"grid","type":"float32","span":"200","bounded":true,"max":100,"stepNum":1,"stepDen":2,"owner":true}]}`,
 	},
 	Pack: netgenSurvival_pack, Unpack: netgenSurvival_unpack,
 	WriteExact: netgenSurvival_writeExact, ReadExact: netgenSurvival_readExact,
+	Same: netgenSurvival_same,
 }
 
 func netgenSurvival_pack(p *wire.Packer, s *wire.State, v *Survival) {
@@ -2919,6 +2998,16 @@ func netgenSurvival_readExact(r *wire.Reader, v *Survival, view wire.View) {
 		v.Hunger = math.Float32frombits(uint32(r.Bits(32)))
 		v.Thirst = math.Float32frombits(uint32(r.Bits(32)))
 	}
+}
+
+func netgenSurvival_same(a, b *Survival) bool {
+	if a.Hunger != b.Hunger {
+		return false
+	}
+	if a.Thirst != b.Thirst {
+		return false
+	}
+	return true
 }
 
 // ThreatCodec is the wire.Codec of Threat.
@@ -3010,9 +3099,11 @@ var netgenThreat_layout = wire.Layout[Threat]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 20,
 		Encode: netgenThreat_encode, Decode: netgenThreat_decode,
+		Fields: `{"name":"Threat","kind":"struct","fields":[{"name":"Tier","kind":"int","type":"uint8","span":"255"},{"name":"Wave","kind":"int","type":"uint8","span":"255"},{"name":"InProgress","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenThreat_pack, Unpack: netgenThreat_unpack,
 	WriteExact: netgenThreat_writeExact, ReadExact: netgenThreat_readExact,
+	Same: netgenThreat_same,
 }
 
 func netgenThreat_pack(p *wire.Packer, s *wire.State, v *Threat) {
@@ -3078,6 +3169,19 @@ func netgenThreat_readExact(r *wire.Reader, v *Threat, view wire.View) {
 	v.Tier = uint8(r.Bits(8))
 	v.Wave = uint8(r.Bits(8))
 	v.InProgress = r.Bits(1) != 0
+}
+
+func netgenThreat_same(a, b *Threat) bool {
+	if a.Tier != b.Tier {
+		return false
+	}
+	if a.Wave != b.Wave {
+		return false
+	}
+	if a.InProgress != b.InProgress {
+		return false
+	}
+	return true
 }
 
 // TransformCodec is the wire.Codec of Transform.
@@ -3169,9 +3273,11 @@ var netgenTransform_layout = wire.Layout[Transform]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 91,
 		Encode: netgenTransform_encode, Decode: netgenTransform_decode,
+		Fields: `{"name":"Transform","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Y","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Z","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500}]}]}`,
 	},
 	Pack: netgenTransform_pack, Unpack: netgenTransform_unpack,
 	WriteExact: netgenTransform_writeExact, ReadExact: netgenTransform_readExact,
+	Same: netgenTransform_same,
 }
 
 func netgenTransform_pack(p *wire.Packer, s *wire.State, v *Transform) {
@@ -3239,6 +3345,19 @@ func netgenTransform_readExact(r *wire.Reader, v *Transform, view wire.View) {
 	v.Pos.X = math.Float32frombits(uint32(r.Bits(32)))
 	v.Pos.Y = math.Float32frombits(uint32(r.Bits(32)))
 	v.Pos.Z = math.Float32frombits(uint32(r.Bits(32)))
+}
+
+func netgenTransform_same(a, b *Transform) bool {
+	if a.Pos.X != b.Pos.X {
+		return false
+	}
+	if a.Pos.Y != b.Pos.Y {
+		return false
+	}
+	if a.Pos.Z != b.Pos.Z {
+		return false
+	}
+	return true
 }
 
 // WeaponCodec is the wire.Codec of Weapon.
@@ -3329,9 +3448,11 @@ var netgenWeapon_layout = wire.Layout[Weapon]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 0, PublicBlobs: 0, MaxBits: 83,
 		Encode: netgenWeapon_encode, Decode: netgenWeapon_decode,
+		Fields: `{"name":"Weapon","kind":"struct","fields":[{"name":"Rounds","kind":"int","type":"uint8","span":"30","bounded":true,"owner":true},{"name":"ReadyAt","kind":"int","type":"uint64","span":"18446744073709551615","owner":true}]}`,
 	},
 	Pack: netgenWeapon_pack, Unpack: netgenWeapon_unpack,
 	WriteExact: netgenWeapon_writeExact, ReadExact: netgenWeapon_readExact,
+	Same: netgenWeapon_same,
 }
 
 func netgenWeapon_pack(p *wire.Packer, s *wire.State, v *Weapon) {
@@ -3405,6 +3526,16 @@ func netgenWeapon_readExact(r *wire.Reader, v *Weapon, view wire.View) {
 		v.Rounds = uint8(r.Bits(8))
 		wire.SetNumber(&v.ReadyAt, uint64(r.Int()))
 	}
+}
+
+func netgenWeapon_same(a, b *Weapon) bool {
+	if a.Rounds != b.Rounds {
+		return false
+	}
+	if a.ReadyAt != b.ReadyAt {
+		return false
+	}
+	return true
 }
 
 func netgen_enum1_lane(p *wire.Packer, v uint8, field string) uint32 {

@@ -52,6 +52,7 @@ var netgenBackpack_layout = wire.Layout[Backpack]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenBackpack_encode, Decode: netgenBackpack_decode,
+		Fields: `{"name":"Backpack","kind":"struct","fields":[{"name":"Items","kind":"slice","len":8,"elem":{"kind":"string","type":"string","len":1024}}]}`,
 	},
 	Pack: netgenBackpack_pack, Unpack: netgenBackpack_unpack,
 	WriteExact: netgenBackpack_writeExact, ReadExact: netgenBackpack_readExact,
@@ -188,9 +189,11 @@ var netgenHero_layout = wire.Layout[Hero]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 54,
 		Encode: netgenHero_encode, Decode: netgenHero_decode,
+		Fields: `{"name":"Hero","kind":"struct","fields":[{"name":"Score","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Vitals","kind":"struct","fields":[{"name":"Health","kind":"int","type":"uint8","span":"100","bounded":true},{"name":"Alive","kind":"bool","type":"bool","span":"1"}]}]}`,
 	},
 	Pack: netgenHero_pack, Unpack: netgenHero_unpack,
 	WriteExact: netgenHero_writeExact, ReadExact: netgenHero_readExact,
+	Same: netgenHero_same,
 }
 
 func netgenHero_pack(p *wire.Packer, s *wire.State, v *Hero) {
@@ -268,4 +271,17 @@ func netgenHero_readExact(r *wire.Reader, v *Hero, view wire.View) {
 	v.Score = int32(r.Within(r.Int(), -2147483648, 4294967295, "Score", wire.ErrRange))
 	v.Vitals.Health = uint8(r.Bits(8))
 	v.Vitals.Alive = r.Bits(1) != 0
+}
+
+func netgenHero_same(a, b *Hero) bool {
+	if a.Score != b.Score {
+		return false
+	}
+	if a.Vitals.Health != b.Vitals.Health {
+		return false
+	}
+	if a.Vitals.Alive != b.Vitals.Alive {
+		return false
+	}
+	return true
 }

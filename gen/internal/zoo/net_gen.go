@@ -327,9 +327,11 @@ var netgenArrays_layout = wire.Layout[Arrays]{
 	Shape: wire.Shape{
 		Lanes: 728, Blobs: 0, PublicLanes: 710, PublicBlobs: 0, MaxBits: 7375,
 		Encode: netgenArrays_encode, Decode: netgenArrays_decode,
+		Fields: `{"name":"Arrays","kind":"struct","fields":[{"name":"Flags","kind":"array","len":65,"elem":{"kind":"bool","type":"bool","span":"1"}},{"name":"Grid","kind":"array","len":20,"elem":{"kind":"array","len":30,"elem":{"kind":"int","type":"int8","lo":"-5","span":"10","bounded":true}}},{"name":"Joints","kind":"array","len":9,"elem":{"kind":"struct","fields":[{"name":"Rot","kind":"quat","type":"float32","bits":9,"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]","kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float","type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32","span":"4294967295"}]},{"name":"Length","kind":"grid","type":"float32","span":"200","bounded":true,"max":2,"stepNum":1,"stepDen":100},{"name":"Strain","kind":"int","type":"uint64","span":"18446744073709551615","owner":true}]}},{"name":"None","kind":"array","elem":{"kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}}]}`,
 	},
 	Pack: netgenArrays_pack, Unpack: netgenArrays_unpack,
 	WriteExact: netgenArrays_writeExact, ReadExact: netgenArrays_readExact,
+	Same: netgenArrays_same,
 }
 
 func netgenArrays_pack(p *wire.Packer, s *wire.State, v *Arrays) {
@@ -668,6 +670,42 @@ func netgenArrays_readExact(r *wire.Reader, v *Arrays, view wire.View) {
 	}
 }
 
+func netgenArrays_same(a, b *Arrays) bool {
+	for i0 := range 65 {
+		if a.Flags[i0] != b.Flags[i0] {
+			return false
+		}
+	}
+	for i0 := range 20 {
+		for i1 := range 30 {
+			if a.Grid[i0][i1] != b.Grid[i0][i1] {
+				return false
+			}
+		}
+	}
+	for i0 := range 9 {
+		if !wire.SameFloat(a.Joints[i0].Rot[0], b.Joints[i0].Rot[0]) {
+			return false
+		}
+		if !wire.SameFloat(a.Joints[i0].Rot[1], b.Joints[i0].Rot[1]) {
+			return false
+		}
+		if !wire.SameFloat(a.Joints[i0].Rot[2], b.Joints[i0].Rot[2]) {
+			return false
+		}
+		if !wire.SameFloat(a.Joints[i0].Rot[3], b.Joints[i0].Rot[3]) {
+			return false
+		}
+		if a.Joints[i0].Length != b.Joints[i0].Length {
+			return false
+		}
+		if a.Joints[i0].Strain != b.Joints[i0].Strain {
+			return false
+		}
+	}
+	return true
+}
+
 // ContainersCodec is the wire.Codec of Containers.
 //
 //	Chest.stats.Luck int16
@@ -774,6 +812,7 @@ var netgenContainers_layout = wire.Layout[Containers]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 39, PublicLanes: 1, PublicBlobs: 38, MaxBits: 40,
 		Encode: netgenContainers_encode, Decode: netgenContainers_decode,
+		Fields: `{"name":"Containers","kind":"struct","fields":[{"name":"Chest","kind":"struct","fields":[{"name":"stats","kind":"struct","fields":[{"name":"Luck","kind":"int","type":"int16","lo":"-32768","span":"65535"}]},{"name":"Items","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Level","kind":"int","type":"uint8","span":"255"}]}},{"name":"Best","kind":"pointer","elem":{"kind":"struct","fields":[{"name":"Level","kind":"int","type":"uint8","span":"255"}]}},{"name":"ByID","kind":"map","len":1024,"key":{"kind":"int","type":"uint8","span":"255"},"elem":{"kind":"struct","fields":[{"name":"Level","kind":"int","type":"uint8","span":"255"}]}}]},{"name":"Name","kind":"string","type":"string","len":8},{"name":"Raw","kind":"bytes","len":1024},{"name":"Levels","kind":"slice","len":1024,"elem":{"kind":"int","type":"uint8","span":"9","bounded":true}},{"name":"Path","kind":"slice","len":4,"elem":{"kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-16777216","span":"33554432","min":-8388608,"max":8388608,"stepNum":1,"stepDen":2},{"name":"Y","kind":"grid","type":"float32","lo":"-16777216","span":"33554432","min":-8388608,"max":8388608,"stepNum":1,"stepDen":2},{"name":"Z","kind":"grid","type":"float32","lo":"-16777216","span":"33554432","min":-8388608,"max":8388608,"stepNum":1,"stepDen":2}]}},{"name":"Nested","kind":"slice","len":1024,"elem":{"kind":"slice","len":1024,"elem":{"kind":"string","type":"string","len":1024}}},{"name":"Scores","kind":"map","len":1024,"key":{"kind":"string","type":"string","len":1024},"elem":{"kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}},{"name":"Heights","kind":"map","len":1024,"key":{"kind":"struct","fields":[{"name":"X","kind":"int","type":"int16","lo":"-32768","span":"65535"},{"name":"Y","kind":"int","type":"int16","lo":"-32768","span":"65535"}]},"elem":{"kind":"grid","type":"float32","origin":"2","span":"18","bounded":true,"min":1,"max":10,"stepNum":1,"stepDen":2}},{"name":"ByMode","kind":"map","len":1024,"key":{"kind":"enum","type":"int8","span":"3","constants":[{"name":"Default","value":"0"},{"name":"Back","value":"-3"},{"name":"Walk","value":"1"},{"name":"Fly","value":"9"}]},"elem":{"kind":"map","len":1024,"key":{"kind":"float","type":"float32","span":"4294967295"},"elem":{"kind":"enum","type":"string","span":"1","constants":[{"name":"Blue","value":"\"blue\""},{"name":"Red","value":"\"red\""}]}}},{"name":"Set","kind":"map","len":1024,"key":{"kind":"int","type":"uint8","span":"255"},"elem":{"kind":"struct"}},{"name":"Units","kind":"slice","len":1024,"elem":{"kind":"struct"}},{"name":"Target","kind":"pointer","elem":{"kind":"struct","fields":[{"name":"X","kind":"float","type":"float32","span":"4294967295"},{"name":"Y","kind":"float","type":"float32","span":"4294967295"},{"name":"Z","kind":"float","type":"float32","span":"4294967295"}]}},{"name":"Deep","kind":"pointer","elem":{"kind":"pointer","elem":{"kind":"slice","len":1024,"elem":{"kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"}}}},{"name":"Corners","kind":"pointer","elem":{"kind":"array","len":2,"elem":{"kind":"struct","fields":[{"name":"X","kind":"int","type":"int16","lo":"-32768","span":"65535"},{"name":"Y","kind":"int","type":"int16","lo":"-32768","span":"65535"}]}}},{"name":"Born","kind":"custom","len":1024},{"name":"Address","kind":"custom","len":1024},{"name":"Names","kind":"array","len":17,"elem":{"kind":"string","type":"string","len":1024}},{"name":"Numbers","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"I8","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"I16","kind":"int","type":"int16","lo":"-32768","span":"65535"},{"name":"I32","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"I64","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"I","kind":"int","type":"int","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"U8","kind":"int","type":"uint8","span":"255"},{"name":"U16","kind":"int","type":"uint16","span":"65535"},{"name":"U32","kind":"int","type":"uint32","span":"4294967295"},{"name":"U64","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"U","kind":"int","type":"uint","span":"18446744073709551615"},{"name":"Duration","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"On","kind":"bool","type":"bool","span":"1"},{"name":"Percent","kind":"int","type":"uint8","span":"100","bounded":true},{"name":"Above","kind":"int","type":"int32","origin":"1000","span":"4000","bounded":true},{"name":"Below","kind":"int","type":"int16","origin":"-10","lo":"-890","span":"890","bounded":true},{"name":"Around","kind":"int","type":"int64","lo":"-3","span":"7","bounded":true},{"name":"Pair","kind":"int","type":"int8","lo":"-1","span":"1","bounded":true},{"name":"Fixed","kind":"int","type":"uint8","origin":"7","bounded":true},{"name":"Huge","kind":"int","type":"uint64","origin":"-616","span":"615","bounded":true},{"name":"Lopsided","kind":"int","type":"int64","lo":"-1","span":"4000000001","bounded":true},{"name":"Mode","kind":"enum","type":"int8","span":"3","constants":[{"name":"Default","value":"0"},{"name":"Back","value":"-3"},{"name":"Walk","value":"1"},{"name":"Fly","value":"9"}]},{"name":"Team","kind":"enum","type":"string","span":"1","constants":[{"name":"Blue","value":"\"blue\""},{"name":"Red","value":"\"red\""}]}]}},{"name":"Reals","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Exact32","kind":"float","type":"float32","span":"4294967295"},{"name":"Exact64","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Y","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Z","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500}]},{"name":"Open","kind":"grid","type":"float32","lo":"-16777216","span":"33554432","min":-4194304,"max":4194304,"stepNum":1,"stepDen":4},{"name":"Far","kind":"array","len":3,"elem":{"kind":"grid","type":"float64","lo":"-549755813888000","span":"1099511627776000","min":-549755813888,"max":549755813888,"stepNum":1,"stepDen":1000}},{"name":"Colour","kind":"array","len":4,"elem":{"kind":"grid","type":"float32","span":"100","bounded":true,"max":1,"stepNum":1,"stepDen":100}},{"name":"Offset","kind":"grid","type":"float64","origin":"10","span":"20","bounded":true,"min":3,"max":9,"stepNum":3,"stepDen":10},{"name":"Ranged","kind":"float","type":"float32","origin":"1036831949","span":"4294967295","bounded":true,"min":0.1,"max":0.7},{"name":"AtMost","kind":"float","type":"float64","origin":"-4611686018427387904","span":"18446744073709551615","bounded":true,"min":-1.7976931348623157e+308,"max":-2},{"name":"Yaw","kind":"angle","type":"float32","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Odd","kind":"angle","type":"float64","origin":"14","lo":"-4","span":"6","min":10,"max":17,"stepNum":1,"stepDen":1},{"name":"Radians","kind":"angle","type":"float32","lo":"-3142","span":"6283","min":-3.14159265,"max":3.14159265,"stepNum":62831853,"stepDen":62840000000},{"name":"Unstuck","kind":"float","type":"float32","span":"4294967295","bounded":true,"min":-180,"max":180,"wraps":true},{"name":"Rot","kind":"quat","type":"float64","bits":12,"fields":[{"name":"W","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"X","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Y","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Z","kind":"float","type":"float64","span":"18446744073709551615"}]},{"name":"Coarse","kind":"quat","type":"float32","bits":4,"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]","kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float","type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32","span":"4294967295"}]},{"name":"Fine","kind":"quat","type":"float32","bits":20,"fields":[{"name":"W","kind":"float","type":"float32","span":"4294967295"},{"name":"V[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"V[1]","kind":"float","type":"float32","span":"4294967295"},{"name":"V[2]","kind":"float","type":"float32","span":"4294967295"}]}]}},{"name":"Boxed","kind":"struct","fields":[{"name":"Value","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Value","kind":"int","type":"uint16","span":"65535"}]}}]},{"name":"Secret","kind":"slice","len":1024,"owner":true,"elem":{"kind":"int","type":"uint16","span":"65535"}},{"name":"Ammo","kind":"int","type":"uint8","origin":"1","span":"254","bounded":true,"owner":true}]}`,
 	},
 	Pack: netgenContainers_pack, Unpack: netgenContainers_unpack,
 	WriteExact: netgenContainers_writeExact, ReadExact: netgenContainers_readExact,
@@ -1618,6 +1657,7 @@ var netgenCustom_layout = wire.Layout[Custom]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 1, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
 		Encode: netgenCustom_encode, Decode: netgenCustom_decode,
+		Fields: `{"name":"Custom","kind":"struct","fields":[{"name":"Before","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Touchy","kind":"custom","len":1024}]}`,
 	},
 	Pack: netgenCustom_pack, Unpack: netgenCustom_unpack,
 	WriteExact: netgenCustom_writeExact, ReadExact: netgenCustom_readExact,
@@ -1891,9 +1931,11 @@ var netgenFloats_layout = wire.Layout[Floats]{
 	Shape: wire.Shape{
 		Lanes: 38, Blobs: 0, PublicLanes: 38, PublicBlobs: 0, MaxBits: 1019,
 		Encode: netgenFloats_encode, Decode: netgenFloats_decode,
+		Fields: `{"name":"Floats","kind":"struct","fields":[{"name":"Exact32","kind":"float","type":"float32","span":"4294967295"},{"name":"Exact64","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Y","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Z","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500}]},{"name":"Open","kind":"grid","type":"float32","lo":"-16777216","span":"33554432","min":-4194304,"max":4194304,"stepNum":1,"stepDen":4},{"name":"Far","kind":"array","len":3,"elem":{"kind":"grid","type":"float64","lo":"-549755813888000","span":"1099511627776000","min":-549755813888,"max":549755813888,"stepNum":1,"stepDen":1000}},{"name":"Colour","kind":"array","len":4,"elem":{"kind":"grid","type":"float32","span":"100","bounded":true,"max":1,"stepNum":1,"stepDen":100}},{"name":"Offset","kind":"grid","type":"float64","origin":"10","span":"20","bounded":true,"min":3,"max":9,"stepNum":3,"stepDen":10},{"name":"Ranged","kind":"float","type":"float32","origin":"1036831949","span":"4294967295","bounded":true,"min":0.1,"max":0.7},{"name":"AtMost","kind":"float","type":"float64","origin":"-4611686018427387904","span":"18446744073709551615","bounded":true,"min":-1.7976931348623157e+308,"max":-2},{"name":"Yaw","kind":"angle","type":"float32","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Odd","kind":"angle","type":"float64","origin":"14","lo":"-4","span":"6","min":10,"max":17,"stepNum":1,"stepDen":1},{"name":"Radians","kind":"angle","type":"float32","lo":"-3142","span":"6283","min":-3.14159265,"max":3.14159265,"stepNum":62831853,"stepDen":62840000000},{"name":"Unstuck","kind":"float","type":"float32","span":"4294967295","bounded":true,"min":-180,"max":180,"wraps":true},{"name":"Rot","kind":"quat","type":"float64","bits":12,"fields":[{"name":"W","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"X","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Y","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Z","kind":"float","type":"float64","span":"18446744073709551615"}]},{"name":"Coarse","kind":"quat","type":"float32","bits":4,"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]","kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float","type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32","span":"4294967295"}]},{"name":"Fine","kind":"quat","type":"float32","bits":20,"fields":[{"name":"W","kind":"float","type":"float32","span":"4294967295"},{"name":"V[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"V[1]","kind":"float","type":"float32","span":"4294967295"},{"name":"V[2]","kind":"float","type":"float32","span":"4294967295"}]}]}`,
 	},
 	Pack: netgenFloats_pack, Unpack: netgenFloats_unpack,
 	WriteExact: netgenFloats_writeExact, ReadExact: netgenFloats_readExact,
+	Same: netgenFloats_same,
 }
 
 func netgenFloats_pack(p *wire.Packer, s *wire.State, v *Floats) {
@@ -2416,6 +2458,98 @@ func netgenFloats_readExact(r *wire.Reader, v *Floats, view wire.View) {
 	v.Fine.V[2] = math.Float32frombits(uint32(r.Bits(32)))
 }
 
+func netgenFloats_same(a, b *Floats) bool {
+	if !wire.SameFloat(a.Exact32, b.Exact32) {
+		return false
+	}
+	if !wire.SameFloat(a.Exact64, b.Exact64) {
+		return false
+	}
+	if a.Pos.X != b.Pos.X {
+		return false
+	}
+	if a.Pos.Y != b.Pos.Y {
+		return false
+	}
+	if a.Pos.Z != b.Pos.Z {
+		return false
+	}
+	if a.Open != b.Open {
+		return false
+	}
+	for i0 := range 3 {
+		if a.Far[i0] != b.Far[i0] {
+			return false
+		}
+	}
+	for i0 := range 4 {
+		if a.Colour[i0] != b.Colour[i0] {
+			return false
+		}
+	}
+	if a.Offset != b.Offset {
+		return false
+	}
+	if !wire.SameFloat(a.Ranged, b.Ranged) {
+		return false
+	}
+	if !wire.SameFloat(a.AtMost, b.AtMost) {
+		return false
+	}
+	if a.Yaw != b.Yaw {
+		return false
+	}
+	if a.Pitch != b.Pitch {
+		return false
+	}
+	if a.Odd != b.Odd {
+		return false
+	}
+	if a.Radians != b.Radians {
+		return false
+	}
+	if !wire.SameFloat(a.Unstuck, b.Unstuck) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot.W, b.Rot.W) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot.X, b.Rot.X) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot.Y, b.Rot.Y) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot.Z, b.Rot.Z) {
+		return false
+	}
+	if !wire.SameFloat(a.Coarse[0], b.Coarse[0]) {
+		return false
+	}
+	if !wire.SameFloat(a.Coarse[1], b.Coarse[1]) {
+		return false
+	}
+	if !wire.SameFloat(a.Coarse[2], b.Coarse[2]) {
+		return false
+	}
+	if !wire.SameFloat(a.Coarse[3], b.Coarse[3]) {
+		return false
+	}
+	if !wire.SameFloat(a.Fine.W, b.Fine.W) {
+		return false
+	}
+	if !wire.SameFloat(a.Fine.V[0], b.Fine.V[0]) {
+		return false
+	}
+	if !wire.SameFloat(a.Fine.V[1], b.Fine.V[1]) {
+		return false
+	}
+	if !wire.SameFloat(a.Fine.V[2], b.Fine.V[2]) {
+		return false
+	}
+	return true
+}
+
 // IntegersCodec is the wire.Codec of Integers.
 //
 //	I8 int8
@@ -2524,9 +2658,11 @@ var netgenIntegers_layout = wire.Layout[Integers]{
 	Shape: wire.Shape{
 		Lanes: 28, Blobs: 0, PublicLanes: 28, PublicBlobs: 0, MaxBits: 681,
 		Encode: netgenIntegers_encode, Decode: netgenIntegers_decode,
+		Fields: `{"name":"Integers","kind":"struct","fields":[{"name":"I8","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"I16","kind":"int","type":"int16","lo":"-32768","span":"65535"},{"name":"I32","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"I64","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"I","kind":"int","type":"int","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"U8","kind":"int","type":"uint8","span":"255"},{"name":"U16","kind":"int","type":"uint16","span":"65535"},{"name":"U32","kind":"int","type":"uint32","span":"4294967295"},{"name":"U64","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"U","kind":"int","type":"uint","span":"18446744073709551615"},{"name":"Duration","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"On","kind":"bool","type":"bool","span":"1"},{"name":"Percent","kind":"int","type":"uint8","span":"100","bounded":true},{"name":"Above","kind":"int","type":"int32","origin":"1000","span":"4000","bounded":true},{"name":"Below","kind":"int","type":"int16","origin":"-10","lo":"-890","span":"890","bounded":true},{"name":"Around","kind":"int","type":"int64","lo":"-3","span":"7","bounded":true},{"name":"Pair","kind":"int","type":"int8","lo":"-1","span":"1","bounded":true},{"name":"Fixed","kind":"int","type":"uint8","origin":"7","bounded":true},{"name":"Huge","kind":"int","type":"uint64","origin":"-616","span":"615","bounded":true},{"name":"Lopsided","kind":"int","type":"int64","lo":"-1","span":"4000000001","bounded":true},{"name":"Mode","kind":"enum","type":"int8","span":"3","constants":[{"name":"Default","value":"0"},{"name":"Back","value":"-3"},{"name":"Walk","value":"1"},{"name":"Fly","value":"9"}]},{"name":"Team","kind":"enum","type":"string","span":"1","constants":[{"name":"Blue","value":"\"blue\""},{"name":"Red","value":"\"red\""}]}]}`,
 	},
 	Pack: netgenIntegers_pack, Unpack: netgenIntegers_unpack,
 	WriteExact: netgenIntegers_writeExact, ReadExact: netgenIntegers_readExact,
+	Same: netgenIntegers_same,
 }
 
 func netgenIntegers_pack(p *wire.Packer, s *wire.State, v *Integers) {
@@ -2901,6 +3037,76 @@ func netgenIntegers_readExact(r *wire.Reader, v *Integers, view wire.View) {
 	wire.SetString(&v.Team, netgen_enum2_value(int(r.Bits(1))))
 }
 
+func netgenIntegers_same(a, b *Integers) bool {
+	if a.I8 != b.I8 {
+		return false
+	}
+	if a.I16 != b.I16 {
+		return false
+	}
+	if a.I32 != b.I32 {
+		return false
+	}
+	if a.I64 != b.I64 {
+		return false
+	}
+	if a.I != b.I {
+		return false
+	}
+	if a.U8 != b.U8 {
+		return false
+	}
+	if a.U16 != b.U16 {
+		return false
+	}
+	if a.U32 != b.U32 {
+		return false
+	}
+	if a.U64 != b.U64 {
+		return false
+	}
+	if a.U != b.U {
+		return false
+	}
+	if a.Duration != b.Duration {
+		return false
+	}
+	if a.On != b.On {
+		return false
+	}
+	if a.Percent != b.Percent {
+		return false
+	}
+	if a.Above != b.Above {
+		return false
+	}
+	if a.Below != b.Below {
+		return false
+	}
+	if a.Around != b.Around {
+		return false
+	}
+	if a.Pair != b.Pair {
+		return false
+	}
+	if a.Fixed != b.Fixed {
+		return false
+	}
+	if a.Huge != b.Huge {
+		return false
+	}
+	if a.Lopsided != b.Lopsided {
+		return false
+	}
+	if a.Mode != b.Mode {
+		return false
+	}
+	if a.Team != b.Team {
+		return false
+	}
+	return true
+}
+
 // LineCodec is the wire.Codec of Line.
 //
 //	On bool
@@ -2997,6 +3203,7 @@ var netgenLine_layout = wire.Layout[Line]{
 	Shape: wire.Shape{
 		Lanes: 19, Blobs: 0, PublicLanes: 19, PublicBlobs: 0, MaxBits: 317,
 		Encode: netgenLine_encode, Decode: netgenLine_decode,
+		Fields: `{"name":"Line","kind":"struct","fields":[{"name":"On","kind":"bool","type":"bool","span":"1"},{"name":"Small","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"Big","kind":"int","type":"uint64","span":"18446744073709551615","nonzero":true},{"name":"Mode","kind":"enum","type":"int8","span":"3","constants":[{"name":"Default","value":"0"},{"name":"Back","value":"-3"},{"name":"Walk","value":"1"},{"name":"Fly","value":"9"}]},{"name":"Team","kind":"enum","type":"string","span":"1","constants":[{"name":"Blue","value":"\"blue\""},{"name":"Red","value":"\"red\""}]},{"name":"Move","kind":"array","len":2,"elem":{"kind":"grid","type":"float32","lo":"-2","span":"4","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":2}},{"name":"Yaw","kind":"angle","type":"float32","span":"359","max":360,"stepNum":1,"stepDen":1},{"name":"Exact","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Rot","kind":"quat","type":"float64","bits":12,"fields":[{"name":"W","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"X","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Y","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Z","kind":"float","type":"float64","span":"18446744073709551615"}]},{"name":"Box","kind":"struct","fields":[{"name":"Value","kind":"array","len":4,"elem":{"kind":"int","type":"uint8","span":"9","bounded":true}}]}]}`,
 	},
 	Pack: netgenLine_pack, Unpack: netgenLine_unpack,
 	WriteExact: netgenLine_writeExact, ReadExact: netgenLine_readExact,
@@ -3618,6 +3825,7 @@ var netgenParcel_layout = wire.Layout[Parcel]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 4, PublicLanes: 0, PublicBlobs: 4, MaxBits: 0,
 		Encode: netgenParcel_encode, Decode: netgenParcel_decode,
+		Fields: `{"name":"Parcel","kind":"struct","fields":[{"name":"Path","kind":"slice","len":2,"elem":{"kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","span":"18","bounded":true,"max":9,"stepNum":1,"stepDen":2},{"name":"Y","kind":"grid","type":"float32","span":"18","bounded":true,"max":9,"stepNum":1,"stepDen":2},{"name":"Z","kind":"grid","type":"float32","span":"18","bounded":true,"max":9,"stepNum":1,"stepDen":2}]}},{"name":"ByMode","kind":"map","len":1024,"key":{"kind":"enum","type":"int8","span":"3","constants":[{"name":"Default","value":"0"},{"name":"Back","value":"-3"},{"name":"Walk","value":"1"},{"name":"Fly","value":"9"}]},"elem":{"kind":"pointer","elem":{"kind":"float","type":"float32","span":"4294967295"}}},{"name":"Note","kind":"string","type":"string","len":1024,"nonzero":true},{"name":"When","kind":"custom","len":1024,"nonzero":true}]}`,
 	},
 	Pack: netgenParcel_pack, Unpack: netgenParcel_unpack,
 	WriteExact: netgenParcel_writeExact, ReadExact: netgenParcel_readExact,

@@ -4,6 +4,7 @@ package bitset
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // Set is a set of non-negative numbers. The zero value is empty.
@@ -17,12 +18,19 @@ func (s *Set) Len() int { return s.size }
 
 // Add makes i a member.
 func (s *Set) Add(i int) {
-	for i>>6 >= len(s.words) {
-		s.words = append(s.words, 0)
+	if i>>6 >= len(s.words) {
+		s.grow(i>>6 + 1)
 	}
 	word := &s.words[i>>6]
 	s.size += int(^*word >> (i & 63) & 1)
 	*word |= 1 << (i & 63)
+}
+
+// leastWords is room for more than most sets ever hold, so that they allocate once.
+const leastWords = 16
+
+func (s *Set) grow(words int) {
+	s.words = slices.Grow(s.words, max(words, leastWords)-len(s.words))[:words]
 }
 
 // Remove makes i no member.

@@ -29,8 +29,10 @@ const (
 type Method struct {
 	protocol.RPC
 	Replies Replies
-	group   *Group
-	index   int
+	// Shape and ReplyShape are nil where there are no fields to describe.
+	Shape, ReplyShape *wire.Shape
+	group             *Group
+	index             int
 }
 
 // Group is one package's methods.
@@ -78,6 +80,8 @@ type Exchange struct {
 	Refusals map[protocol.Code]uint64
 	// Entries is the dispatch table.
 	Entries []Entry
+	// OnReply, if set, is told of each reply that is queued.
+	OnReply func(to *Link, e *Entry, payload []byte)
 
 	groups  []groupBase
 	report  func(error)

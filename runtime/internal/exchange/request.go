@@ -132,6 +132,9 @@ func (s *Serving) Reply(payload []byte) error {
 		return protocol.QueueFull
 	}
 	err := s.link.Push(Header{Kind: Reply, Serial: s.serial}, payload, true)
+	if tell := s.link.exchange.OnReply; err == nil && tell != nil {
+		tell(s.link, s.entry, payload)
+	}
 	if err == nil && !streams {
 		s.abandon(protocol.Answered)
 	}

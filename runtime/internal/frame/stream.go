@@ -6,6 +6,7 @@ package frame
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
@@ -23,6 +24,8 @@ const (
 	maxPiece = 16 << 10
 	// keepBuffer is the most memory that one large message leaves behind.
 	keepBuffer = 64 << 10
+	// usualMessage is room for nearly any, so that a match in full swing does not allocate.
+	usualMessage = 8 << 10
 )
 
 // Stream is the writing end of a transport's stream.
@@ -46,6 +49,8 @@ func (o *Outbox) Begin() *wire.Writer {
 		o.message = wire.Writer{}
 	}
 	o.message.Reset()
+	o.message.Reserve(8 * usualMessage)
+	o.piece = slices.Grow(o.piece[:0], usualMessage)
 	o.done = 0
 	return &o.message
 }

@@ -26,7 +26,7 @@ func (w *World) Sweep(now Snapshot) {
 	for _, table := range w.Tables {
 		interval := w.Ticks(table.Channel.Policy.Interval)
 		for _, c := range table.cells.items {
-			if !c.removed && c.due <= w.Tick && c.sweep(now) {
+			if !c.removed && c.due <= w.Tick && !(c.idle && c.value.resting()) && c.sweep(now) {
 				c.due = w.Tick + interval
 			}
 		}
@@ -53,6 +53,10 @@ func (c *Cell) sweep(now Snapshot) (news bool) {
 		c.fresh, c.bornAt, c.ChangedAt, c.publicChangedAt = false, now, now, now
 		c.note(added, 0)
 	case c.State.Equal(next):
+		// Comparing is quicker than quantising, but would miss a fault and a writable channel's stamp.
+		if err == nil && len(c.Table.world.packer.Clamped()) == 0 && !c.Channel.Writable() {
+			c.value.rest()
+		}
 		return false
 	case c.Channel.Policy.Ownership == protocol.OwnershipObserver:
 		c.Fault(fmt.Errorf("%w: an observer channel keeps the value it was first sent with", protocol.ReadOnly))

@@ -41,6 +41,7 @@ type Cell struct {
 	Index   int32         // the entity's
 	fresh   bool          // nobody has been told of it yet
 	removed bool
+	idle    bool // the last sweep found no change, and no fault
 	// Undrawn says, during a rewind, that the player had yet to see it.
 	Undrawn bool
 

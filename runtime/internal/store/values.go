@@ -23,6 +23,9 @@ type value interface {
 	pack(p *wire.Packer, s *wire.State)
 	load(s *wire.State, view wire.View) error
 	reset()
+	// rest notes that the state stands for the live value, and resting reports whether it still does.
+	rest()
+	resting() bool
 	// write validates a client's value and, if it is good, makes it the live one.
 	write(from protocol.Peer, s *wire.State) error
 	// keepOld saves the value, or else what a state stands for, and returns where.
@@ -60,8 +63,9 @@ type typedValues[T any] struct {
 
 type typedCell[T any] struct {
 	Cell
-	v        T
 	values   *typedValues[T]
+	v        T
+	rested   T // v when the cell was last found idle
 	moving   *motion[T]
 	easeFrom bool // an ease has begun from something that was drawn
 }
@@ -105,11 +109,23 @@ func (t *typedValues[T]) forgetOld() {
 
 func (c *typedCell[T]) pack(p *wire.Packer, s *wire.State) { c.values.layout.Pack(p, s, &c.v) }
 
+func (c *typedCell[T]) rest() {
+	if c.idle = c.values.layout.Same != nil; c.idle {
+		c.rested = c.v
+	}
+}
+
+func (c *typedCell[T]) resting() bool {
+	c.idle = c.values.layout.Same(&c.v, &c.rested)
+	return c.idle
+}
+
 func (c *typedCell[T]) load(s *wire.State, view wire.View) error {
 	return c.values.layout.Store(&c.v, s, view)
 }
 
 func (c *typedCell[T]) reset() {
+	wire.SetZero(&c.rested)
 	if wire.SetZero(&c.v); c.moving != nil {
 		clear(c.moving.saved)
 		c.stopEase()

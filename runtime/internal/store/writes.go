@@ -45,6 +45,15 @@ func withStamp(inner *wire.Shape, shared bool) *wire.Shape {
 	return &shape
 }
 
+// SkipStamp reads past what comes before a value's own delta.
+func (ch *Channel) SkipStamp(r *wire.Reader, view wire.View) {
+	if ch.Writable() && (ch.Policy.Ownership == protocol.OwnershipShared || view.Owner()) && r.Bool() {
+		for range stampLanes {
+			r.Int()
+		}
+	}
+}
+
 // Writable reports whether clients may write the channel.
 func (ch *Channel) Writable() bool {
 	return ch.Policy.Ownership == protocol.OwnershipOwner || ch.Policy.Ownership == protocol.OwnershipShared

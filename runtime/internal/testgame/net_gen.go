@@ -405,6 +405,7 @@ var netgenAnswer_layout = wire.Layout[Answer]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenAnswer_encode, Decode: netgenAnswer_decode,
+		Fields: `{"name":"Answer","kind":"struct","fields":[{"name":"N","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","nonzero":true}]}`,
 	},
 	Pack: netgenAnswer_pack, Unpack: netgenAnswer_unpack,
 	WriteExact: netgenAnswer_writeExact, ReadExact: netgenAnswer_readExact,
@@ -555,6 +556,7 @@ var netgenAsk_layout = wire.Layout[Ask]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenAsk_encode, Decode: netgenAsk_decode,
+		Fields: `{"name":"Ask","kind":"struct","fields":[{"name":"N","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenAsk_pack, Unpack: netgenAsk_unpack,
 	WriteExact: netgenAsk_writeExact, ReadExact: netgenAsk_readExact,
@@ -703,9 +705,11 @@ var netgenBadge_layout = wire.Layout[Badge]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenBadge_encode, Decode: netgenBadge_decode,
+		Fields: `{"name":"Badge","kind":"struct","fields":[{"name":"Number","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenBadge_pack, Unpack: netgenBadge_unpack,
 	WriteExact: netgenBadge_writeExact, ReadExact: netgenBadge_readExact,
+	Same: netgenBadge_same,
 }
 
 func netgenBadge_pack(p *wire.Packer, s *wire.State, v *Badge) {
@@ -761,6 +765,13 @@ func netgenBadge_readExact(r *wire.Reader, v *Badge, view wire.View) {
 	v.Number = int32(r.Within(r.Int(), -2147483648, 4294967295, "Number", wire.ErrRange))
 }
 
+func netgenBadge_same(a, b *Badge) bool {
+	if a.Number != b.Number {
+		return false
+	}
+	return true
+}
+
 // BagCodec is the wire.Codec of Bag.
 //
 //	Items slice len=2000
@@ -773,6 +784,7 @@ var netgenBag_layout = wire.Layout[Bag]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 2, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
 		Encode: netgenBag_encode, Decode: netgenBag_decode,
+		Fields: `{"name":"Bag","kind":"struct","fields":[{"name":"Items","kind":"slice","len":2000,"elem":{"kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}},{"name":"Coins","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Notes","kind":"string","type":"string","len":1024,"owner":true}]}`,
 	},
 	Pack: netgenBag_pack, Unpack: netgenBag_unpack,
 	WriteExact: netgenBag_writeExact, ReadExact: netgenBag_readExact,
@@ -966,10 +978,12 @@ var netgenBoard_layout = wire.Layout[Board]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 90,
 		Encode: netgenBoard_encode, Decode: netgenBoard_decode,
+		Fields: `{"name":"Board","kind":"struct","fields":[{"name":"Mark","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Code","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","owner":true}]}`,
 	},
 	Pack: netgenBoard_pack, Unpack: netgenBoard_unpack,
 	WriteExact: netgenBoard_writeExact, ReadExact: netgenBoard_readExact,
 	Check: netgenBoard_check,
+	Same:  netgenBoard_same,
 }
 
 func netgenBoard_pack(p *wire.Packer, s *wire.State, v *Board) {
@@ -1070,6 +1084,16 @@ func netgenBoard_readExact(r *wire.Reader, v *Board, view wire.View) {
 
 func netgenBoard_check(p *wire.Packer, v *Board) {}
 
+func netgenBoard_same(a, b *Board) bool {
+	if a.Mark != b.Mark {
+		return false
+	}
+	if a.Code != b.Code {
+		return false
+	}
+	return true
+}
+
 // BodyCodec is the wire.Codec of Body.
 //
 //	Pos.X float32 step=0.01 [-1000, 1000]
@@ -1160,9 +1184,11 @@ var netgenBody_layout = wire.Layout[Body]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 118,
 		Encode: netgenBody_encode, Decode: netgenBody_decode,
+		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-100000","span":"200000","bounded":true,"min":-1000,"max":1000,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-100000","span":"200000","bounded":true,"min":-1000,"max":1000,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-100000","span":"200000","bounded":true,"min":-1000,"max":1000,"stepNum":1,"stepDen":100}]},{"name":"Yaw","kind":"angle","type":"float32","span":"3599","max":360,"stepNum":1,"stepDen":10}]}`,
 	},
 	Pack: netgenBody_pack, Unpack: netgenBody_unpack,
 	WriteExact: netgenBody_writeExact, ReadExact: netgenBody_readExact,
+	Same: netgenBody_same,
 }
 
 func netgenBody_pack(p *wire.Packer, s *wire.State, v *Body) {
@@ -1256,6 +1282,22 @@ func netgenBody_readExact(r *wire.Reader, v *Body, view wire.View) {
 	v.Yaw = math.Float32frombits(uint32(r.Bits(32)))
 }
 
+func netgenBody_same(a, b *Body) bool {
+	if a.Pos.X != b.Pos.X {
+		return false
+	}
+	if a.Pos.Y != b.Pos.Y {
+		return false
+	}
+	if a.Pos.Z != b.Pos.Z {
+		return false
+	}
+	if a.Yaw != b.Yaw {
+		return false
+	}
+	return true
+}
+
 // ClockCodec is the wire.Codec of Clock.
 //
 //	Tick uint32
@@ -1343,9 +1385,11 @@ var netgenClock_layout = wire.Layout[Clock]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenClock_encode, Decode: netgenClock_decode,
+		Fields: `{"name":"Clock","kind":"struct","fields":[{"name":"Tick","kind":"int","type":"uint32","span":"4294967295"}]}`,
 	},
 	Pack: netgenClock_pack, Unpack: netgenClock_unpack,
 	WriteExact: netgenClock_writeExact, ReadExact: netgenClock_readExact,
+	Same: netgenClock_same,
 }
 
 func netgenClock_pack(p *wire.Packer, s *wire.State, v *Clock) {
@@ -1399,6 +1443,13 @@ func netgenClock_writeExact(p *wire.Packer, w *wire.Writer, v *Clock, view wire.
 
 func netgenClock_readExact(r *wire.Reader, v *Clock, view wire.View) {
 	v.Tick = uint32(r.Within(r.Int(), 0, 4294967295, "Tick", wire.ErrRange))
+}
+
+func netgenClock_same(a, b *Clock) bool {
+	if a.Tick != b.Tick {
+		return false
+	}
+	return true
 }
 
 // CursorCodec is the wire.Codec of Cursor.
@@ -1488,10 +1539,12 @@ var netgenCursor_layout = wire.Layout[Cursor]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 33,
 		Encode: netgenCursor_encode, Decode: netgenCursor_decode,
+		Fields: `{"name":"Cursor","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-1000,"max":1000,"stepNum":1,"stepDen":10}]}`,
 	},
 	Pack: netgenCursor_pack, Unpack: netgenCursor_unpack,
 	WriteExact: netgenCursor_writeExact, ReadExact: netgenCursor_readExact,
 	Check: netgenCursor_check,
+	Same:  netgenCursor_same,
 }
 
 func netgenCursor_pack(p *wire.Packer, s *wire.State, v *Cursor) {
@@ -1545,6 +1598,13 @@ func netgenCursor_readExact(r *wire.Reader, v *Cursor, view wire.View) {
 
 func netgenCursor_check(p *wire.Packer, v *Cursor) {
 	wire.CheckRange(p, v.X, -1000, 1000, "X")
+}
+
+func netgenCursor_same(a, b *Cursor) bool {
+	if a.X != b.X {
+		return false
+	}
+	return true
 }
 
 // DigCodec is the wire.Codec of Dig.
@@ -1634,6 +1694,7 @@ var netgenDig_layout = wire.Layout[Dig]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenDig_encode, Decode: netgenDig_decode,
+		Fields: `{"name":"Dig","kind":"struct","fields":[{"name":"Depth","kind":"int","type":"uint32","span":"4294967295"}]}`,
 	},
 	Pack: netgenDig_pack, Unpack: netgenDig_unpack,
 	WriteExact: netgenDig_writeExact, ReadExact: netgenDig_readExact,
@@ -1782,10 +1843,12 @@ var netgenDrift_layout = wire.Layout[Drift]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 39,
 		Encode: netgenDrift_encode, Decode: netgenDrift_decode,
+		Fields: `{"name":"Drift","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-1000000","span":"2000000","bounded":true,"min":-1000,"max":1000,"stepNum":1,"stepDen":1000}]}`,
 	},
 	Pack: netgenDrift_pack, Unpack: netgenDrift_unpack,
 	WriteExact: netgenDrift_writeExact, ReadExact: netgenDrift_readExact,
 	Shift: netgenDrift_shift, Apart: netgenDrift_apart,
+	Same: netgenDrift_same,
 }
 
 func netgenDrift_pack(p *wire.Packer, s *wire.State, v *Drift) {
@@ -1835,6 +1898,13 @@ func netgenDrift_writeExact(p *wire.Packer, w *wire.Writer, v *Drift, view wire.
 
 func netgenDrift_readExact(r *wire.Reader, v *Drift, view wire.View) {
 	v.X = math.Float32frombits(uint32(r.Bits(32)))
+}
+
+func netgenDrift_same(a, b *Drift) bool {
+	if a.X != b.X {
+		return false
+	}
+	return true
 }
 
 func netgenDrift_shift(v, a, b *Drift, t float64) {
@@ -1935,6 +2005,7 @@ var netgenFlash_layout = wire.Layout[Flash]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenFlash_encode, Decode: netgenFlash_decode,
+		Fields: `{"name":"Flash","kind":"struct","fields":[{"name":"N","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenFlash_pack, Unpack: netgenFlash_unpack,
 	WriteExact: netgenFlash_writeExact, ReadExact: netgenFlash_readExact,
@@ -2005,6 +2076,7 @@ var netgenHand_layout = wire.Layout[Hand]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenHand_encode, Decode: netgenHand_decode,
+		Fields: `{"name":"Hand","kind":"struct","fields":[{"name":"Cards","kind":"bytes","len":1024}]}`,
 	},
 	Pack: netgenHand_pack, Unpack: netgenHand_unpack,
 	WriteExact: netgenHand_writeExact, ReadExact: netgenHand_readExact,
@@ -2131,9 +2203,11 @@ var netgenHeavier_layout = wire.Layout[Heavier]{
 	Shape: wire.Shape{
 		Lanes: 100, Blobs: 0, PublicLanes: 100, PublicBlobs: 0, MaxBits: 4801,
 		Encode: netgenHeavier_encode, Decode: netgenHeavier_decode,
+		Fields: `{"name":"Heavier","kind":"struct","fields":[{"name":"Words","kind":"array","len":100,"elem":{"kind":"int","type":"uint32","span":"4294967295"}}]}`,
 	},
 	Pack: netgenHeavier_pack, Unpack: netgenHeavier_unpack,
 	WriteExact: netgenHeavier_writeExact, ReadExact: netgenHeavier_readExact,
+	Same: netgenHeavier_same,
 }
 
 func netgenHeavier_pack(p *wire.Packer, s *wire.State, v *Heavier) {
@@ -2218,6 +2292,15 @@ func netgenHeavier_readExact(r *wire.Reader, v *Heavier, view wire.View) {
 		v := &v.Words[i]
 		*v = uint32(r.Within(r.Int(), 0, 4294967295, "Words[]", wire.ErrRange))
 	}
+}
+
+func netgenHeavier_same(a, b *Heavier) bool {
+	for i0 := range 100 {
+		if a.Words[i0] != b.Words[i0] {
+			return false
+		}
+	}
+	return true
 }
 
 // HeavyCodec is the wire.Codec of Heavy.
@@ -2307,9 +2390,11 @@ var netgenHeavy_layout = wire.Layout[Heavy]{
 	Shape: wire.Shape{
 		Lanes: 100, Blobs: 0, PublicLanes: 100, PublicBlobs: 0, MaxBits: 4801,
 		Encode: netgenHeavy_encode, Decode: netgenHeavy_decode,
+		Fields: `{"name":"Heavy","kind":"struct","fields":[{"name":"Words","kind":"array","len":100,"elem":{"kind":"int","type":"uint32","span":"4294967295"}}]}`,
 	},
 	Pack: netgenHeavy_pack, Unpack: netgenHeavy_unpack,
 	WriteExact: netgenHeavy_writeExact, ReadExact: netgenHeavy_readExact,
+	Same: netgenHeavy_same,
 }
 
 func netgenHeavy_pack(p *wire.Packer, s *wire.State, v *Heavy) {
@@ -2394,6 +2479,15 @@ func netgenHeavy_readExact(r *wire.Reader, v *Heavy, view wire.View) {
 		v := &v.Words[i]
 		*v = uint32(r.Within(r.Int(), 0, 4294967295, "Words[]", wire.ErrRange))
 	}
+}
+
+func netgenHeavy_same(a, b *Heavy) bool {
+	for i0 := range 100 {
+		if a.Words[i0] != b.Words[i0] {
+			return false
+		}
+	}
+	return true
 }
 
 // IdleCodec is the wire.Codec of Idle.
@@ -2483,9 +2577,11 @@ var netgenIdle_layout = wire.Layout[Idle]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 177,
 		Encode: netgenIdle_encode, Decode: netgenIdle_decode,
+		Fields: `{"name":"Idle","kind":"struct","fields":[{"name":"Noise","kind":"array","len":4,"elem":{"kind":"int","type":"uint32","span":"4294967295"}}]}`,
 	},
 	Pack: netgenIdle_pack, Unpack: netgenIdle_unpack,
 	WriteExact: netgenIdle_writeExact, ReadExact: netgenIdle_readExact,
+	Same: netgenIdle_same,
 }
 
 func netgenIdle_pack(p *wire.Packer, s *wire.State, v *Idle) {
@@ -2604,6 +2700,15 @@ func netgenIdle_readExact(r *wire.Reader, v *Idle, view wire.View) {
 	v.Noise[3] = uint32(r.Within(r.Int(), 0, 4294967295, "Noise[3]", wire.ErrRange))
 }
 
+func netgenIdle_same(a, b *Idle) bool {
+	for i0 := range 4 {
+		if a.Noise[i0] != b.Noise[i0] {
+			return false
+		}
+	}
+	return true
+}
+
 // ListCodec is the wire.Codec of List.
 //
 //	N int32
@@ -2691,6 +2796,7 @@ var netgenList_layout = wire.Layout[List]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenList_encode, Decode: netgenList_decode,
+		Fields: `{"name":"List","kind":"struct","fields":[{"name":"N","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenList_pack, Unpack: netgenList_unpack,
 	WriteExact: netgenList_writeExact, ReadExact: netgenList_readExact,
@@ -2761,6 +2867,7 @@ var netgenLoadout_layout = wire.Layout[Loadout]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenLoadout_encode, Decode: netgenLoadout_decode,
+		Fields: `{"name":"Loadout","kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024}]}`,
 	},
 	Pack: netgenLoadout_pack, Unpack: netgenLoadout_unpack,
 	WriteExact: netgenLoadout_writeExact, ReadExact: netgenLoadout_readExact,
@@ -2894,6 +3001,7 @@ var netgenMove_layout = wire.Layout[Move]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 79,
 		Encode: netgenMove_encode, Decode: netgenMove_decode,
+		Fields: `{"name":"Move","kind":"struct","fields":[{"name":"To","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100}]}]}`,
 	},
 	Pack: netgenMove_pack, Unpack: netgenMove_unpack,
 	WriteExact: netgenMove_writeExact, ReadExact: netgenMove_readExact,
@@ -3062,6 +3170,7 @@ var netgenPad_layout = wire.Layout[Pad]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 72,
 		Encode: netgenPad_encode, Decode: netgenPad_decode,
+		Fields: `{"name":"Pad","kind":"struct","fields":[{"name":"Tick","kind":"int","type":"uint32","span":"4294967295"},{"name":"X","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"Fire","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenPad_pack, Unpack: netgenPad_unpack,
 	WriteExact: netgenPad_writeExact, ReadExact: netgenPad_readExact,
@@ -3183,6 +3292,7 @@ var netgenPing_layout = wire.Layout[Ping]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 1, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
 		Encode: netgenPing_encode, Decode: netgenPing_decode,
+		Fields: `{"name":"Ping","kind":"struct","fields":[{"name":"N","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Padding","kind":"bytes","len":2000}]}`,
 	},
 	Pack: netgenPing_pack, Unpack: netgenPing_unpack,
 	WriteExact: netgenPing_writeExact, ReadExact: netgenPing_readExact,
@@ -3349,6 +3459,7 @@ var netgenPoke_layout = wire.Layout[Poke]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 53,
 		Encode: netgenPoke_encode, Decode: netgenPoke_decode,
+		Fields: `{"name":"Poke","kind":"struct","fields":[{"name":"Who","kind":"int","type":"uint8","span":"255","nonzero":true},{"name":"Force","kind":"float","type":"float32","span":"4294967295"}]}`,
 	},
 	Pack: netgenPoke_pack, Unpack: netgenPoke_unpack,
 	WriteExact: netgenPoke_writeExact, ReadExact: netgenPoke_readExact,
@@ -3518,10 +3629,12 @@ var netgenPose_layout = wire.Layout[Pose]{
 	Shape: wire.Shape{
 		Lanes: 8, Blobs: 0, PublicLanes: 8, PublicBlobs: 0, MaxBits: 230,
 		Encode: netgenPose_encode, Decode: netgenPose_decode,
+		Fields: `{"name":"Pose","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-1000000","span":"2000000","bounded":true,"min":-1000,"max":1000,"stepNum":1,"stepDen":1000},{"name":"Yaw","kind":"angle","type":"float32","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Rot","kind":"quat","type":"float32","bits":12,"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]","kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float","type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32","span":"4294967295"}]},{"name":"Frame","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Zoom","kind":"float","type":"float32","span":"4294967295","snap":true}]}`,
 	},
 	Pack: netgenPose_pack, Unpack: netgenPose_unpack,
 	WriteExact: netgenPose_writeExact, ReadExact: netgenPose_readExact,
 	Shift: netgenPose_shift, Apart: netgenPose_apart,
+	Same: netgenPose_same,
 }
 
 func netgenPose_pack(p *wire.Packer, s *wire.State, v *Pose) {
@@ -3690,6 +3803,34 @@ func netgenPose_readExact(r *wire.Reader, v *Pose, view wire.View) {
 	v.Zoom = math.Float32frombits(uint32(r.Bits(32)))
 }
 
+func netgenPose_same(a, b *Pose) bool {
+	if a.X != b.X {
+		return false
+	}
+	if a.Yaw != b.Yaw {
+		return false
+	}
+	if !wire.SameFloat(a.Rot[0], b.Rot[0]) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot[1], b.Rot[1]) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot[2], b.Rot[2]) {
+		return false
+	}
+	if !wire.SameFloat(a.Rot[3], b.Rot[3]) {
+		return false
+	}
+	if a.Frame != b.Frame {
+		return false
+	}
+	if !wire.SameFloat(a.Zoom, b.Zoom) {
+		return false
+	}
+	return true
+}
+
 func netgenPose_shift(v, a, b *Pose, t float64) {
 	wire.Shift(&v.X, a.X, b.X, t)
 	wire.ShiftAngle(&v.Yaw, a.Yaw, b.Yaw, t, 0, 360)
@@ -3802,6 +3943,7 @@ var netgenQuiz_layout = wire.Layout[Quiz]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenQuiz_encode, Decode: netgenQuiz_decode,
+		Fields: `{"name":"Quiz","kind":"struct","fields":[{"name":"N","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenQuiz_pack, Unpack: netgenQuiz_unpack,
 	WriteExact: netgenQuiz_writeExact, ReadExact: netgenQuiz_readExact,
@@ -3952,10 +4094,12 @@ var netgenRunner_layout = wire.Layout[Runner]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenRunner_encode, Decode: netgenRunner_decode,
+		Fields: `{"name":"Runner","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-1000000","span":"2000000","bounded":true,"min":-10000,"max":10000,"stepNum":1,"stepDen":100},{"name":"Speed","kind":"grid","type":"float32","lo":"-1000000","span":"2000000","bounded":true,"min":-10000,"max":10000,"stepNum":1,"stepDen":100},{"name":"Cooldown","kind":"int","type":"uint8","span":"255"}]}`,
 	},
 	Pack: netgenRunner_pack, Unpack: netgenRunner_unpack,
 	WriteExact: netgenRunner_writeExact, ReadExact: netgenRunner_readExact,
 	Shift: netgenRunner_shift, Apart: netgenRunner_apart,
+	Same: netgenRunner_same,
 }
 
 func netgenRunner_pack(p *wire.Packer, s *wire.State, v *Runner) {
@@ -4037,6 +4181,19 @@ func netgenRunner_readExact(r *wire.Reader, v *Runner, view wire.View) {
 	v.Cooldown = uint8(r.Bits(8))
 }
 
+func netgenRunner_same(a, b *Runner) bool {
+	if a.X != b.X {
+		return false
+	}
+	if a.Speed != b.Speed {
+		return false
+	}
+	if a.Cooldown != b.Cooldown {
+		return false
+	}
+	return true
+}
+
 func netgenRunner_shift(v, a, b *Runner, t float64) {
 	wire.Shift(&v.X, a.X, b.X, t)
 	wire.Shift(&v.Speed, a.Speed, b.Speed, t)
@@ -4065,6 +4222,7 @@ var netgenSay_layout = wire.Layout[Say]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 1, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
 		Encode: netgenSay_encode, Decode: netgenSay_decode,
+		Fields: `{"name":"Say","kind":"struct","fields":[{"name":"N","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Text","kind":"string","type":"string","len":2000000}]}`,
 	},
 	Pack: netgenSay_pack, Unpack: netgenSay_unpack,
 	WriteExact: netgenSay_writeExact, ReadExact: netgenSay_readExact,
@@ -4233,9 +4391,11 @@ var netgenScore_layout = wire.Layout[Score]{
 	Shape: wire.Shape{
 		Lanes: 7, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 231,
 		Encode: netgenScore_encode, Decode: netgenScore_decode,
+		Fields: `{"name":"Score","kind":"struct","fields":[{"name":"Points","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Mood","kind":"enum","type":"uint8","span":"1","constants":[{"name":"Calm","value":"0"},{"name":"Angry","value":"1"}]},{"name":"Secret","kind":"int","type":"uint64","span":"18446744073709551615","owner":true},{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenScore_pack, Unpack: netgenScore_unpack,
 	WriteExact: netgenScore_writeExact, ReadExact: netgenScore_readExact,
+	Same: netgenScore_same,
 }
 
 func netgenScore_pack(p *wire.Packer, s *wire.State, v *Score) {
@@ -4337,6 +4497,22 @@ func netgenScore_readExact(r *wire.Reader, v *Score, view wire.View) {
 	}
 }
 
+func netgenScore_same(a, b *Score) bool {
+	if a.Points != b.Points {
+		return false
+	}
+	if a.Mood != b.Mood {
+		return false
+	}
+	if a.Secret != b.Secret {
+		return false
+	}
+	if a.Target != b.Target {
+		return false
+	}
+	return true
+}
+
 // TellCodec is the wire.Codec of Tell.
 //
 //	N int32
@@ -4347,6 +4523,7 @@ var netgenTell_layout = wire.Layout[Tell]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 1, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
 		Encode: netgenTell_encode, Decode: netgenTell_decode,
+		Fields: `{"name":"Tell","kind":"struct","fields":[{"name":"N","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Text","kind":"string","type":"string","len":100000}]}`,
 	},
 	Pack: netgenTell_pack, Unpack: netgenTell_unpack,
 	WriteExact: netgenTell_writeExact, ReadExact: netgenTell_readExact,
@@ -4512,6 +4689,7 @@ var netgenTerrain_layout = wire.Layout[Terrain]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenTerrain_encode, Decode: netgenTerrain_decode,
+		Fields: `{"name":"Terrain","kind":"struct","fields":[{"name":"Sum","kind":"int","type":"uint32","span":"4294967295"}]}`,
 	},
 	Pack: netgenTerrain_pack, Unpack: netgenTerrain_unpack,
 	WriteExact: netgenTerrain_writeExact, ReadExact: netgenTerrain_readExact,
@@ -4660,11 +4838,13 @@ var netgenToken_layout = wire.Layout[Token]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 39,
 		Encode: netgenToken_encode, Decode: netgenToken_decode,
+		Fields: `{"name":"Token","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-1000000","span":"2000000","bounded":true,"min":-1000,"max":1000,"stepNum":1,"stepDen":1000}]}`,
 	},
 	Pack: netgenToken_pack, Unpack: netgenToken_unpack,
 	WriteExact: netgenToken_writeExact, ReadExact: netgenToken_readExact,
 	Check: netgenToken_check,
 	Shift: netgenToken_shift, Apart: netgenToken_apart,
+	Same: netgenToken_same,
 }
 
 func netgenToken_pack(p *wire.Packer, s *wire.State, v *Token) {
@@ -4718,6 +4898,13 @@ func netgenToken_readExact(r *wire.Reader, v *Token, view wire.View) {
 
 func netgenToken_check(p *wire.Packer, v *Token) {
 	wire.CheckRange(p, v.X, -1000, 1000, "X")
+}
+
+func netgenToken_same(a, b *Token) bool {
+	if a.X != b.X {
+		return false
+	}
+	return true
 }
 
 func netgenToken_shift(v, a, b *Token, t float64) {
@@ -4818,9 +5005,11 @@ var netgenUrgent_layout = wire.Layout[Urgent]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 177,
 		Encode: netgenUrgent_encode, Decode: netgenUrgent_decode,
+		Fields: `{"name":"Urgent","kind":"struct","fields":[{"name":"Noise","kind":"array","len":4,"elem":{"kind":"int","type":"uint32","span":"4294967295"}}]}`,
 	},
 	Pack: netgenUrgent_pack, Unpack: netgenUrgent_unpack,
 	WriteExact: netgenUrgent_writeExact, ReadExact: netgenUrgent_readExact,
+	Same: netgenUrgent_same,
 }
 
 func netgenUrgent_pack(p *wire.Packer, s *wire.State, v *Urgent) {
@@ -4937,6 +5126,15 @@ func netgenUrgent_readExact(r *wire.Reader, v *Urgent, view wire.View) {
 	v.Noise[1] = uint32(r.Within(r.Int(), 0, 4294967295, "Noise[1]", wire.ErrRange))
 	v.Noise[2] = uint32(r.Within(r.Int(), 0, 4294967295, "Noise[2]", wire.ErrRange))
 	v.Noise[3] = uint32(r.Within(r.Int(), 0, 4294967295, "Noise[3]", wire.ErrRange))
+}
+
+func netgenUrgent_same(a, b *Urgent) bool {
+	for i0 := range 4 {
+		if a.Noise[i0] != b.Noise[i0] {
+			return false
+		}
+	}
+	return true
 }
 
 func netgen_enum1_lane(p *wire.Packer, v uint8, field string) uint32 {

@@ -156,6 +156,7 @@ var netgenBill_layout = wire.Layout[Bill]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenBill_encode, Decode: netgenBill_decode,
+		Fields: `{"name":"Bill","kind":"struct","fields":[{"name":"Price","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenBill_pack, Unpack: netgenBill_unpack,
 	WriteExact: netgenBill_writeExact, ReadExact: netgenBill_readExact,
@@ -305,9 +306,11 @@ var netgenBody_layout = wire.Layout[Body]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 88,
 		Encode: netgenBody_encode, Decode: netgenBody_decode,
+		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-13107200","span":"26214400","min":-131072,"max":131072,"stepNum":1,"stepDen":100},{"name":"Secret","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","owner":true}]}`,
 	},
 	Pack: netgenBody_pack, Unpack: netgenBody_unpack,
 	WriteExact: netgenBody_writeExact, ReadExact: netgenBody_readExact,
+	Same: netgenBody_same,
 }
 
 func netgenBody_pack(p *wire.Packer, s *wire.State, v *Body) {
@@ -402,6 +405,16 @@ func netgenBody_readExact(r *wire.Reader, v *Body, view wire.View) {
 	}
 }
 
+func netgenBody_same(a, b *Body) bool {
+	if a.X != b.X {
+		return false
+	}
+	if a.Secret != b.Secret {
+		return false
+	}
+	return true
+}
+
 // LookCodec is the wire.Codec of Look.
 //
 //	Name string len=1024
@@ -411,6 +424,7 @@ var netgenLook_layout = wire.Layout[Look]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenLook_encode, Decode: netgenLook_decode,
+		Fields: `{"name":"Look","kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024}]}`,
 	},
 	Pack: netgenLook_pack, Unpack: netgenLook_unpack,
 	WriteExact: netgenLook_writeExact, ReadExact: netgenLook_readExact,
@@ -542,6 +556,7 @@ var netgenOrder_layout = wire.Layout[Order]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenOrder_encode, Decode: netgenOrder_decode,
+		Fields: `{"name":"Order","kind":"struct","fields":[{"name":"Item","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenOrder_pack, Unpack: netgenOrder_unpack,
 	WriteExact: netgenOrder_writeExact, ReadExact: netgenOrder_readExact,
@@ -690,6 +705,7 @@ var netgenWalk_layout = wire.Layout[Walk]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 10,
 		Encode: netgenWalk_encode, Decode: netgenWalk_decode,
+		Fields: `{"name":"Walk","kind":"struct","fields":[{"name":"Speed","kind":"int","type":"int8","lo":"-128","span":"255"}]}`,
 	},
 	Pack: netgenWalk_pack, Unpack: netgenWalk_unpack,
 	WriteExact: netgenWalk_writeExact, ReadExact: netgenWalk_readExact,
@@ -838,6 +854,7 @@ var netgenWarn_layout = wire.Layout[Warn]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenWarn_encode, Decode: netgenWarn_decode,
+		Fields: `{"name":"Warn","kind":"struct","fields":[{"name":"Level","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenWarn_pack, Unpack: netgenWarn_unpack,
 	WriteExact: netgenWarn_writeExact, ReadExact: netgenWarn_readExact,

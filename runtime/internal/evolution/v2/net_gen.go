@@ -190,6 +190,7 @@ var netgenAim_layout = wire.Layout[Aim]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 10,
 		Encode: netgenAim_encode, Decode: netgenAim_decode,
+		Fields: `{"name":"Aim","kind":"struct","fields":[{"name":"Angle","kind":"int","type":"int8","lo":"-128","span":"255","minor":2}]}`,
 	},
 	Pack: netgenAim_pack, Unpack: netgenAim_unpack,
 	WriteExact: netgenAim_writeExact, ReadExact: netgenAim_readExact,
@@ -348,6 +349,7 @@ var netgenAlarm_layout = wire.Layout[Alarm]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenAlarm_encode, Decode: netgenAlarm_decode,
+		Fields: `{"name":"Alarm","kind":"struct","fields":[{"name":"Level","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","minor":1}]}`,
 	},
 	Pack: netgenAlarm_pack, Unpack: netgenAlarm_unpack,
 	WriteExact: netgenAlarm_writeExact, ReadExact: netgenAlarm_readExact,
@@ -506,9 +508,11 @@ var netgenAura_layout = wire.Layout[Aura]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenAura_encode, Decode: netgenAura_decode,
+		Fields: `{"name":"Aura","kind":"struct","fields":[{"name":"Colour","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","minor":1}]}`,
 	},
 	Pack: netgenAura_pack, Unpack: netgenAura_unpack,
 	WriteExact: netgenAura_writeExact, ReadExact: netgenAura_readExact,
+	Same: netgenAura_same,
 }
 
 func netgenAura_pack(p *wire.Packer, s *wire.State, v *Aura) {
@@ -572,6 +576,13 @@ func netgenAura_readExact(r *wire.Reader, v *Aura, view wire.View) {
 	if view.Knows(1) {
 		v.Colour = int32(r.Within(r.Int(), -2147483648, 4294967295, "Colour", wire.ErrRange))
 	}
+}
+
+func netgenAura_same(a, b *Aura) bool {
+	if a.Colour != b.Colour {
+		return false
+	}
+	return true
 }
 
 // BillCodec is the wire.Codec of Bill.
@@ -662,6 +673,7 @@ var netgenBill_layout = wire.Layout[Bill]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 90,
 		Encode: netgenBill_encode, Decode: netgenBill_decode,
+		Fields: `{"name":"Bill","kind":"struct","fields":[{"name":"Price","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Tax","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","minor":2}]}`,
 	},
 	Pack: netgenBill_pack, Unpack: netgenBill_unpack,
 	WriteExact: netgenBill_writeExact, ReadExact: netgenBill_readExact,
@@ -854,9 +866,11 @@ var netgenBody_layout = wire.Layout[Body]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 219,
 		Encode: netgenBody_encode, Decode: netgenBody_decode,
+		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-13107200","span":"26214400","min":-131072,"max":131072,"stepNum":1,"stepDen":100},{"name":"Secret","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","owner":true},{"name":"Y","kind":"grid","type":"float32","lo":"-13107200","span":"26214400","min":-131072,"max":131072,"stepNum":1,"stepDen":100,"minor":1},{"name":"Pin","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","owner":true,"minor":2},{"name":"Z","kind":"grid","type":"float32","lo":"-13107200","span":"26214400","min":-131072,"max":131072,"stepNum":1,"stepDen":100,"minor":2}]}`,
 	},
 	Pack: netgenBody_pack, Unpack: netgenBody_unpack,
 	WriteExact: netgenBody_writeExact, ReadExact: netgenBody_readExact,
+	Same: netgenBody_same,
 }
 
 func netgenBody_pack(p *wire.Packer, s *wire.State, v *Body) {
@@ -1062,6 +1076,25 @@ func netgenBody_readExact(r *wire.Reader, v *Body, view wire.View) {
 	}
 }
 
+func netgenBody_same(a, b *Body) bool {
+	if a.X != b.X {
+		return false
+	}
+	if a.Secret != b.Secret {
+		return false
+	}
+	if a.Y != b.Y {
+		return false
+	}
+	if a.Pin != b.Pin {
+		return false
+	}
+	if a.Z != b.Z {
+		return false
+	}
+	return true
+}
+
 // LookCodec is the wire.Codec of Look.
 //
 //	Name string len=1024
@@ -1074,6 +1107,7 @@ var netgenLook_layout = wire.Layout[Look]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 2, PublicLanes: 1, PublicBlobs: 2, MaxBits: 45,
 		Encode: netgenLook_encode, Decode: netgenLook_decode,
+		Fields: `{"name":"Look","kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Hat","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","minor":1},{"name":"Badges","kind":"slice","len":1024,"minor":2,"elem":{"kind":"string","type":"string","len":1024}}]}`,
 	},
 	Pack: netgenLook_pack, Unpack: netgenLook_unpack,
 	WriteExact: netgenLook_writeExact, ReadExact: netgenLook_readExact,
@@ -1283,6 +1317,7 @@ var netgenOrder_layout = wire.Layout[Order]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 90,
 		Encode: netgenOrder_encode, Decode: netgenOrder_decode,
+		Fields: `{"name":"Order","kind":"struct","fields":[{"name":"Item","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Count","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295","minor":1}]}`,
 	},
 	Pack: netgenOrder_pack, Unpack: netgenOrder_unpack,
 	WriteExact: netgenOrder_writeExact, ReadExact: netgenOrder_readExact,
@@ -1471,6 +1506,7 @@ var netgenWalk_layout = wire.Layout[Walk]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 10,
 		Encode: netgenWalk_encode, Decode: netgenWalk_decode,
+		Fields: `{"name":"Walk","kind":"struct","fields":[{"name":"Speed","kind":"int","type":"int8","lo":"-128","span":"255"}]}`,
 	},
 	Pack: netgenWalk_pack, Unpack: netgenWalk_unpack,
 	WriteExact: netgenWalk_writeExact, ReadExact: netgenWalk_readExact,
@@ -1619,6 +1655,7 @@ var netgenWarn_layout = wire.Layout[Warn]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenWarn_encode, Decode: netgenWarn_decode,
+		Fields: `{"name":"Warn","kind":"struct","fields":[{"name":"Level","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenWarn_pack, Unpack: netgenWarn_unpack,
 	WriteExact: netgenWarn_writeExact, ReadExact: netgenWarn_readExact,
