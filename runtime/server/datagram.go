@@ -61,7 +61,8 @@ func (e *encoder) copyRecords(w *wire.Writer, chosen []choice, end int) int {
 		if w.Len()+wire.CountBits(gap)+int(c.bits) > end {
 			return i
 		}
-		w.PutAfterCount(gap, &e.records, int(c.start), int(c.bits))
+		w.PutCount(gap)
+		w.Splice(&e.records, int(c.start), int(c.bits))
 		last = c.slot
 	}
 	return len(chosen)

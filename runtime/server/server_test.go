@@ -100,3 +100,35 @@ func TestASlowTickRateStillTicksWhenUpdatedLate(t *testing.T) {
 		t.Errorf("%+v", s.Stats())
 	}
 }
+
+// The bubble ends only when its goroutines have.
+func TestNoGoroutineOutlivesClose(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := server.New(game.Protocol, server.Config{Workers: 4, Step: game.Step})
+		var link memory.Listener
+		s.Listen(&link)
+		worlds, closers := []*world.World{s.World()}, []func() error{s.Close}
+		for range 4 {
+			c, _ := client.New(game.Protocol, client.Config{})
+			c.Connect(&link)
+			worlds, closers = append(worlds, c.World()), append(closers, c.Close)
+		}
+		for range 1000 {
+			_ = game.Join(s.World(), world.Server)
+		}
+		for _, w := range worlds {
+			_ = w.Go(func(ctx context.Context) func() { <-ctx.Done(); return nil })
+		}
+		for range 6 {
+			s.Tick()
+		}
+		for _, closer := range closers {
+			if err := closer(); err != nil {
+				t.Error(err)
+			}
+		}
+		if s.Stats().BytesSent == 0 {
+			t.Error("nothing was sent")
+		}
+	})
+}

@@ -61,18 +61,27 @@ func TestShortPathMatchesTheGeneralOne(t *testing.T) {
 }
 
 func TestSpliceCopiesBitsToAnyOffset(t *testing.T) {
-	for n := range 200 {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
 		var src, spliced, direct Writer
+		n, offset := r.IntN(260), uint(r.IntN(8))
+		spliced.Reserve(r.IntN(400))
+		spliced.Bits(1<<offset-1, offset)
+		direct.Bits(1<<offset-1, offset)
 		src.Bits(0xff, 8)
-		spliced.Bits(5, 3)
-		direct.Bits(5, 3)
-		for i := range n {
-			src.Bool(i%3 == 0)
-			direct.Bool(i%3 == 0)
+		for i := range n + r.IntN(200) {
+			bit := r.IntN(2) == 0
+			if src.Bool(bit); i < n {
+				direct.Bool(bit)
+			}
 		}
-		src.Bits(0xff, 8)
-		if spliced.Splice(&src, 1, n); !bytes.Equal(spliced.Bytes(), direct.Bytes()) {
-			t.Fatalf("%d bits: % x, want % x", n, spliced.Bytes(), direct.Bytes())
+		spliced.Splice(&src, 1, n)
+		if after := r.IntN(2) == 0; after {
+			spliced.Count(9)
+			direct.Count(9)
+		}
+		if !bytes.Equal(spliced.Bytes(), direct.Bytes()) {
+			t.Fatalf("%d bits after %d: % x, want % x", n, offset, spliced.Bytes(), direct.Bytes())
 		}
 	}
 }

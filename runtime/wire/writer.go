@@ -124,34 +124,31 @@ func (w *Writer) extend(n int) []byte {
 // Splice writes n bits of src, which starts at its byte number from.
 func (w *Writer) Splice(src *Writer, from, n int) {
 	w.Reserve(n)
-	w.putSpliced(w.pos, w.pending, src.buf[from:], uint(n))
-}
-
-// PutAfterCount is [Writer.PutCount] of a number below 2^27-1, and then [Writer.Splice].
-func (w *Writer) PutAfterCount(v uint64, src *Writer, from, n int) {
-	v++
-	size := uint(bits.Len64(v)-1) & 31
-	pos, pending := put(w.buf, w.pos, w.pending, ((v&^(1<<size))<<1|1)<<size, 2*size+1)
-	w.putSpliced(pos, pending, src.buf[from:], uint(n))
-}
-
-func (w *Writer) putSpliced(pos uint, pending uint64, src []byte, n uint) {
-	buf := w.buf
-	for ; n > maxPut; n, src = n-maxPut, src[maxPut/8:] {
-		pos, pending = put(buf, pos, pending, binary.LittleEndian.Uint64(src)&(1<<maxPut-1), maxPut)
+	if in, out := src.buf[from:], w.buf[w.pos>>3:]; n <= shortSplice && len(in) >= 24 && len(out) >= 24 {
+		w.spliceShort((*[24]byte)(out), (*[24]byte)(in), uint(n))
+		return
+	}
+	for ; n > maxPut; n, from = n-maxPut, from+maxPut/8 {
+		w.Put(binary.LittleEndian.Uint64(src.buf[from:])&(1<<maxPut-1), maxPut)
 	}
 	if n > 0 {
-		pos, pending = put(buf, pos, pending, binary.LittleEndian.Uint64(src)&(1<<(n&63)-1), n)
+		w.Put(binary.LittleEndian.Uint64(src.buf[from:])&(1<<n-1), uint(n))
 	}
-	w.pos, w.pending = pos, pending
 }
 
-// put is [Writer.Put] on a position that stays in registers.
-func put(buf []byte, pos uint, pending, v uint64, n uint) (uint, uint64) {
-	at, used := pos>>3, pos&7
-	v = pending | v<<used
-	binary.LittleEndian.PutUint64(buf[at:at+8:at+8], v)
-	return pos + n, v >> ((used + n) & 56)
+// shortSplice is the most bits that end within three words, wherever in a byte they start.
+const shortSplice = 3*64 - 8
+
+// spliceShort moves three words whatever n is, since a loop's end could not be predicted.
+func (w *Writer) spliceShort(out, in *[24]byte, n uint) {
+	order, used := binary.LittleEndian, w.pos&7
+	a, b, c := order.Uint64(in[0:]), order.Uint64(in[8:]), order.Uint64(in[16:])
+	order.PutUint64(out[0:], w.pending|a<<used)
+	order.PutUint64(out[8:], b<<used|a>>1>>(63-used))
+	order.PutUint64(out[16:], c<<used|b>>1>>(63-used))
+	last := &out[(used+n)>>3]
+	*last &= 1<<((used+n)&7) - 1
+	w.pos, w.pending = w.pos+n, uint64(*last)
 }
 
 // Bit returns 1 for true and 0 for false.
