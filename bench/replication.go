@@ -39,12 +39,14 @@ type replication struct {
 	ReplicateVsMsgp  float64 `json:"replicate_vs_msgp"`
 	AllocsPerTick    float64 `json:"allocs_per_tick"`
 	Growth10xClients float64 `json:"growth_10x_clients"`
-	Growth10xIdle    float64 `json:"growth_10x_idle"`
-	SweepNsPerIdle   float64 `json:"sweep_ns_per_idle_entity"`
-	BytesPerMover    float64 `json:"bytes_per_moving_entity"`
-	BytesPerIdle     float64 `json:"bytes_per_idle_entity"`
-	BytesPerClient   float64 `json:"bytes_per_client"`
-	Scenes           []cost  `json:"scenes"`
+	// GrowthLessSweep is that with the cost of a server with no clients taken off each.
+	GrowthLessSweep float64 `json:"growth_10x_clients_less_sweep"`
+	Growth10xIdle   float64 `json:"growth_10x_idle"`
+	SweepNsPerIdle  float64 `json:"sweep_ns_per_idle_entity"`
+	BytesPerMover   float64 `json:"bytes_per_moving_entity"`
+	BytesPerIdle    float64 `json:"bytes_per_idle_entity"`
+	BytesPerClient  float64 `json:"bytes_per_client"`
+	Scenes          []cost  `json:"scenes"`
 }
 
 func measureReplication(w *player.Workload, rounds int) (r replication, err error) {
@@ -70,6 +72,7 @@ func measureReplication(w *player.Workload, rounds int) (r replication, err erro
 
 	c := measure(trial{"", usual, 0, settling}, trial{"100 clients", usual, 100, settling}, trial{"1,000 clients", usual, 1000, settling})
 	r.Growth10xClients = c[2].SnapshotNs / c[1].SnapshotNs
+	r.GrowthLessSweep = (c[2].SnapshotNs - c[0].SnapshotNs) / (c[1].SnapshotNs - c[0].SnapshotNs)
 	r.BytesPerMover, r.BytesPerClient = c[0].heap/float64(usual.Movers), (steady.heap-c[0].heap)/200
 
 	few := scale.Scene{Movers: 5000, Idle: 5000, Outlying: 5000, InView: 200, Workers: 1}

@@ -36,6 +36,7 @@ func (r *report) print(out io.Writer) error {
 		{"replicate_vs_msgp", r.ReplicateVsMsgp, "4"},
 		{"allocs_per_tick", r.AllocsPerTick, "0"},
 		{"growth_10x_clients", r.Growth10xClients, "11"},
+		{"growth_10x_clients_less_sweep", r.GrowthLessSweep, ""},
 		{"growth_10x_idle", r.Growth10xIdle, "2"},
 		{"sweep_ns_per_idle_entity", r.SweepNsPerIdle, ""},
 		{"bytes_per_moving_entity", r.BytesPerMover, "2048"},

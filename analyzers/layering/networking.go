@@ -12,6 +12,9 @@ const runtime = schema.Module + "/runtime"
 // isNetworking reports whether a package opens connections or runs them.
 // net/netip and net/url hold only data, and are not.
 func isNetworking(path string) bool {
+	if path == runtime+"/session/rules" { // helpers for gameplay, which import only world
+		return false
+	}
 	return path == "net" || slices.ContainsFunc([]string{
 		runtime + "/transport", runtime + "/server", runtime + "/client", runtime + "/nettest",
 		runtime + "/session", runtime + "/zone", runtime + "/inspect",

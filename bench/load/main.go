@@ -47,7 +47,7 @@ func main() {
 		return
 	}
 	table := tabwriter.NewWriter(os.Stdout, 10, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "clients\tin view\tcommands/s\tsnapshots/s\tmissed ticks\tlate ticks\tworst\tserver core\tnetgen\ttransport\tbots' core")
+	fmt.Fprintln(table, "clients\tin view\tcommands/s\tsnapshots sent/s\tmissed ticks\tlate ticks\tworst\tserver core\tnetgen\ttransport\tbots' core")
 	for _, clients := range opts.Clients {
 		r, err := serve(ctx, clients, opts.For)
 		command.FatalIfErrorf(err)

@@ -37,7 +37,7 @@ type result struct {
 }
 
 func (r result) broke() bool {
-	return r.missed > 0 || r.commands < 0.95*tickRate || r.snapshots < 0.95*snapshotRate
+	return r.missed+r.late > 0 || r.commands < 0.95*tickRate || r.snapshots < 0.95*snapshotRate
 }
 
 // tally is what the loop adds up.

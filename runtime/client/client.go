@@ -154,6 +154,17 @@ func (c *Client) Stats() Stats {
 // server, and empties the world.
 func (c *Client) Connect(dialer transport.Dialer) {
 	c.leave()
+	c.connect(dialer, c.config.Token)
+}
+
+// Reconnect is [Client.Connect] with another token, and with no goodbye to any current
+// server, which so takes the connection for lost and may keep the player's place.
+func (c *Client) Reconnect(dialer transport.Dialer, token string) {
+	c.fail(protocol.ConnectionLost)
+	c.connect(dialer, token)
+}
+
+func (c *Client) connect(dialer transport.Dialer, token string) {
 	c.session, c.state, c.err = &session{conn: dialer.Dial()}, Connecting, nil
 	for e := range c.store.Entities() {
 		if e == c.store.Root {
@@ -166,7 +177,7 @@ func (c *Client) Connect(dialer transport.Dialer) {
 	c.store.Ghosts, c.store.Frame = nil, store.Frame{}
 	c.resetRootLogs()
 
-	hello := frame.Hello{Token: c.config.Token}
+	hello := frame.Hello{Token: token}
 	for _, pkg := range store.Packages(c.store.Protocol) {
 		hello.Packages = append(hello.Packages, frame.OfferOf(&pkg.Package))
 	}

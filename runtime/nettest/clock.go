@@ -2,12 +2,16 @@ package nettest
 
 import (
 	"container/heap"
+	"math"
 	"time"
 )
 
 // workLimit is how long, in real time, the work of World.Go is waited for. Work that
 // ends within it takes no virtual time, which keeps a run repeatable.
 const workLimit = 2 * time.Second
+
+// never is the next tick of a network with no server.
+const never = time.Duration(math.MaxInt64)
 
 // run takes each instant at which something happens, up to but not including the end.
 func (n *Net) run(d time.Duration, done func() bool) bool {

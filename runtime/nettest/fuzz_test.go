@@ -42,9 +42,9 @@ func fuzzPackets(f *testing.F, toServer bool) {
 		m.must(victim.Close())
 		m.Intercept(nil)
 		m.Drop(victim)
-		m.reported()
 		m.settle()
-		expect(t, "the bystander", bystander.State(), client.Connected)
+		m.reported()
+		expect(t, "the bystander is well", bystander.State() == client.Connected && bystander.Stats().Malformed == 0, true)
 	})
 }
 

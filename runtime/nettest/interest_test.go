@@ -21,6 +21,7 @@ import (
 func within90() server.Interest {
 	return server.Interest{Radius: 90, Positions: []world.Position{
 		BodyChannel.Position(func(b *Body) (x, y float32) { return b.Pos.X, b.Pos.Z }),
+		DriftChannel.Position(func(d *Drift) (x, y float32) { return d.X, 0 }),
 		PoseChannel.Position(func(p *Pose) (x, y float32) { return p.X, 0 }),
 	}}
 }
@@ -176,6 +177,59 @@ func TestIdleEntitiesInAndOutOfViewCostNoBytes(t *testing.T) {
 		return m.server.Stats().BytesSent - before
 	}
 	expect(t, "bytes with 2,000 idle entities", sent(2000), sent(0))
+}
+
+func TestTheRootIsSeenWhereverItSaysItIs(t *testing.T) {
+	m, c, _ := field(t, server.Config{})
+	m.must(BodyChannel.Set(m.world.Root(), Body{Pos: Vec{X: 900}}))
+	m.join(nettest.Link{})
+	m.settle()
+	expect(t, "its place", seen(m, c, BodyChannel, m.world.Root()).Pos.X, 900)
+}
+
+func TestAPlaceThatWasNeverSentDoesNotCount(t *testing.T) {
+	m, c, _ := field(t, server.Config{})
+	e := m.spawn(world.Server, DriftChannel.With(Drift{X: 10}))
+	m.Advance(snapshot + ms)
+	DriftChannel.Get(e).X = 500
+	m.must(ScoreChannel.Set(e, Score{}))
+	m.Advance(snapshot)
+	DriftChannel.Get(e).X = 10
+	expect(t, "seen", m.sees(c, e), "true")
+}
+
+func TestAnRPCAboutWhatHasJustComeNearArrives(t *testing.T) {
+	m, c, _ := field(t, server.Config{})
+	told := 0
+	TellRPC.Handle(c.World(), func(world.Call, Tell) { told++ })
+	for range 8 {
+		e := m.spawn(world.Server, at(500))
+		m.Advance(5 * snapshot)
+		BodyChannel.Get(e).Pos.X = 60
+		m.must(TellRPC.SendAbout(e, Tell{}))
+	}
+	m.settle()
+	expect(t, "messages", told, 8)
+}
+
+func TestAnArmySeesAroundEachOfItsCamps(t *testing.T) {
+	m, c, _ := field(t, server.Config{})
+	for i := range 600 {
+		m.spawn(peerOf(c), at(float32(i%3*400+i%7)))
+	}
+	expect(t, "seen", m.sees(c, m.spawn(world.Server, at(450)), m.spawn(world.Server, at(600)), m.spawn(world.Server, at(750))), "true false true")
+}
+
+func TestRewindReachesWhatHasJustLeftSight(t *testing.T) {
+	k := &track{}
+	k.start(t, server.Config{Interest: within90()}, steady(), k.run)
+	k.spawn(peerOf(k.client), at(0))
+	target := k.spawn(world.Server, PoseChannel.With(Pose{X: 10}))
+	k.Advance(time.Second)
+	PoseChannel.Get(target).X = 500
+	target.Teleport()
+	k.Advance(2 * snapshot)
+	k.world.Rewind(k.runner, func() { expect(t, "where the player saw it", PoseChannel.Get(target).X, 10) })
 }
 
 func TestABadInterestIsNamed(t *testing.T) {

@@ -3,7 +3,6 @@ package nettest
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"net"
@@ -46,17 +45,24 @@ type connection struct {
 	net       *Net
 	number    int
 	link      Link
-	near, far *end // the client's and the server's
+	near, far *end     // the client's and the server's
+	from, to  *Machine // nil unless it joins two, whose links then count
 	client    *client.Client
 	// due says that the client has news, or that a tick has passed.
 	due, paused bool
 }
 
 func (n *Net) connect(link Link) *connection {
+	w := n.newConnection(link)
+	n.accepting = append(n.accepting, w.far)
+	return w
+}
+
+func (n *Net) newConnection(link Link) *connection {
 	w := &connection{net: n, number: len(n.connections), link: link}
 	w.near, w.far = &end{conn: w}, &end{conn: w}
 	w.near.other, w.far.other = w.far, w.near
-	n.connections, n.accepting = append(n.connections, w), append(n.accepting, w.far)
+	n.connections = append(n.connections, w)
 	return w
 }
 
@@ -91,10 +97,8 @@ type segment struct {
 	last, arrived bool
 }
 
-func (e *end) RemoteAddr() string { return fmt.Sprintf("nettest:%d", e.conn.number) }
-
 func (e *end) Room(interval time.Duration) int {
-	bandwidth, queued := e.conn.link.Bandwidth, max(e.idleAt-e.conn.net.now, 0)
+	bandwidth, queued := e.conn.quality().Bandwidth, max(e.idleAt-e.conn.net.now, 0)
 	if bandwidth == 0 {
 		return math.MaxInt32
 	}
@@ -103,7 +107,7 @@ func (e *end) Room(interval time.Duration) int {
 
 // transmit passes a packet through the link, and returns how long it takes or false if it is lost.
 func (e *end) transmit(p *Packet) (time.Duration, bool) {
-	n, link := e.conn.net, e.conn.link
+	n, link := e.conn.net, e.conn.quality()
 	p.Client, p.ToServer = e.conn.client, e == e.conn.near
 	if n.intercept != nil && !n.intercept(p) || p.ToServer && link.CutUp || !p.ToServer && link.CutDown {
 		return 0, false
@@ -147,8 +151,8 @@ func (e *end) SendDatagram(p []byte) {
 			to.wake()
 		}
 	}
-	if n.after(delay, arrive); n.chance(e.conn.link.Duplicate) {
-		n.after(delay+n.upTo(maxHoldBack+e.conn.link.Jitter), arrive)
+	if n.after(delay, arrive); n.chance(e.conn.quality().Duplicate) {
+		n.after(delay+n.upTo(maxHoldBack+e.conn.quality().Jitter), arrive)
 	}
 }
 
@@ -196,7 +200,7 @@ func (e *end) send(s *segment) {
 	packet := Packet{Stream: true, Data: bytes.Clone(s.data)}
 	delay, arrives := e.transmit(&packet)
 	if !arrives {
-		n.after(2*e.conn.link.Delay+e.conn.link.Jitter+resendAfter, func() { e.send(s) })
+		n.after(2*e.conn.quality().Delay+e.conn.quality().Jitter+resendAfter, func() { e.send(s) })
 		return
 	}
 	n.after(delay, func() {
@@ -228,7 +232,7 @@ func (e *end) shut(cause error) {
 
 func (e *end) Hangup(last []byte) {
 	if !e.hungUp {
-		e.giveUpAt = e.conn.net.now + linger + 4*e.conn.link.Delay
+		e.giveUpAt = e.conn.net.now + linger + 4*e.conn.quality().Delay
 		e.write(last)
 		e.queue(&segment{last: true})
 		e.shut(net.ErrClosed)

@@ -24,7 +24,7 @@ const SeedVariable = "NETGEN_SEED"
 // ErrTimeout is returned by [Net.Until] when its limit passes.
 var ErrTimeout = errors.New("the condition was not met in time")
 
-// Net is a network with one server.
+// Net is a network with one server, or with several machines.
 type Net struct {
 	server *server.Server
 	seed   uint64
@@ -36,6 +36,7 @@ type Net struct {
 	scheduled uint64
 
 	connections []*connection
+	machines    []*Machine
 	accepting   []*end
 	intercept   func(*Packet) bool
 }

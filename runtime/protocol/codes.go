@@ -16,6 +16,7 @@ const (
 	ServerFull        Code = "SERVER_FULL"
 	Denied            Code = "DENIED" // by the game's admission check
 	Kicked            Code = "KICKED"
+	Replaced          Code = "REPLACED" // the same player has connected again
 	ServerClosed      Code = "SERVER_CLOSED"
 	Left              Code = "LEFT" // the client closed the connection
 	ConnectionLost    Code = "CONNECTION_LOST"

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime"
+	"slices"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/world"
 )
@@ -42,6 +44,11 @@ type Config struct {
 	Oldest map[string]protocol.Version
 	// StartTick is the tick before the first.
 	StartTick world.Tick
+	// Restore is what [Server.Save] returned. After Setup it replaces the world and its tick, and
+	// gives each log to its follower. The players are all in the game, and none is connected.
+	Restore []byte
+	// Door is for a layer that manages sessions.
+	Door Door
 
 	// Setup runs once, in [New].
 	Setup func(w *world.World) error
@@ -113,4 +120,15 @@ func (c *Config) complete() (interval int, err error) {
 		return 0, fmt.Errorf("a Timeout of %v must be at least two snapshots, which is %v", c.Timeout, least)
 	}
 	return interval, c.Interest.complete()
+}
+
+func (s *Server) checkOldest() error {
+	for name, oldest := range s.config.Oldest {
+		if !slices.ContainsFunc(store.Packages(s.store.Protocol), func(pkg *store.Package) bool {
+			return pkg.Name == name && pkg.Major == oldest.Major && oldest.Minor >= 0 && oldest.Minor <= pkg.Version().Minor
+		}) {
+			return fmt.Errorf("server config: Oldest has %v for %q, which is not a version of one of the protocol's packages", oldest, name)
+		}
+	}
+	return nil
 }

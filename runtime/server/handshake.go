@@ -24,6 +24,10 @@ func (s *Server) accept() {
 			s.peers = append(s.peers, p)
 			if s.pending++; s.pending > protocol.MaxPendingHandshakes {
 				s.refuse(p, &protocol.Refusal{Code: protocol.ServerFull, Reason: "too many clients are joining at once; try again"}, "")
+			} else if s.config.Door != nil {
+				if err := s.config.Door.Knock(conn.RemoteAddr()); err != nil {
+					s.refuse(p, err, protocol.Denied)
+				}
 			}
 		}
 	}
@@ -31,25 +35,25 @@ func (s *Server) accept() {
 
 // join answers a client's first message.
 func (s *Server) join(p *peer, message []byte) {
-	minors, err := s.admit(p, message)
+	minors, id, err := s.admit(p, message)
+	returning := id != 0
+	if err == nil && !returning {
+		id, err = s.newPeer()
+	}
 	if err != nil {
 		s.refuse(p, err, protocol.Denied)
 		return
 	}
-	id, err := s.newPeer()
-	if err != nil {
-		s.refuse(p, err, protocol.Internal)
-		return
-	}
+	s.replace(id)
 	s.pending--
 	// The snapshot of this very tick, if it has one, is still to come.
 	last := store.Snapshot((s.store.Tick - 1) / world.Tick(s.interval))
 	p.id, p.heardAt, p.readAt, p.scope = id, s.store.Tick, s.store.Tick, newScope(last)
 	if p.datagrams.start(last); s.space != nil {
-		p.eyes = &eyes{}
-		s.space.eyes[id] = p.eyes
+		p.eyes = s.space.eyesOf(id)
 	}
-	p.link = s.store.Exchange.AddClient(id)
+	p.link = s.store.Exchange.NewLink(id, true)
+	s.store.Exchange.AddClient(p.link)
 	p.channels, p.link.Methods = s.store.Dialects(minors)
 	p.current = slices.EqualFunc(minors, store.Packages(s.store.Protocol), func(minor int, pkg *store.Package) bool { return minor == pkg.Version().Minor })
 	p.commands = slices.DeleteFunc(slices.Clone(s.store.Commands), func(t *store.Table) bool { return !p.channels.Knows(t.Number) })
@@ -57,22 +61,30 @@ func (s *Server) join(p *peer, message []byte) {
 	welcome := frame.Welcome{Peer: id, TickRate: s.config.TickRate, Interval: s.interval, Snapshot: uint64(last)}
 	welcome.Write(p.outbox.Begin())
 	s.flushStream(p, protocol.MaxDatagram)
-	if err := s.onJoin(id); err != nil {
+	if returning {
+		s.config.Door.Returned(id)
+	} else if err := s.onJoin(id); err != nil {
 		s.refuse(p, fmt.Errorf("OnJoin: %w", err), protocol.Internal)
 	}
 }
 
-// admit returns the client's minor version of each package.
-func (s *Server) admit(p *peer, message []byte) (minors []int, err error) {
+// admit returns the client's minor version of each package, and who they are if they are returning.
+func (s *Server) admit(p *peer, message []byte) (minors []int, id world.Peer, err error) {
 	hello, err := frame.ParseHello(message)
 	if err == nil {
-		minors, err = s.negotiate(hello.Packages)
+		minors, err = frame.Negotiate(store.Identities(s.store.Protocol), s.config.Oldest, hello.Packages)
 	}
-	if err == nil {
-		err = s.checkRoom()
+	applicant := Applicant{Token: hello.Token, Address: p.conn.RemoteAddr()}
+	if err == nil && s.config.Door != nil {
+		id, err = s.config.Door.Returning(applicant)
 	}
-	if err == nil && s.config.Admit != nil {
-		err = s.config.Admit(Applicant{Token: hello.Token, Address: p.conn.RemoteAddr()})
+	if _, removed := s.removals[id]; err == nil && id != 0 && (removed || id == s.store.Local || !s.store.HasPeer(id)) {
+		err = &protocol.Refusal{Code: protocol.Denied, Reason: "you are no longer in this game"}
 	}
-	return minors, err
+	if err == nil && id == 0 {
+		if err = s.checkRoom(); err == nil && s.config.Admit != nil {
+			err = s.config.Admit(applicant)
+		}
+	}
+	return minors, id, err
 }

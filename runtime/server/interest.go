@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/netgen-go/netgen/runtime/internal/bitset"
@@ -56,22 +55,14 @@ type space struct {
 	grid    *grid.Grid
 	placed  []placed
 	eyes    map[world.Peer]*eyes
-	unbound bitset.Set // the entities that are near everyone
+	squares map[grid.Point]bool // scratch
+	unbound bitset.Set          // the entities that are near everyone
 }
 
 type placed struct {
 	entity *store.Entity
 	cell   *store.Cell // that has its position, or nil
 	owner  world.Peer
-}
-
-// eyes is where a player sees from. It keeps the last places while they have nothing to see from.
-type eyes struct {
-	owned []int // their entities that have a position
-	at    []grid.Point
-	// scanned is what at was in the last scan, at scannedAt.
-	scanned   []grid.Point
-	scannedAt store.Snapshot
 }
 
 // newSpace returns nil if interest is off.
@@ -85,7 +76,7 @@ func newSpace(in Interest, w *store.World) (*space, error) {
 		}
 	}
 	// Smaller squares fit the circle better, but each is a look-up.
-	return &space{Interest: in, grid: grid.New(in.Radius / 2), eyes: map[world.Peer]*eyes{}}, nil
+	return &space{Interest: in, grid: grid.New(in.Radius / 2), eyes: map[world.Peer]*eyes{}, squares: map[grid.Point]bool{}}, nil
 }
 
 // update takes in the changes since the last snapshot.
@@ -117,39 +108,14 @@ func (sp *space) place(e *store.Entity) {
 		sp.grid.Remove(e.Index)
 		return
 	}
-	sp.grid.Put(e.Index, is.cell.Place())
-	if eyes := sp.eyes[is.owner]; eyes != nil {
+	// Otherwise the sweep says when it moves, which an interval may hold back.
+	if is.cell != was.cell || is.cell.New() {
+		sp.grid.Put(e.Index, is.cell.Place())
+	}
+	if is.owner != world.Server {
+		eyes := sp.eyesOf(is.owner)
 		eyes.owned = append(eyes.owned, e.Index)
 	}
-}
-
-// look moves a player's eyes to their focus, or else to what they own.
-func (sp *space) look(ey *eyes, focus []store.EntityRef) {
-	at := ey.at[:0]
-	for _, ref := range focus {
-		if e := ref.Live(); e != nil && sp.grid.Has(e.Index) {
-			at = append(at, sp.grid.At(e.Index))
-		}
-	}
-	if len(at) == 0 {
-		for _, index := range ey.owned {
-			at = append(at, sp.grid.At(index))
-		}
-	}
-	if len(at) > 0 {
-		ey.at = at
-	}
-}
-
-// squaredTo returns the square of the distance from the nearest eye.
-func (ey *eyes) squaredTo(p grid.Point) float32 {
-	least := float32(math.Inf(1))
-	for _, eye := range ey.at {
-		if squared := grid.Squared(eye, p); squared < least {
-			least = squared
-		}
-	}
-	return least
 }
 
 func (sp *space) nearness(squared float32) store.Nearness {

@@ -132,7 +132,12 @@ func (s *Server) transfer(from *exchange.Link, item exchange.Item, serving *exch
 
 // screen drops the new messages about entities that a client does not see.
 func (s *Server) screen(p *peer) {
-	sees := func(id world.ID) bool { return s.viewOf(p, id) != nil }
+	sees := func(id world.ID) bool {
+		if e := s.store.Find(id); e != nil && s.space != nil && s.viewOf(p, id) == nil {
+			s.review(p, e, false) // it may have come near since the last scan
+		}
+		return s.viewOf(p, id) != nil
+	}
 	p.link.Reliable.Screen(sees)
 	p.link.Unreliable.Screen(sees)
 	if p.link.Overflowed {

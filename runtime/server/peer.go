@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/netgen-go/netgen/runtime/internal/exchange"
@@ -21,6 +22,8 @@ type peer struct {
 	outbox frame.Outbox
 	// dropped is why the connection ended. The peer is removed at the next safe point.
 	dropped error
+	// replaced says that the player has a newer connection.
+	replaced bool
 
 	// heardAt is the tick of its last new acknowledgement, and readAt the last at
 	// which it had read the stream or more of it.
@@ -71,15 +74,20 @@ func (s *Server) Local() (world.Peer, error) {
 	if err != nil {
 		return 0, err
 	}
-	x := s.store.Exchange
-	x.Pump(x.Server, s.local) // what the server sent itself until now is not the player's
-	s.store.Local, s.local.Peer, x.Clients = id, id, append(slices.Clip(x.Clients), s.local)
+	s.seatLocal(id)
 	if err := s.onJoin(id); err != nil {
 		s.leave(id, err)
-		s.store.Local, s.local = 0, x.NewLink(world.Server, true)
+		s.store.Local, s.local = 0, s.store.Exchange.NewLink(world.Server, true)
 		return 0, err
 	}
 	return id, nil
+}
+
+func (s *Server) seatLocal(id world.Peer) {
+	x := s.store.Exchange
+	x.Pump(x.Server, s.local) // what the server sent itself until now is not the player's
+	s.store.Local, s.local.Peer = id, id
+	x.AddClient(s.local)
 }
 
 func (s *Server) newPeer() (world.Peer, error) {
@@ -105,17 +113,6 @@ func (s *Server) onJoin(id world.Peer) error {
 	return s.config.OnJoin(s.World(), id)
 }
 
-// Kick disconnects a client and tells it why. It leaves the world before the
-// next snapshot. The local player cannot be kicked.
-func (s *Server) Kick(id world.Peer, reason string) error {
-	p := s.peerOf(id)
-	if p == nil {
-		return fmt.Errorf("kick peer %d: %w", id, world.ErrUnknownPeer)
-	}
-	s.drop(p, &protocol.Refusal{Code: protocol.Kicked, Reason: reason})
-	return nil
-}
-
 // peerOf returns a connected client, or nil.
 func (s *Server) peerOf(id world.Peer) *peer {
 	if at := slices.IndexFunc(s.peers, func(p *peer) bool { return p.id == id && p.active() }); at >= 0 {
@@ -128,7 +125,9 @@ func (s *Server) peerOf(id world.Peer) *peer {
 func (s *Server) drop(p *peer, reason *protocol.Refusal) {
 	if p.dropped == nil {
 		p.dropped = reason
-		p.conn.Hangup(frame.AppendGoodbye(nil, reason))
+		if p.conn.Hangup(frame.AppendGoodbye(nil, reason)); p.id == 0 && s.config.Door != nil {
+			s.config.Door.Refused(p.conn.RemoteAddr(), reason)
+		}
 	}
 }
 
@@ -153,23 +152,36 @@ func (s *Server) refuse(p *peer, err error, fallback protocol.Code) {
 // peer vanish in the middle of one.
 func (s *Server) removeDropped() {
 	for {
-		at := slices.IndexFunc(s.peers, func(p *peer) bool { return p.dropped != nil })
-		if at < 0 {
-			return
-		}
-		p := s.peers[at]
-		s.peers = slices.Delete(s.peers, at, at+1)
-		if p.id == 0 {
-			s.pending--
+		if at := slices.IndexFunc(s.peers, func(p *peer) bool { return p.dropped != nil }); at >= 0 {
+			p := s.peers[at]
+			s.peers = slices.Delete(s.peers, at, at+1)
+			s.removeConnection(p)
 			continue
 		}
-		s.forgetViews(p)
+		if len(s.removals) == 0 {
+			return
+		}
+		id := slices.Min(slices.Collect(maps.Keys(s.removals)))
+		s.leave(id, s.removals[id])
+	}
+}
+
+func (s *Server) removeConnection(p *peer) {
+	if p.id == 0 {
+		s.pending--
+		return
+	}
+	if p.replaced {
+		return
+	}
+	s.disconnect(p)
+	if _, removed := s.removals[p.id]; removed || s.closed || s.config.Door == nil || !s.config.Door.Hold(p.id, p.dropped) {
 		s.leave(p.id, p.dropped)
 	}
 }
 
 func (s *Server) leave(id world.Peer, reason error) {
-	if !s.store.HasPeer(id) {
+	if delete(s.removals, id); !s.store.HasPeer(id) {
 		return
 	}
 	s.store.TogglePeers(id)
@@ -177,7 +189,9 @@ func (s *Server) leave(id world.Peer, reason error) {
 	if delete(s.store.Focus, id); s.space != nil {
 		delete(s.space.eyes, id)
 	}
-	s.store.Exchange.Client(id).Close(reason)
+	if link := s.store.Exchange.Client(id); link != nil {
+		link.Close(reason)
+	}
 	if s.config.OnLeave != nil {
 		s.config.OnLeave(s.World(), id, reason)
 	}

@@ -22,6 +22,7 @@ func (s *Server) updateViews() {
 	for _, p := range s.peers {
 		if p.active() {
 			s.updateScope(p)
+			s.screen(p)
 		}
 	}
 	s.viewers.moved.Clear()
@@ -40,6 +41,7 @@ func (s *Server) updateScope(p *peer) {
 	everything := !p.filled || s.store.Relevant != nil
 	if s.space != nil {
 		s.space.look(p.eyes, s.store.Focus[p.id])
+		p.departed = slices.DeleteFunc(p.departed, func(d departure) bool { return d.at+s.store.MaxRewind < s.store.Tick })
 	}
 	if p.filled {
 		for _, e := range s.store.Restructured {

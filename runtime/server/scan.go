@@ -24,7 +24,7 @@ type scanner struct {
 // needsScan reports whether it is a player's turn and something near has moved, or they have jumped.
 func (sp *space) needsScan(p *peer, now store.Snapshot) bool {
 	ey := p.eyes
-	if !slices.EqualFunc(ey.at, ey.scanned, func(a, b grid.Point) bool { return grid.Squared(a, b) <= sp.Margin*sp.Margin }) {
+	if ey.jumped(sp.Margin) {
 		return true
 	}
 	if (uint64(now)+uint64(p.id))%scanEvery != 0 {
@@ -83,6 +83,9 @@ func (s interestOf) Visible(id world.Peer, visit func(*store.Entity)) {
 			if e := p.views[slot].entity; e != nil {
 				visit(e)
 			}
+		}
+		for _, gone := range p.departed {
+			visit(s.space.placed[gone.index].entity)
 		}
 	}
 }

@@ -33,6 +33,8 @@ type scope struct {
 	slotOf   map[int32]int32 // by entity index
 	eyes     *eyes           // nil without spatial interest
 	place    grid.Point      // its row and column, for sorting
+	// departed is the entities that have lately gone from its sight, with spatial interest, for rewinding.
+	departed []departure
 	group    group
 
 	// framedAt is the snapshot of the last message. The client's stream channels are as of then.
@@ -42,11 +44,17 @@ type scope struct {
 	filled   bool         // it has been given the world as it was at its join
 }
 
+type departure struct {
+	index int32
+	at    world.Tick
+}
+
 func newScope(at store.Snapshot) scope { return scope{slotOf: map[int32]int32{}, framedAt: at} }
 
 // makeRoom allows for a crowd twice the size of the present one, so that moving about does not allocate.
 func (sc *scope) makeRoom() {
 	sc.views, sc.tracks = slices.Grow(sc.views, len(sc.views)), slices.Grow(sc.tracks, len(sc.tracks))
+	sc.departed = slices.Grow(sc.departed, cap(sc.views))
 }
 
 // slot returns where the client sees an entity, if it does.
@@ -88,7 +96,9 @@ func (s *Server) openView(p *peer, e *store.Entity) int {
 func (s *Server) closeView(p *peer, slot int) {
 	v, t := &p.views[slot], &p.tracks[slot]
 	s.viewers.remove(t.index, v.link)
-	delete(p.slotOf, t.index)
+	if delete(p.slotOf, t.index); s.space != nil {
+		p.departed = append(p.departed, departure{t.index, s.store.Tick})
+	}
 	for _, set := range [...]*bitset.Set{&p.pending, &p.opening, &p.logged, &p.predicted, &p.filtered} {
 		set.Remove(slot)
 	}

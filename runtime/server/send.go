@@ -26,9 +26,6 @@ func (s *Server) send() {
 	c := &s.crew
 	for _, p := range s.peers {
 		if p.active() {
-			s.screen(p)
-		}
-		if p.active() {
 			p.parcel.room, c.peers = p.conn.Room(s.duration(protocol.Tick(s.interval))), append(c.peers, p)
 		}
 	}

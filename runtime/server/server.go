@@ -25,8 +25,12 @@ import (
 // maxCatchUp is the most time that one Update simulates. A longer stall is skipped.
 const maxCatchUp = 250 * time.Millisecond
 
-// ErrClosed is returned by the methods of a server that has been closed.
-var ErrClosed = errors.New("the server is closed")
+var (
+	// ErrClosed is returned by the methods of a server that has been closed.
+	ErrClosed = errors.New("the server is closed")
+	// ErrOtherBuild is returned by [New] for a [Config.Restore] that was saved with another protocol.
+	ErrOtherBuild = store.ErrOtherBuild
+)
 
 // Server runs one match.
 type Server struct {
@@ -37,7 +41,8 @@ type Server struct {
 	listeners []transport.Listener
 	peers     []*peer // every connection, joined or not, oldest first
 	lastPeer  world.Peer
-	pending   int // connections that have not joined
+	removals  map[world.Peer]*protocol.Refusal // who is to leave at the next safe point
+	pending   int                              // connections that have not joined
 
 	viewers  viewers
 	space    *space // nil without spatial interest
@@ -51,11 +56,12 @@ type Server struct {
 	local *exchange.Link
 
 	// Tick n of the current run is due at epoch plus n ticks, which cannot drift.
-	epoch   time.Time
-	elapsed int64
-	stats   Stats
-	busy    bool // a tick is running
-	closed  bool
+	epoch     time.Time
+	elapsed   int64
+	stats     Stats
+	busy      bool // a tick is running
+	closed    bool
+	closedFor *protocol.Refusal
 }
 
 // New returns a server for a generated protocol, after running the config's Setup.
@@ -74,7 +80,7 @@ func New(p *world.Protocol, config Config) (*Server, error) {
 	if config.Relevance != nil {
 		core.Relevant = func(viewer world.Peer, e store.EntityRef) bool { return config.Relevance(viewer, world.Entity(e)) }
 	}
-	s := &Server{config: config, interval: interval, store: core}
+	s := &Server{config: config, interval: interval, store: core, removals: map[world.Peer]*protocol.Refusal{}}
 	if err := s.checkOldest(); err != nil {
 		return nil, err
 	}
@@ -94,6 +100,13 @@ func New(p *world.Protocol, config Config) (*Server, error) {
 		if err := config.Setup(s.World()); err != nil {
 			return nil, fmt.Errorf("setup: %w", err)
 		}
+	}
+	if config.Restore != nil {
+		if s.lastPeer, err = core.Restore(config.Restore); err != nil {
+			core.StopWork()
+			return nil, fmt.Errorf("restore: %w", err)
+		}
+		core.Swept = s.now()
 	}
 	return s, nil
 }
@@ -220,12 +233,17 @@ func (s *Server) snapshot() {
 // Close tells every client that the server is closing, runs OnLeave for each
 // player, and closes the listeners.
 func (s *Server) Close() error {
+	return s.End(&protocol.Refusal{Code: protocol.ServerClosed, Reason: "the server has closed"})
+}
+
+// End is [Server.Close] with a reason of the caller's choosing.
+func (s *Server) End(reason *protocol.Refusal) error {
 	if s.closed {
 		return nil
 	}
-	s.closed = true
+	s.closed, s.closedFor = true, reason
 	for _, p := range s.peers {
-		s.drop(p, closing())
+		s.drop(p, reason)
 	}
 	if !s.busy {
 		s.removeEveryone()
@@ -237,14 +255,12 @@ func (s *Server) Close() error {
 	return errors.Join(errs...)
 }
 
-func closing() *protocol.Refusal {
-	return &protocol.Refusal{Code: protocol.ServerClosed, Reason: "the server has closed"}
-}
-
 func (s *Server) removeEveryone() {
 	s.removeDropped()
-	s.leave(s.store.Local, closing())
-	s.store.Exchange.Server.Close(closing())
-	s.local.Close(closing())
+	for _, id := range s.store.Peers {
+		s.leave(id, s.closedFor)
+	}
+	s.store.Exchange.Server.Close(s.closedFor)
+	s.local.Close(s.closedFor)
 	s.store.StopWork()
 }

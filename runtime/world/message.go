@@ -53,6 +53,8 @@ func (m *Message[M]) Send(w *World, v M, to ...Peer) error {
 	for _, peer := range to {
 		if link := w.core().Exchange.Client(peer); link != nil {
 			err = errors.Join(err, call.send(link, 0))
+		} else if w.core().HasPeer(peer) {
+			err = errors.Join(err, m.blame(fmt.Errorf("peer %d is away: %w", peer, protocol.NotConnected)))
 		} else {
 			err = errors.Join(err, m.blame(fmt.Errorf("peer %d: %w", peer, ErrUnknownPeer)))
 		}

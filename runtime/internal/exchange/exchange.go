@@ -123,16 +123,19 @@ func (x *Exchange) Payload() *wire.Writer {
 	return &x.payload
 }
 
-// AddClient makes the server's end of the link to a player, whose number is the highest yet.
-func (x *Exchange) AddClient(peer protocol.Peer) *Link {
-	l := x.NewLink(peer, true)
-	x.Clients = append(slices.Clip(x.Clients), l)
-	return l
+// AddClient lists the server's end of the link to a player, in a new list since a broadcast may be ranging over the old.
+func (x *Exchange) AddClient(l *Link) {
+	at, _ := x.find(l.Peer)
+	x.Clients = slices.Insert(slices.Clip(x.Clients), at, l)
+}
+
+func (x *Exchange) find(peer protocol.Peer) (at int, found bool) {
+	return slices.BinarySearchFunc(x.Clients, peer, func(l *Link, peer protocol.Peer) int { return cmp.Compare(l.Peer, peer) })
 }
 
 // Client returns the server's end of a player's link, or nil.
 func (x *Exchange) Client(peer protocol.Peer) *Link {
-	at, found := slices.BinarySearchFunc(x.Clients, peer, func(l *Link, peer protocol.Peer) int { return cmp.Compare(l.Peer, peer) })
+	at, found := x.find(peer)
 	if !found {
 		return nil
 	}

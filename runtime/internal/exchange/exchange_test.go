@@ -17,7 +17,7 @@ func newServer(t *testing.T) (*Exchange, *Link) {
 	for i := range x.Entries {
 		x.Entries[i].Handler = func(*Link, Item, *Serving) error { return nil }
 	}
-	return x, x.AddClient(1)
+	return x, x.NewLink(1, true)
 }
 
 // A well-behaved client refuses these itself, so only a bare link shows that the server does.

@@ -123,6 +123,17 @@ func (in *Input) reset() {
 	}
 }
 
+// ForgetCommands drops what a player has sent for their entities, since a new connection counts its ticks afresh.
+func (w *World) ForgetCommands(peer protocol.Peer) {
+	for _, table := range w.Commands {
+		for c := range table.Cells() {
+			if c.Entity.Owner == peer && c.input != nil {
+				c.input.reset()
+			}
+		}
+	}
+}
+
 // Drives reports whether this machine makes the commands of an entity.
 func (w *World) Drives(e *Entity) bool {
 	return e.Owner == w.Local && e.Owner != 0 || w.IsServer && e.Owner == 0

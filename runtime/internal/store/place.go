@@ -27,10 +27,10 @@ func (w *World) Locate(p Position) bool {
 	return table != nil
 }
 
-// Located returns the cell that says where e is, or nil.
+// Located returns the cell that says where e is, or nil. The root is everywhere.
 func (e *Entity) Located() *Cell {
 	for _, c := range e.Cells {
-		if c.Table.locate != nil {
+		if c.Table.locate != nil && e.ID != RootID {
 			return c
 		}
 	}
@@ -42,6 +42,9 @@ func (c *Cell) Place() grid.Point {
 	x, y := c.Table.locate(c)
 	return grid.Point{X: finite(x), Y: finite(y)}
 }
+
+// New reports whether the cell was first sent in the last snapshot.
+func (c *Cell) New() bool { return c.bornAt == c.Table.world.Swept }
 
 // finite makes 0 of what is not, as quantising does.
 func finite(v float32) float32 {
@@ -72,7 +75,7 @@ const (
 // Interest is a server's spatial interest.
 type Interest interface {
 	Nearness(peer protocol.Peer, e *Entity) Nearness
-	// Visible visits the entities that a client is told of.
+	// Visible visits the entities that a client is told of, or was so lately that it may have been drawing them.
 	Visible(peer protocol.Peer, visit func(*Entity))
 }
 

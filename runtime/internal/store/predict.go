@@ -200,6 +200,8 @@ func (c *typedCell[T]) writeExact(p *wire.Packer, w *wire.Writer, view wire.View
 	c.values.layout.WriteExact(p, w, &c.v, view)
 }
 
+func (c *typedCell[T]) readExact(r *wire.Reader) { c.values.layout.ReadExact(r, &c.v, wire.Whole) }
+
 func (c *typedCell[T]) save(tick protocol.Tick, depth int) {
 	m := c.motion()
 	if m.saved == nil {

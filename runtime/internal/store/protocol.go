@@ -61,6 +61,14 @@ func NewProtocol(packages ...*Package) *Protocol {
 // Packages returns p's packages in an order that does not depend on how it was composed.
 func Packages(p *Protocol) []*Package { return p.packages }
 
+// Identities returns what the handshake compares of each of p's packages.
+func Identities(p *Protocol) (identities []protocol.Package) {
+	for _, pkg := range p.packages {
+		identities = append(identities, pkg.Package)
+	}
+	return identities
+}
+
 // channels returns every channel in order of name, which gives each its number.
 func (p *Protocol) channels() ([]*Channel, error) {
 	if p == nil {

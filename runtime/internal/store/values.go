@@ -33,6 +33,7 @@ type value interface {
 	notify(e event)
 
 	writeExact(p *wire.Packer, w *wire.Writer, view wire.View)
+	readExact(r *wire.Reader)
 	save(tick protocol.Tick, depth int)
 	check(r *wire.Reader, tick protocol.Tick, view wire.View) (wrong bool)
 	restore(tick protocol.Tick, checked bool)

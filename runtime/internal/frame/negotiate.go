@@ -1,26 +1,24 @@
-package server
+package frame
 
 import (
 	"fmt"
 	"slices"
 
-	"github.com/netgen-go/netgen/runtime/internal/frame"
-	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
-// negotiate returns the minor version that a client has of each of the server's
+// Negotiate returns the minor version that a client has of each of the server's
 // packages, or a refusal that names the package and is fit to show a player.
-func (s *Server) negotiate(offers []frame.Offer) (minors []int, err error) {
+func Negotiate(packages []protocol.Package, oldest map[string]protocol.Version, offers []Offer) (minors []int, err error) {
 	offers = slices.Clone(offers)
-	for _, pkg := range store.Packages(s.store.Protocol) {
+	for _, pkg := range packages {
 		// Packages may share a name, so prefer an offer that fits.
-		at := slices.IndexFunc(offers, func(o frame.Offer) bool { return o.Name == pkg.Name && s.compare(pkg, o) == nil })
+		at := slices.IndexFunc(offers, func(o Offer) bool { return o.Name == pkg.Name && compare(pkg, oldest[pkg.Name], o) == nil })
 		if at < 0 {
-			if at = slices.IndexFunc(offers, func(o frame.Offer) bool { return o.Name == pkg.Name }); at < 0 {
+			if at = slices.IndexFunc(offers, func(o Offer) bool { return o.Name == pkg.Name }); at < 0 {
 				return nil, refusal(protocol.LayoutMismatch, "the server has package %s and the client does not", pkg.Name)
 			}
-			return nil, s.compare(pkg, offers[at])
+			return nil, compare(pkg, oldest[pkg.Name], offers[at])
 		}
 		minors = append(minors, min(offers[at].Version.Minor, pkg.Version().Minor))
 		offers = slices.Delete(offers, at, at+1)
@@ -35,8 +33,8 @@ func refusal(code protocol.Code, format string, args ...any) error {
 	return &protocol.Refusal{Code: code, Reason: fmt.Sprintf(format, args...)}
 }
 
-func (s *Server) compare(pkg *store.Package, offer frame.Offer) error {
-	ours, theirs, oldest := pkg.Version(), offer.Version, s.config.Oldest[pkg.Name]
+func compare(pkg protocol.Package, oldest protocol.Version, offer Offer) error {
+	ours, theirs := pkg.Version(), offer.Version
 	versions := fmt.Sprintf("(%s: yours is %v, and the server's %v)", pkg.Name, theirs, ours)
 	switch locked := ours.Major > 0 && theirs.Major > 0; {
 	case !locked && offer.Hash == pkg.Hashes[ours.Minor] && theirs.Minor == ours.Minor:
@@ -54,15 +52,4 @@ func (s *Server) compare(pkg *store.Package, offer frame.Offer) error {
 		return nil
 	}
 	return refusal(protocol.LayoutMismatch, "package %s differs between the client and the server; they must be built from the same declarations", pkg.Name)
-}
-
-func (s *Server) checkOldest() error {
-	for name, oldest := range s.config.Oldest {
-		if !slices.ContainsFunc(store.Packages(s.store.Protocol), func(pkg *store.Package) bool {
-			return pkg.Name == name && pkg.Major == oldest.Major && oldest.Minor >= 0 && oldest.Minor <= pkg.Version().Minor
-		}) {
-			return fmt.Errorf("server config: Oldest has %v for %q, which is not a version of one of the protocol's packages", oldest, name)
-		}
-	}
-	return nil
 }
