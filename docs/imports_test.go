@@ -24,6 +24,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		{`^/runtime/(server|client)$`, `^/runtime/(server|client|nettest|transport/|session|zone|inspect)`, "a game links only what it imports"},
 		{`^/runtime/`, `^/(schema|gen|analyzers|cmd|templates|examples)`, "a game does not link the tools"},
 		{`^/cmd/netgen$`, `^/runtime/(transport|world|server|client)|^/examples|quic`, "the generator must build when generated code does not"},
+		{`^/runtime/session(/direct|/lan|/ledger(/bolt)?)?$`, `^/runtime/session/(sign|trust|dedicated)|golang-jwt`, "a client links no signing code"},
+		{`^/runtime/session/trust$`, `^/runtime/session/sign`, "what verifies need not sign"},
+		{`^/runtime/session/rules$`, `^/runtime/(transport|server|client|session$)`, "gameplay imports it"},
 		{`^/schema$`, `^/(gen|analyzers)|jennifer`, "the generator and the analyzers share it"},
 	}
 	pkgs, err := packages.Load(&packages.Config{Dir: "..", Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps}, "./...")

@@ -8,19 +8,13 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// bot plays as one client.
+// bot plays for one machine.
 type bot struct {
-	session game.Session
 	// cheats makes it claim a hit on every fourth tick, faster than its gun fires.
 	cheats bool
 	report func(error)
 
 	nextShot world.Tick
-}
-
-func (b *bot) setup(w *world.World) error {
-	game.DamageRPC.Handle(w, func(world.Call, game.Damage) {}) // a real client would draw the hit here
-	return b.session.Follow(w)
 }
 
 func (b *bot) check(err error) {

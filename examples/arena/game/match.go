@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
+	"github.com/netgen-go/netgen/runtime/session/rules"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
@@ -71,32 +73,24 @@ func (m *Match) driveBots(w *world.World) {
 
 // launch adds a ship to the smaller team.
 func launch(w *world.World, owner world.Peer, name string) (world.Entity, error) {
-	var sizes [2]int
+	var teams []int
 	for _, pilot := range PilotChannel.All(w) {
-		sizes[pilot.Team]++
+		teams = append(teams, int(pilot.Team))
 	}
-	team := Ember
-	if sizes[Frost] < sizes[Ember] {
-		team = Frost
-	}
+	team := Team(rules.SmallestTeam(2, slices.Values(teams)))
 	return w.Spawn(owner, ControlsCommand.Attach(), ShipChannel.With(newShip(w, team)),
 		HullChannel.With(Hull{Points: fullHull}), PilotChannel.With(Pilot{Name: name, Team: team}))
 }
 
 // newShip returns a ship at the team's spawn point that is furthest from any other.
 func newShip(w *world.World, team Team) Ship {
-	var best Vec
-	most := float32(-1)
-	for _, point := range SpawnPoints(team) {
-		room := float32(2 * HalfWidth)
-		for _, ship := range ShipChannel.All(w) {
-			room = min(room, ship.Pos.minus(point).length())
-		}
-		if room > most {
-			best, most = point, room
-		}
+	var others []Vec
+	for _, ship := range ShipChannel.All(w) {
+		others = append(others, ship.Pos)
 	}
-	return Ship{Pos: best, Aim: best.Bearing(Vec{})}
+	points := SpawnPoints(team)
+	at := rules.Safest(points[:], slices.Values(others), func(a, b Vec) float32 { return a.minus(b).length() })
+	return Ship{Pos: at, Aim: at.Bearing(Vec{})}
 }
 
 // ShipOf returns a player's ship, or the zero Entity.

@@ -1,6 +1,9 @@
 package game
 
-import "github.com/netgen-go/netgen/runtime/world"
+import (
+	"github.com/netgen-go/netgen/runtime/session/rules"
+	"github.com/netgen-go/netgen/runtime/world"
+)
 
 // KillsToWin ends a round.
 const KillsToWin = 25
@@ -50,8 +53,8 @@ func (m *Match) damage(w *world.World, attacker, victim world.Entity, points int
 	if pilot := PilotChannel.Get(attacker); pilot != nil {
 		pilot.Kills++
 	}
-	winners := &score.Kills[1-teamOf(victim)]
-	if *winners++; *winners == KillsToWin {
+	score.Kills[1-teamOf(victim)]++
+	if _, won := rules.Winner(score.Kills[:], KillsToWin); won {
 		score.resetAt = w.Tick() + restTicks
 	}
 	m.check(KillRPC.Broadcast(w, Kill{Killer: attacker.ID(), Victim: victim.ID()}))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/session/rules"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
@@ -33,17 +34,12 @@ const (
 	Range = 30
 
 	shotDamage = 25
-	// latency is how far behind the server an honest player's view may be. It also
-	// lets that much of their shots arrive bunched.
-	latency = time.Second
-	// maxViolations is how many impossible claims get a player kicked.
-	maxViolations = 5
+	// maxStrikes is how many impossible claims get a player kicked.
+	maxStrikes = 5
 )
 
-// conduct is what the server remembers of one player's claims.
-type conduct struct {
-	cooledAt   world.Tick
-	violations int
+func honest() rules.Limits {
+	return rules.Limits{Interval: ShotInterval, Range: Range, Speed: walkSpeed + threatSpeed, Leap: dashLength, Latency: time.Second, Strikes: maxStrikes}
 }
 
 func ticks(w *world.World, d time.Duration) world.Tick {
@@ -56,32 +52,18 @@ func (m *Match) handleHit(w *world.World, call world.Call, hit Hit) {
 	if gun == nil || !alive(call.Entity) || !alive(target) || target.Owner() != world.Server || gun.Rounds == 0 || w.Tick() < gun.ReadyAt {
 		return // honest players race the server to these
 	}
-	c := m.conduct[call.From]
-	if reason := c.judge(w, TransformChannel.Get(call.Entity).Pos, TransformChannel.Get(target).Pos, hit.From); reason != "" {
-		if c.violations++; c.violations >= maxViolations {
-			m.Kick(call.From, fmt.Sprintf("%d impossible shots; the last was %s", c.violations, reason))
-		}
+	claim := rules.Claim{Drift: hit.From.Distance(TransformChannel.Get(call.Entity).Pos), Reach: hit.From.Distance(TransformChannel.Get(target).Pos)}
+	conduct := m.conduct[call.From]
+	kick, err := conduct.Judge(w, honest(), claim)
+	if m.conduct[call.From] = conduct; kick {
+		m.Kick(call.From, fmt.Sprintf("%d impossible shots; the last was %v", maxStrikes, err))
+	}
+	if err != nil {
 		return
 	}
 	gun.Rounds--
 	health.Points -= min(health.Points, shotDamage)
 	m.check(DamageRPC.Broadcast(w, Damage{Attacker: call.From, Target: hit.Target, Amount: shotDamage}))
-}
-
-// judge returns what is impossible about a shot, if anything is.
-func (c *conduct) judge(w *world.World, shooter, target, claimed Vec3) string {
-	const drift = (walkSpeed + threatSpeed) * float32(latency/time.Second)
-	cooledAt := max(c.cooledAt, w.Tick()) + ticks(w, ShotInterval)
-	switch {
-	case cooledAt > w.Tick()+ticks(w, ShotInterval+latency):
-		return "faster than the gun fires"
-	case claimed.Distance(shooter) > drift+dashLength:
-		return "from further than anyone can run"
-	case claimed.Distance(target) > Range+drift:
-		return "beyond the gun's range"
-	}
-	c.cooledAt = cooledAt
-	return ""
 }
 
 func alive(e world.Entity) bool {

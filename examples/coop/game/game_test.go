@@ -54,12 +54,12 @@ func (s *solo) wait(ticks int) {
 
 func TestImpossibleShotsDoNoDamageAndEndInAKick(t *testing.T) {
 	for reason, shot := range map[string]struct{ from, target Vec3 }{
-		"from further than anyone can run": {Vec3{X: 20}, Vec3{X: 25}},
-		"beyond the gun's range":           {Vec3{}, Vec3{X: 90}},
+		"from further than anyone can move": {Vec3{X: 20}, Vec3{X: 25}},
+		"beyond its range":                  {Vec3{}, Vec3{X: 90}},
 	} {
 		s := newSolo(t)
 		target, _ := Walker.Spawn(s.World(), world.Server, TransformChannel.With(Transform{Pos: shot.target}))
-		for range maxViolations {
+		for range maxStrikes {
 			if err := HitRPC.SendAbout(s.me, Hit{Target: target.ID(), From: shot.from}); err != nil || s.kickFor != "" {
 				t.Fatalf("%v, or kicked early for %q", err, s.kickFor)
 			}

@@ -3,6 +3,7 @@ package game
 import (
 	"errors"
 
+	"github.com/netgen-go/netgen/runtime/session/rules"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
@@ -23,8 +24,10 @@ type Match struct {
 	// Kick removes a player, and Report is told of anything that fails.
 	Kick   func(player world.Peer, reason string)
 	Report func(error)
+	// OnReward, if set, is told of each wave that is beaten.
+	OnReward func(wave int32)
 
-	conduct map[world.Peer]*conduct
+	conduct map[world.Peer]rules.Conduct
 }
 
 func (m *Match) check(err error) {
@@ -35,16 +38,15 @@ func (m *Match) check(err error) {
 
 // Setup prepares the server's world.
 func (m *Match) Setup(w *world.World) error {
-	m.conduct = map[world.Peer]*conduct{}
+	m.conduct = map[world.Peer]rules.Conduct{}
 	HitRPC.Handle(w, func(call world.Call, hit Hit) { m.handleHit(w, call, hit) })
 	CraftRPC.Handle(w, func(call world.Call, craft Craft) (Promise, error) { return startCrafting(w, call.From, craft) })
 	_, err := Door.Spawn(w, world.Server)
-	return errors.Join(err, m.Session.Follow(w), ThreatChannel.Set(w.Root(), Threat{}), EquipmentChannel.Guard(w, guardEquipment))
+	return errors.Join(err, m.Session.Follow(w, m.OnReward), ThreatChannel.Set(w.Root(), Threat{}), EquipmentChannel.Guard(w, guardEquipment))
 }
 
 // Join gives a new player a survivor.
 func (m *Match) Join(w *world.World, player world.Peer) error {
-	m.conduct[player] = &conduct{}
 	_, err := Survivor.Spawn(w, player)
 	return err
 }

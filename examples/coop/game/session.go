@@ -36,11 +36,16 @@ type Event struct {
 // Events is the match's history, which a late joiner replays.
 var Events = world.NewLog(SessionRPC, EventRPC)
 
-// Follow keeps s up to date with a world's events, on any machine.
-func (s *Session) Follow(w *world.World) error {
+// Follow keeps s up to date with a world's events, on any machine. onReward may be nil, and may
+// hear of a wave more than once, since whoever joins or returns replays the log.
+func (s *Session) Follow(w *world.World, onReward func(wave int32)) error {
 	return Events.Follow(w,
 		func(_ world.Entity, base Session) { *s = base },
-		func(_ world.Entity, event Event) { s.apply(event) })
+		func(_ world.Entity, event Event) {
+			if s.apply(event); event.Kind == RewardSpawned && onReward != nil {
+				onReward(event.Value)
+			}
+		})
 }
 
 func (s *Session) apply(event Event) {
@@ -57,4 +62,4 @@ func (s *Session) apply(event Event) {
 }
 
 // Over reports whether the match has ended.
-func (s *Session) Over() bool { return s.Victory || s.Defeat }
+func (s Session) Over() bool { return s.Victory || s.Defeat }

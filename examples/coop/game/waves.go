@@ -56,7 +56,7 @@ func (m *Match) startWave(w *world.World, threat *Threat) {
 func (m *Match) endWave(w *world.World, threat *Threat) {
 	reward, err := Crate.Spawn(w, world.Server, TransformChannel.With(Transform{}))
 	m.check(err)
-	m.record(w, Event{Kind: RewardSpawned, Entity: reward.ID()})
+	m.record(w, Event{Kind: RewardSpawned, Value: int32(threat.Tier-1)*wavesPerTier + int32(threat.Wave), Entity: reward.ID()})
 	if threat.Tier == tiers && threat.Wave == wavesPerTier {
 		m.record(w, Event{Kind: Victory})
 	}
