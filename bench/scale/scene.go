@@ -1,4 +1,6 @@
 // Package scale runs a server with many entities and clients, to measure what replication costs it.
+//
+//net:layer adapter
 package scale
 
 import (

@@ -1,5 +1,7 @@
 // Package size counts the bytes that netgen and its peers take to send a trace: position at
 // 2 mm, and yaw and pitch at 0.1 degree.
+//
+//net:layer adapter
 package size
 
 import (

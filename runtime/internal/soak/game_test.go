@@ -57,7 +57,7 @@ func (r *run) setChannel(e world.Entity) {
 		func() error { return BodyChannel.Set(e, r.body()) },
 		func() error { return ScoreChannel.Set(e, Score{Points: int64(n), Secret: r.Uint64()}) },
 		func() error {
-			return BagChannel.Set(e, Bag{Items: make([]int32, pick(r, 1, n)), Coins: n, Notes: string(rune('a' + n%26))})
+			return BagChannel.Set(e, Bag{Items: make([]int32, pick(r, 1, n)), Coins: n, Notes: string('a' + n%26)})
 		},
 		func() error { return HandChannel.Set(e, Hand{Cards: []uint8{uint8(n), uint8(n >> 8)}}) },
 		func() error { return ClockChannel.Set(e, Clock{Tick: uint32(n)}) },

@@ -92,6 +92,9 @@ func parseConfig(text string) (c Config, err error) {
 	if mistake, ok := errors.AsType[toml.ParseError](err); ok && strings.EqualFold(mistake.LastKey, "password") {
 		return c, fmt.Errorf("line %d: the password must be in quotes", mistake.Position.Line) // its message would quote it
 	}
+	if err != nil && strings.ContainsAny(text, "\u00a0“”‘’") {
+		return c, fmt.Errorf("%w; text from a web page can have no-break spaces or curly quotes, so type that line again", err)
+	}
 	if err != nil {
 		return c, err
 	}

@@ -57,6 +57,7 @@ func TestEachMistakeInAConfigIsNamed(t *testing.T) {
 		"slots = 0\nport = 70000": "port is 70000; it must be from 0 to 65535\nslots is 0",
 		`bind = "0.0.0.0:7777"`:   "with no port",
 		`slots = "many"`:          `line 1 (last key "slots")`,
+		"slots =\u00a04":          "no-break spaces",
 		"query-port = 1":          `"query-port" is not a setting`,
 		"slots = 1\nSlots = 2":    "set twice",
 		`drain = "60"`:            `such as "90s"`,

@@ -86,8 +86,10 @@ func TestRole(t *testing.T) {
 		}
 	case "guest":
 		var found []session.Token
-		for err := error(nil); len(found) == 0; must(t, err) {
+		for len(found) == 0 {
+			var err error
 			found, err = lan.Discovery{Wait: 300 * time.Millisecond}.Browse(t.Context())
+			must(t, err)
 		}
 		s, err := session.Join(game, found[0], session.Options{Network: direct.Network{}})
 		must(t, err)
