@@ -8,7 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/server"
 	"github.com/netgen-go/netgen/runtime/transport"
 	"github.com/netgen-go/netgen/runtime/world"
@@ -24,6 +27,10 @@ type authority struct {
 
 	seats   map[world.Peer]*seat
 	limiter limiter
+	// farewells has why players were taken out, by their seat's key, for one who was not there to hear it.
+	farewells *simplelru.LRU[string, *protocol.Refusal]
+	// guarded says that this host or one before it had an Auth.
+	guarded bool
 	// arriving is the seat of the applicant who is being let in.
 	arriving *seat
 
@@ -41,7 +48,12 @@ type seat struct {
 	name string
 	// standby is where they would host, if they may.
 	standby   string
+	attempt   attempt
+	hasState  bool
 	awaySince time.Duration
+	// heard is how many bytes had come from them by heardAt, while this machine was standing in.
+	heard   uint64
+	heardAt time.Time
 }
 
 // elapsed is the authority's own clock, which starts at its first update.
@@ -59,7 +71,10 @@ func (s *Session) newAuthority(slots int, restore []byte) (a *authority, err err
 	if s.game.Server == nil {
 		return nil, errors.New("session: the game has no Server")
 	}
-	a = &authority{Session: s, rules: s.game.Server(s), seats: map[world.Peer]*seat{}, limiter: newLimiter()}
+	a = &authority{Session: s, rules: s.game.Server(s), seats: map[world.Peer]*seat{}, limiter: newLimiter(), heirs: heirs{of: map[world.Peer]*heir{}}}
+	a.farewells, _ = simplelru.NewLRU[string, *protocol.Refusal](MaxSlots, nil) // only a size below 1 is an error
+	// Now, so that the game's Setup can use the session.
+	s.host, a.provisional, a.guarded = a, restore != nil, s.options.Auth != nil
 	config := a.rules
 	config.MaxPeers, config.Door, config.Restore = slots, a, restore
 	config.Setup, config.Admit, config.OnJoin, config.OnLeave, config.Step = a.setup, a.admit, a.onJoin, a.onLeave, a.step
@@ -147,6 +162,9 @@ func (a *authority) onLeave(w *world.World, peer world.Peer, reason error) {
 	}
 	r := a.roster()
 	r.Members, a.heirs.stale = slices.DeleteFunc(r.Members, func(m Member) bool { return m.Peer == peer }), true
+	if refusal, ok := errors.AsType[*protocol.Refusal](reason); ok && is(refusal, protocol.Kicked, LoadTimedOut) {
+		a.farewells.Add(a.seats[peer].Key, refusal)
+	}
 	delete(a.seats, peer)
 }
 

@@ -28,11 +28,17 @@ type hello struct {
 	WantProfile      string
 	Name, Credential string
 	Secret           string
+	Attempt          attempt
 	// Returning says that it has had a place, and wants no other.
 	Returning bool
 	// Standby is where it would host, if it will.
 	Standby string
+	// HasState says that it has one to host from, perhaps from an earlier host.
+	HasState bool
 }
+
+// attempt numbers one process's connections, so that a greeting which was held up cannot replace a later one.
+type attempt struct{ Process, Number uint64 }
 
 func (h hello) String() string {
 	text, _ := json.Marshal(h) // it has only strings and booleans
@@ -96,15 +102,21 @@ func (a *authority) Returning(applicant server.Applicant) (world.Peer, error) {
 		return 0, refusal
 	}
 	// A saved world opens only in the build that saved it.
-	if a.arriving = (&seat{Key: keyOf(h.Secret), name: h.Name}); h.Manifest.Build == a.game.Manifest.Build {
+	if a.arriving = (&seat{Key: keyOf(h.Secret), name: h.Name, hasState: h.HasState, attempt: h.Attempt}); h.Manifest.Build == a.game.Manifest.Build {
 		a.arriving.standby = standbyAt(h.Standby, applicant.Address)
 	}
 	for peer, s := range a.seats {
-		if s.Key == a.arriving.Key {
+		switch {
+		case s.Key != a.arriving.Key:
+		case s.attempt.Process == h.Attempt.Process && s.attempt.Number >= h.Attempt.Number:
+			return 0, refuse(TryAgain, "a later connection has overtaken this one")
+		default:
 			return peer, nil
 		}
 	}
-	switch {
+	switch farewell, gone := a.farewells.Get(a.arriving.Key); {
+	case gone:
+		return 0, farewell
 	case a.provisional:
 		return 0, refuse(TryAgain, "the session is changing its host")
 	case h.Returning:
@@ -118,6 +130,9 @@ func (a *authority) admit(applicant server.Applicant) (err error) {
 	h, _ := parseHello(applicant.Token) // Returning has checked it
 	if a.draining {
 		return refuse(Draining, "this server is about to stop, and takes no new players")
+	}
+	if a.guarded && a.options.Auth == nil {
+		return refuse(Draining, "this session's new host cannot check who may join, and so takes nobody new")
 	}
 	if auth := a.options.Auth; auth != nil {
 		a.arriving.name, err = auth(Applicant{Name: tidyName(h.Name), Credential: h.Credential, Address: applicant.Address, Now: a.now})
@@ -133,8 +148,8 @@ func (a *authority) Returned(peer world.Peer) {
 	r := a.roster()
 	// It may be a new process, and says again what it has loaded.
 	r.Member(peer).Away, r.Member(peer).Loaded = false, r.SceneNumber == 0
-	a.seats[peer].standby, a.heirs.stale = a.arriving.standby, true
-	a.heirs.forget(peer)
+	a.seats[peer].standby, a.seats[peer].attempt, a.heirs.stale = a.arriving.standby, a.arriving.attempt, true
+	a.heirs.returned(peer, a.arriving.hasState)
 }
 
 // Hold implements [server.Door].

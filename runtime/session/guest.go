@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -26,6 +27,7 @@ type guest struct {
 	me              world.Peer
 	// dialled is the address of the present or last attempt, and dialAt when the next is due if none is under way.
 	dialled string
+	attempt attempt
 	dialAt  time.Time
 	// since is when it began to join, or lost its host.
 	since time.Time
@@ -38,7 +40,7 @@ type guest struct {
 }
 
 func newGuest(s *Session) (g *guest, err error) {
-	g = &guest{Session: s}
+	g = &guest{Session: s, attempt: attempt{Process: rand.Uint64()}}
 	config := s.game.Client
 	config.Timeout, config.Setup = s.options.Silence, g.setup
 	if step := config.Step; step != nil {
@@ -71,9 +73,10 @@ func (g *guest) setup(w *world.World) error {
 
 func (g *guest) dial(address string) {
 	o := g.options
+	g.attempt.Number++
 	h := hello{
 		Manifest: g.game.Manifest, WantProfile: o.WantProfile, Name: o.PlayerName, Secret: g.secret,
-		Returning: g.joined || o.Secret != "", Standby: g.address,
+		Attempt: g.attempt, Returning: g.joined || o.Secret != "", Standby: g.address, HasState: g.inheritance.whole != nil,
 	}
 	if !h.Returning {
 		h.Credential = o.Credential

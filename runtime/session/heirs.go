@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -17,17 +18,19 @@ const (
 	maxHeirs = 3
 	// bequeathEvery is how old a successor's state may be, if its link keeps up.
 	bequeathEvery = time.Second
-	// handOverLimit is how long a host that is leaving waits for its successors to have the last state.
-	handOverLimit = 3 * time.Second
+	// handOverLimit is how long a host that is leaving waits for a successor's next piece to arrive,
+	// and lastWords how long it then stays for the roster to go out.
+	handOverLimit, lastWords = 5 * time.Second, 200 * time.Millisecond
 	// A state goes in pieces, each when the last has arrived, so that the game's own messages pass between them.
-	pieceBytes = 16 << 10
-	maxEstate  = 64 << 20
+	pieceBytes, handOverPieceBytes = 16 << 10, 64 << 10
+	maxEstate                      = 64 << 20
 )
 
 // estate is all that it takes to carry a session on.
 type estate struct {
-	Seats map[world.Peer]*seat
-	World []byte
+	Seats   map[world.Peer]*seat
+	Guarded bool
+	World   []byte `json:"-"`
 }
 
 func (e estate) pack() ([]byte, error) {
@@ -36,7 +39,7 @@ func (e estate) pack() ([]byte, error) {
 	}
 	var packed bytes.Buffer
 	zip, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
-	err := errors.Join(json.NewEncoder(zip).Encode(e.Seats), second(zip.Write(e.World)), zip.Close())
+	err := errors.Join(json.NewEncoder(zip).Encode(e), second(zip.Write(e.World)), zip.Close())
 	return packed.Bytes(), err
 }
 
@@ -50,7 +53,8 @@ func unpackEstate(packed []byte) (e estate, err error) {
 	all, err := io.ReadAll(io.LimitReader(zip, maxEstate))
 	seats, saved, _ := bytes.Cut(all, []byte("\n"))
 	e.World = append([]byte{}, saved...)
-	return e, errors.Join(err, json.Unmarshal(seats, &e.Seats))
+	err = errors.Join(err, json.Unmarshal(seats, &e))
+	return e, err
 }
 
 // heirs is a host's dealings with its successors.
@@ -68,12 +72,16 @@ type heirs struct {
 }
 
 type heir struct {
-	// has is the edition that it has whole, or zero.
+	// has is the edition that it has whole, or zero for none and -1 for one from before it returned.
 	has     int
 	sending bool
 }
 
-func (h *heirs) forget(peer world.Peer) { delete(h.of, peer) }
+func (h *heirs) returned(peer world.Peer, hasState bool) {
+	if delete(h.of, peer); hasState {
+		h.of[peer] = &heir{has: -1}
+	}
+}
 
 func (a *authority) beginHandOver() {
 	if !a.heirs.handingOver {
@@ -89,7 +97,7 @@ func (a *authority) keepHeirs() {
 		if standby := a.seats[m.Peer].standby; len(chosen) < maxHeirs && standby != "" && !m.Away && m.Peer != r.Host {
 			if chosen[m.Peer] = h.of[m.Peer]; chosen[m.Peer] == nil {
 				chosen[m.Peer] = &heir{}
-			} else if chosen[m.Peer].has > 0 {
+			} else if chosen[m.Peer].has != 0 {
 				successors = append(successors, Successor{m.Peer, standby})
 			}
 		}
@@ -99,15 +107,29 @@ func (a *authority) keepHeirs() {
 		a.packEstate()
 	}
 	for _, m := range r.Members {
-		if to := chosen[m.Peer]; to != nil && !to.sending && to.has < h.edition {
+		if to := chosen[m.Peer]; to != nil && !to.sending && to.has < h.edition && h.edition > 0 {
 			to.sending = true
 			a.bequeath(m.Peer, to, h.edition, h.packed, true)
 		}
 	}
-	behind := slices.ContainsFunc(successors, func(s Successor) bool { return chosen[s.Peer].has < h.edition })
-	if h.handingOver && (!behind || a.elapsed() > h.leaveBy) {
-		a.report(a.Close())
+	if h.handingOver {
+		a.finishHandOver()
 	}
+}
+
+func (a *authority) finishHandOver() {
+	h := &a.heirs
+	behind := slices.ContainsFunc(slices.Collect(maps.Values(h.of)), func(to *heir) bool { return to.has < h.edition })
+	if !behind {
+		h.leaveBy = min(h.leaveBy, a.elapsed()+lastWords)
+	}
+	if a.elapsed() <= h.leaveBy {
+		return
+	}
+	if behind {
+		a.report(errors.New("the host is leaving before every successor has the last state"))
+	}
+	a.report(a.Close())
 }
 
 func (a *authority) packEstate() {
@@ -115,7 +137,7 @@ func (a *authority) packEstate() {
 	saved, err := a.server.Save()
 	var packed []byte
 	if h.stale, h.packedAt = false, a.elapsed(); err == nil {
-		packed, err = estate{a.seats, saved}.pack()
+		packed, err = estate{a.seats, a.guarded, saved}.pack()
 	}
 	if err == nil {
 		h.packed, h.edition = packed, h.edition+1
@@ -126,13 +148,18 @@ func (a *authority) packEstate() {
 }
 
 func (a *authority) bequeath(peer world.Peer, to *heir, edition int, rest []byte, first bool) {
-	piece := rest[:min(len(rest), pieceBytes)]
+	h, piece := &a.heirs, rest[:min(len(rest), pieceBytes)]
+	if h.handingOver {
+		piece, h.leaveBy = rest[:min(len(rest), handOverPieceBytes)], a.elapsed()+handOverLimit
+	}
 	last := len(piece) == len(rest)
 	successionRPC.CallPeer(a.world, peer, succession{first, last, piece}).Timeout(0).Then(func(_ kept, err error) {
 		switch {
 		case err != nil: // its connection has gone, or it will not keep a state, and is not asked again
 		case last:
 			to.has, to.sending = edition, false
+		case h.handingOver && edition < h.edition:
+			to.sending = false // to start on the last one
 		default:
 			a.bequeath(peer, to, edition, rest[len(piece):], false)
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/server"
 	"github.com/netgen-go/netgen/runtime/session"
 	"github.com/netgen-go/netgen/runtime/world"
 )
@@ -88,6 +89,7 @@ func TestOneWhoIsKickedWhileAwayCannotReturn(t *testing.T) {
 	guest.cut(false)
 	p.await("the refusal", func() bool { return guest.Err() != nil })
 	expectError(t, "the game was told", p.left[peer], protocol.Kicked)
+	expect(t, "and the guest", guest.Err().Error(), "KICKED: idle")
 }
 
 func TestASceneWaitsForEveryoneButNotForEver(t *testing.T) {
@@ -144,4 +146,13 @@ func TestVoiceGoesToThoseWhoMayHearIt(t *testing.T) {
 	}
 	p.Advance(time.Second)
 	expect(t, "heard", fmt.Sprint(heard), "map[friend:[1:1:go] host:[3:1:ok]]")
+}
+
+func TestSetupMayChooseTheFirstScene(t *testing.T) {
+	p, told := newParty(t, 1), ""
+	p.game.Server = func(s *session.Session) server.Config {
+		return server.Config{Setup: func(*world.World) error { return s.ChangeScene("docks") }}
+	}
+	p.join(p.host(session.Options{}), session.Options{OnScene: func(name string) { told = name }})
+	expect(t, "the scene", told, "docks")
 }

@@ -8,13 +8,14 @@ import (
 	"github.com/netgen-go/netgen/runtime/client"
 	"github.com/netgen-go/netgen/runtime/internal/frame"
 	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/world"
 )
 
 const (
 	// hostTurn is how long the old host is tried before any successor, and candidateTurn how long each of those is.
 	hostTurn      = 2 * time.Second
 	candidateTurn = 6 * time.Second
-	// stillThere is how lately a host must have been heard for a successor to vouch for it.
+	// stillThere is how lately a machine must have been heard for a successor to count on it.
 	stillThere = time.Second
 )
 
@@ -25,6 +26,9 @@ type search struct {
 	turn       int
 	turnEnds   time.Time
 	handedOver bool
+	rounds     int
+	// quorumAt is since when enough guests have been with this machine, or zero.
+	quorumAt time.Time
 }
 
 func newSearch(host string, roster Roster, handedOver bool, now time.Time) search {
@@ -39,6 +43,7 @@ func newSearch(host string, roster Roster, handedOver bool, now time.Time) searc
 func (s *search) restart(now time.Time) { s.begin(0, now) }
 
 func (s *search) begin(turn int, now time.Time) {
+	s.rounds += turn / len(s.turns)
 	if s.turn, s.turnEnds = turn%len(s.turns), now.Add(candidateTurn); s.turns[s.turn].Peer == 0 {
 		s.turnEnds = now.Add(hostTurn)
 	}
@@ -55,12 +60,21 @@ func (g *guest) seek() {
 		}
 		return
 	}
-	if g.host != nil && g.host.hasQuorum(s.handedOver) {
+	answered := g.client.State() != client.Disconnected && g.heard > 0
+	switch {
+	case g.host == nil || !g.hasQuorum():
+		s.quorumAt = time.Time{}
+	case s.handedOver || !s.quorumAt.IsZero() && g.now.Sub(s.quorumAt) >= hostTurn && !answered:
 		g.takeOver()
 		return
+	case s.quorumAt.IsZero():
+		// Its own link is now known to work, which it was not when the old host was last tried.
+		if s.quorumAt = g.now; !answered {
+			g.dial(g.token.Address)
+		}
 	}
-	// One who is being answered waits to see what comes of it.
-	if answered := g.client.State() != client.Disconnected && g.heard > 0; g.now.After(s.turnEnds) && !answered {
+	// One who is being answered, or is about to take over, waits to see what comes of it.
+	if g.now.After(s.turnEnds) && !answered && s.quorumAt.IsZero() {
 		g.abandonTakeOver()
 		s.begin(s.turn+1, g.now)
 	}
@@ -98,7 +112,7 @@ func (g *guest) inherit() (*authority, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.provisional, a.seats = true, e.Seats; !a.isWhole() {
+	if a.seats, a.guarded = e.Seats, a.guarded || e.Guarded; !a.isWhole() {
 		return nil, errors.Join(errors.New("its state does not match its roster"), a.server.Close())
 	}
 	r := a.roster()
@@ -127,10 +141,30 @@ func (a *authority) isWhole() bool {
 	return count == len(a.seats) && count == len(a.roster().Members)
 }
 
-// hasQuorum reports whether enough guests have lost the host too: most of them, and not this one alone.
-func (a *authority) hasQuorum(handedOver bool) bool {
-	guests, here := a.Session.roster.Present()-1, a.roster().Present()
-	return handedOver || 2*here > guests && (here > 1 || a.options.TakeOverAlone)
+// hasQuorum reports whether enough guests have lost the host too: most of those who could come, and not this one alone.
+func (g *guest) hasQuorum() bool {
+	guests, here := 0, 1+g.host.countAnswering()
+	for _, m := range g.roster.Members {
+		if !m.Away && m.Peer != g.roster.Host && g.host.seats[m.Peer] != nil {
+			guests++
+		}
+	}
+	alone := g.options.TakeOverAlone
+	return 2*here > guests && (here > 1 || alone || g.search.handedOver) || alone && g.search.rounds > 0
+}
+
+// countAnswering counts the guests who are heard from now. A greeting is not enough, since it may be an old one that was held up.
+func (a *authority) countAnswering() (n int) {
+	for _, peer := range a.server.Stats().Peers {
+		s := a.seats[peer.Peer]
+		if peer.RoundTrip > 0 && peer.BytesReceived != s.heard {
+			s.heard, s.heardAt = peer.BytesReceived, a.now
+		}
+		if a.now.Sub(s.heardAt) < stillThere {
+			n++
+		}
+	}
+	return n
 }
 
 func (g *guest) abandonTakeOver() {
@@ -141,14 +175,21 @@ func (g *guest) abandonTakeOver() {
 }
 
 func (g *guest) takeOver() {
-	a, old := g.host, g.roster.Host
+	a := g.host
 	g.report(g.client.Close())
 	r := a.roster()
-	g.guest, a.provisional, r.Host, r.Migrations = nil, false, g.me, r.Migrations+1
-	a.describe()
-	if a.heirs.stale = true; r.Member(old) != nil {
-		a.report(a.server.Remove(old, refuse(HostLeft, "the host has left")))
+	// The state may be from the host before the last.
+	for _, old := range []world.Peer{r.Host, g.roster.Host} {
+		if r.Member(old) != nil {
+			a.report(a.server.Remove(old, refuse(HostLeft, "the host has left")))
+		}
 	}
+	for _, s := range a.seats {
+		s.awaySince = a.elapsed()
+	}
+	g.guest, a.provisional, r.Host, r.Migrations = nil, false, g.me, r.Migrations+1
+	a.heirs.stale, a.heirs.packedAt = false, a.elapsed() // until the old host is out of the state
+	a.describe()
 	r.Member(g.me).Loaded = g.loadedScene == r.SceneNumber
 	if became := g.options.OnBecameHost; became != nil {
 		became(a.world)

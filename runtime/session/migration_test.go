@@ -51,7 +51,7 @@ func TestPlayResumesWhenTheHostDies(t *testing.T) {
 		were, steps := selves(guests), host.steps()
 		host.Crash()
 		p.await("the loss", guests[3].IsMigrating)
-		if took := p.await("a new host", regrouped(guests...)); took > 4*time.Second {
+		if took := p.await("a new host", regrouped(guests...)); took > 6*time.Second {
 			t.Errorf("seed %d: it took %v", seed, took)
 		}
 		p.Advance(time.Second)
@@ -77,16 +77,17 @@ func TestEachCandidateGetsSixSeconds(t *testing.T) {
 	host.Crash()
 	guests[0].Crash()
 	p.await("the loss", guests[2].IsMigrating)
-	if took := p.await("the second candidate", regrouped(guests[1:]...)); took < 8*time.Second || took > 10*time.Second {
+	if took := p.await("the second candidate", regrouped(guests[1:]...)); took < 10*time.Second || took > 12*time.Second {
 		t.Errorf("it took %v", took)
 	}
 }
 
 func TestAHostThatLeavesHandsOverAtOnceAndLosesNothing(t *testing.T) {
 	p := newParty(t, 1)
+	p.link.Delay = 75 * time.Millisecond
 	host, guests, _ := p.succession(1, session.Options{})
 	random := rand.New(rand.NewPCG(1, 1))
-	for range 20 {
+	for range 60 {
 		items := make([]int32, 1000) // so that the state takes several pieces
 		for i := range items {
 			items[i] = random.Int32()
@@ -94,12 +95,12 @@ func TestAHostThatLeavesHandsOverAtOnceAndLosesNothing(t *testing.T) {
 		_, err := host.World().Spawn(world.Server, BagChannel.With(Bag{Items: items}))
 		must(t, err)
 	}
-	p.Advance(5 * time.Second)
+	p.Advance(20 * time.Second)
 	host.Leave()
 	steps := host.steps()
 	p.await("the hand-over", guests[0].IsHost)
 	expectError(t, "the old host", host.Err(), session.HostLeft)
-	if gone := guests[0].steps() - steps; gone < 0 || gone > 2 || len(slices.Collect(guests[0].World().Entities())) < 22 {
+	if gone := guests[0].steps() - steps; gone < 0 || gone > 2 || host.Err() == nil || len(slices.Collect(guests[0].World().Entities())) < 22 {
 		t.Errorf("it resumed %d steps on", gone)
 	}
 }
@@ -144,4 +145,114 @@ func TestNobodyIsSentTheStateWithoutConsentOnBothSides(t *testing.T) {
 		p.Advance(time.Second)
 		expectError(t, "the end", guest.Err(), session.HostLeft)
 	}
+}
+
+func hosts(members ...member) (n int) {
+	for _, m := range members {
+		if m.IsHost() && m.Err() == nil {
+			n++
+		}
+	}
+	return n
+}
+
+func TestGuestsWhoShareAnOutageSplitNothing(t *testing.T) {
+	for size := 2; size <= 3; size++ {
+		for outage := range uint64(18) {
+			p := newParty(t, outage)
+			host, guests, _ := p.succession(size, session.Options{})
+			guests[0].cut(true)
+			guests[1].cut(true)
+			p.Advance(time.Duration(5+outage) * time.Second)
+			guests[0].cut(false)
+			guests[1].cut(false)
+			p.await(fmt.Sprintf("%d guests, after %d s", size, 5+outage), regrouped(append([]member{host}, guests...)...))
+		}
+	}
+}
+
+func TestAHandOverToOneWhoIsCutOffSplitsNothing(t *testing.T) {
+	for who := range 2 {
+		p := newParty(t, 1)
+		host, guests, _ := p.succession(3, session.Options{})
+		host.Leave()
+		p.await("the goodbye", guests[who].IsMigrating)
+		guests[who].cut(true)
+		p.Advance(8 * time.Second)
+		guests[who].cut(false)
+		p.Advance(40 * time.Second)
+		expect(t, "hosts, and whether it is back", fmt.Sprint(hosts(guests...), guests[who].Playing()), "1 true")
+	}
+}
+
+func TestANewHostMayGoAtOnce(t *testing.T) {
+	for _, goes := range []func(member){member.Leave, member.Crash} {
+		p := newParty(t, 1)
+		host, guests, _ := p.succession(4, session.Options{})
+		host.Leave()
+		p.await("a new host", regrouped(guests...))
+		goes(guests[0])
+		p.await("a third", regrouped(guests[1:]...))
+		p.Advance(time.Second)
+		expect(t, "players", len(guests[2].Roster().Members), 3)
+	}
+}
+
+func TestThoseWhoCannotComeDoNotStopALastPlayer(t *testing.T) {
+	for name, before := range map[string]func(p *party, host member){
+		"one who has only just joined": func(p *party, host member) { p.join(host, session.Options{}); host.Crash() },
+		"one who quits": func(p *party, host member) {
+			quitter := p.join(host, session.Options{})
+			p.Advance(3 * time.Second)
+			host.Crash()
+			quitter.Leave()
+		},
+	} {
+		p := newParty(t, 1)
+		host, guests, _ := p.succession(1, session.Options{TakeOverAlone: true})
+		before(p, host)
+		p.await(name, guests[0].IsHost)
+	}
+}
+
+func TestASceneThatIsLoadingStillWaitsUnderANewHost(t *testing.T) {
+	for _, goes := range []func(member){member.Leave, member.Crash} {
+		p := newParty(t, 1)
+		host, guests, _ := p.succession(2, session.Options{})
+		slow := p.join(host, session.Options{OnScene: func(string) {}})
+		must(t, host.ChangeScene("docks"))
+		p.Advance(3 * time.Second)
+		steps := host.steps()
+		goes(host)
+		p.await("a new host", regrouped(guests[0], guests[1], slow))
+		p.Advance(10 * time.Second)
+		expect(t, "steps", guests[0].steps(), steps)
+		slow.SceneLoaded("docks")
+		p.await("play", func() bool { return guests[0].steps() > steps })
+	}
+}
+
+func TestANewHostsSceneIsNotTakenForOneThatItNeverHeardOf(t *testing.T) {
+	p, told := newParty(t, 1), []string{}
+	host := p.host(session.Options{Migration: true})
+	var heir, other member
+	heir = p.join(host, session.Options{Migration: true, OnBecameHost: func(*world.World) { must(t, heir.ChangeScene("lobby")) }})
+	other = p.join(host, session.Options{OnScene: func(name string) { told = append(told, name); other.SceneLoaded(name) }})
+	p.Advance(3 * time.Second)
+	heir.cut(true)
+	must(t, host.ChangeScene("docks"))
+	p.Advance(time.Second)
+	host.Crash()
+	heir.cut(false)
+	p.await("play", func() bool { return regrouped(heir, other)() && !heir.Roster().Loading })
+	expect(t, "the scenes", fmt.Sprint(told), "[docks lobby]")
+}
+
+func TestASessionWithAPasswordNeverBecomesOpen(t *testing.T) {
+	p := newParty(t, 1)
+	host := p.host(session.Options{Migration: true, Auth: session.Password("x")})
+	heir := p.join(host, session.Options{Migration: true, Credential: "x"})
+	host.Leave()
+	p.await("a new host", heir.IsHost)
+	expectError(t, "a stranger", p.try(p.machine(), heir.Token(), session.Options{}).Err(), session.Draining)
 }

@@ -45,8 +45,8 @@ type Options struct {
 	// WantProfile refuses to join a session with another profile's ID.
 	WantProfile string
 
-	// What follows is for hosting. A successor that takes over uses its own Auth, Hears and
-	// times, and keeps the session's name, message, profile and slots.
+	// What follows is for hosting. A successor that takes over uses its own Auth, without which it
+	// takes nobody new into a session that had one, and its own Hears and times, and keeps the session's name, message, profile and slots.
 
 	Name, MOTD string
 	// Profile is [FreeHost] by default.
@@ -66,12 +66,14 @@ type Options struct {
 	// Migration lets the session outlast its host. Successors are sent the whole state of the game, hidden or not,
 	// and everyone learns their addresses. It takes the host's consent, and each successor's.
 	Migration bool
-	// TakeOverAlone lets the last player left do so unasked, though they cannot tell the host's death from the loss of their own link.
+	// TakeOverAlone lets the last player left do so unasked, and any successor once each has had a turn,
+	// though they cannot tell the host's death from the loss of their own link.
 	TakeOverAlone bool
 	// Silence is how long a host may send nothing before it is taken for lost. The default is 4 seconds.
 	Silence time.Duration
 
 	// OnScene is told of each new scene, and must lead to a call of [Session.SceneLoaded]. Without it a scene loads at once.
+	// A migration can go back to the scene before, whose name is empty if there was none.
 	OnScene func(name string)
 	OnVoice func(Voice)
 	// OnBecameHost runs on the machine that takes over, before play resumes: rebuild there what only the old host held.

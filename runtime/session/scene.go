@@ -16,7 +16,9 @@ func (s *Session) ChangeScene(name string) error {
 		return fmt.Errorf("the scene's name has %d bytes; the limit is %d", len(name), maxText)
 	}
 	r := s.host.roster()
-	r.Scene, r.SceneNumber, r.Loading, s.host.loadingSince = name, r.SceneNumber+1, true, s.host.elapsed()
+	// A guest may have seen numbers from an old host that its successor never heard of.
+	r.Scene, r.SceneNumber, r.Loading = name, max(r.SceneNumber, uint64(r.Migrations)<<32)+1, true
+	s.host.loadingSince, s.host.heirs.stale = s.host.elapsed(), true
 	for i := range r.Members {
 		r.Members[i].Ready, r.Members[i].Loaded = false, false
 	}
@@ -65,14 +67,15 @@ func (a *authority) noteLoaded(call world.Call, loaded sceneLoaded) {
 // awaitLoading lets the game go on once nobody is waited for, and removes whoever takes too long.
 func (a *authority) awaitLoading() {
 	r, waiting := a.roster(), false
-	if !r.Loading {
+	if !r.Loading || a.provisional {
 		return
 	}
 	for _, m := range r.Members {
-		if m.Away || m.Loaded {
+		// One who has only just gone may be on their way to a new host.
+		if m.Loaded || m.Away && a.elapsed()-a.seats[m.Peer].awaySince > candidateTurn {
 			continue
 		}
-		if waiting = true; a.elapsed()-a.loadingSince > a.options.LoadTimeout && m.Peer != r.Host {
+		if waiting = true; a.elapsed()-a.loadingSince > a.options.LoadTimeout && m.Peer != r.Host && !m.Away {
 			a.report(a.server.Remove(m.Peer, refuse(LoadTimedOut, "the others waited %v for you to load %s", a.options.LoadTimeout, r.Scene)))
 		}
 	}

@@ -26,8 +26,8 @@ type Roster struct {
 	Migrations uint32
 	Slots      uint16
 	Scene      string `net:"len=1024"`
-	// SceneNumber counts the changes of scene. Loading holds the game still until every player has loaded the last.
-	SceneNumber uint32
+	// SceneNumber is another for each change of scene. Loading holds the game still until every player has loaded the last.
+	SceneNumber uint64
 	Loading     bool
 	Members     []Member `net:"len=1024"`
 	// Successors would take over from the host, in this order.
@@ -84,7 +84,7 @@ type shared struct{ Roster Roster }
 type setReady struct{ Ready bool }
 
 //net:rpc rate=20
-type sceneLoaded struct{ Number uint32 }
+type sceneLoaded struct{ Number uint64 }
 
 // succession is a piece of the state that a successor keeps.
 //

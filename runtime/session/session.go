@@ -35,7 +35,7 @@ type Session struct {
 	// roster is the last that was known, which outlasts a connection.
 	roster Roster
 	// toldScene and loadedScene are scene numbers.
-	toldScene, loadedScene uint32
+	toldScene, loadedScene uint64
 	spoken                 uint16
 }
 
@@ -104,7 +104,9 @@ func (s *Session) Update(now time.Time) {
 func (s *Session) IsHost() bool { return s.host != nil && s.guest == nil }
 
 // Playing reports whether this machine is in the session and in step with it.
-func (s *Session) Playing() bool { return s.err == nil && (s.IsHost() || s.guest.settled) }
+func (s *Session) Playing() bool {
+	return s.err == nil && (s.IsHost() || s.guest != nil && s.guest.settled)
+}
 
 // IsMigrating reports whether this machine has lost its host, and is trying to get back to it or to find the next.
 func (s *Session) IsMigrating() bool {
@@ -120,7 +122,7 @@ func (s *Session) World() *world.World {
 	if s.guest != nil {
 		return s.guest.client.World()
 	}
-	return s.host.server.World()
+	return s.host.world
 }
 
 // Server returns the host's server, for its figures, or nil on a guest.
@@ -171,7 +173,7 @@ func (s *Session) hosting() error {
 
 // Kick takes a player out for good, and tells them why.
 func (s *Session) Kick(player world.Peer, reason string) error {
-	if s.host == nil { // not IsHost, since the game's own rules may call it as soon as they run
+	if s.Server() == nil {
 		return ErrNotHost
 	}
 	return s.host.server.Kick(player, reason)
@@ -195,9 +197,9 @@ func (s *Session) End(reason string) error {
 }
 
 // Leave takes this machine out. A host with successors first hands the game over, so keep
-// updating until [Session.Err] is set, which takes a few seconds at most. Then call [Session.Close].
+// updating until [Session.Err] is set, which takes as long as sending the world does. Then call [Session.Close].
 func (s *Session) Leave() {
-	if s.hosting() == nil && len(s.host.roster().Successors) > 0 {
+	if s.hosting() == nil && len(s.host.heirs.of) > 0 {
 		s.host.beginHandOver()
 	} else {
 		s.report(s.Close())
@@ -220,7 +222,7 @@ func (s *Session) stop(reason *protocol.Refusal) (err error) {
 	if s.err == nil {
 		s.err = reason
 	}
-	if s.IsHost() {
+	if s.Server() != nil {
 		err = s.host.server.End(reason)
 	} else if s.guest != nil {
 		s.guest.abandonTakeOver()

@@ -39,7 +39,7 @@ type Game struct {
 	Rulesets map[string]Ruleset
 	// Issuer verifies licences. Without it every server is a community one.
 	Issuer ed25519.PublicKey
-	// Options may set Auth, which comes after any password, Hears, the times, and a Network in place of QUIC.
+	// Options may set Auth, in which case there can be no password, Hears, the times, and a Network in place of QUIC.
 	Options session.Options
 	// Store replaces the file that the config names.
 	Store  ledger.Store
@@ -94,6 +94,9 @@ func Start(game Game, config Config) (*Server, error) {
 
 func (s *Server) open(game Game) (err error) {
 	c := s.config
+	if c.Password != "" && game.Options.Auth != nil {
+		return errors.New("this game checks its players itself, so a password cannot be set")
+	}
 	if s.store == nil {
 		file, err := bolt.Open(c.Store)
 		if err != nil {
@@ -134,14 +137,7 @@ func (s *Server) options(o session.Options) session.Options {
 		o.Network = direct.Network{Address: net.JoinHostPort(c.Bind, strconv.Itoa(*c.Port)), Options: quic.Options{PublicHost: c.PublicHost}}
 	}
 	if c.Password != "" {
-		password, then := session.Password(c.Password), o.Auth
-		o.Auth = func(a session.Applicant) (string, error) {
-			name, err := password(a)
-			if err != nil || then == nil {
-				return name, err
-			}
-			return then(a)
-		}
+		o.Auth = session.Password(c.Password)
 	}
 	return o
 }
