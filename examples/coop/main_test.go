@@ -7,7 +7,7 @@ import (
 
 func TestAMatchOutlastsACheatARejoinAndItsHost(t *testing.T) {
 	repeats := 0
-	for seed := range uint64(5) {
+	for seed := range uint64(8) {
 		var log strings.Builder
 		got, err := simulate(options{Seed: seed, Loss: 10}, &log)
 		want := summary{Victory: true, Score: 480, Kicked: 1, LateJoins: 1, Rejoins: 1, Migrations: 1, Awards: max(got.Awards, 1), RepeatsRefused: got.RepeatsRefused}

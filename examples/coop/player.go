@@ -38,6 +38,9 @@ type player struct {
 // rules is the server's side, the same in every shell.
 func rules(match *game.Match, s *session.Session) server.Config {
 	match.Kick = func(player world.Peer, reason string) {
+		if player == s.World().Local() {
+			return // whoever hosts is trusted
+		}
 		if err := s.Kick(player, reason); err != nil {
 			match.Report(err)
 		}
@@ -68,7 +71,7 @@ func (p *player) start(token *session.Token, options session.Options) error {
 		}
 		return config
 	}
-	p.awarded, options.Migration, options.OnError = map[int32]int{}, true, p.report
+	p.awarded, options.Migration, options.OnError = map[int32]int{}, !p.cheats, p.report
 	if token == nil {
 		p.Session, err = session.Host(g, options)
 	} else {

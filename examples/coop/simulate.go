@@ -47,7 +47,7 @@ type simulation struct {
 func (s *simulation) report(err error) { s.failures = errors.Join(s.failures, err) }
 
 func (s *simulation) add(name string, host *seat) *seat {
-	added := &seat{player{log: s.log, bot: bot{report: s.report}, progression: &ledger.Memory{}}, s.Machine(name, s.link)}
+	added := &seat{player{log: s.log, bot: bot{report: s.report, cheats: name == "cheat"}, progression: &ledger.Memory{}}, s.Machine(name, s.link)}
 	var token *session.Token
 	if host != nil {
 		token = new(host.Token())
@@ -83,7 +83,6 @@ func simulate(opts options, log io.Writer) (result summary, err error) {
 	s := &simulation{Net: nettest.Open(opts.Seed), log: log, link: nettest.Link{Delay: 40 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: opts.Loss / 100}}
 	host := s.add("host", nil)
 	steady, flaky, cheat := s.add("steady", host), s.add("flaky", host), s.add("cheat", host)
-	cheat.cheats = true
 	s.await("three players have joined", func() bool { return steady.Playing() && flaky.Playing() && (cheat.Playing() || cheat.Err() != nil) })
 
 	was := game.SurvivorOf(host.World(), flaky.World().Local()).ID()

@@ -31,8 +31,11 @@ func (s *Server) Kick(id world.Peer, reason string) error {
 
 // Remove is [Server.Kick] with a code of the caller's choosing.
 func (s *Server) Remove(id world.Peer, reason *protocol.Refusal) error {
-	if !s.store.HasPeer(id) || id == s.store.Local {
+	if !s.store.HasPeer(id) {
 		return fmt.Errorf("remove peer %d: %w", id, world.ErrUnknownPeer)
+	}
+	if id == s.store.Local {
+		return fmt.Errorf("remove peer %d: it is this machine's own player", id)
 	}
 	if p := s.peerOf(id); p != nil {
 		s.drop(p, reason)
