@@ -6,6 +6,7 @@ import (
 
 	"github.com/netgen-go/netgen/runtime/internal/store"
 	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/wire"
 )
 
 const (
@@ -72,7 +73,7 @@ func (e *encoder) gather(p *peer) (bits int) {
 			chosen, bits = append(chosen, choice{slot, entry.span}), bits+int(entry.bits)+typicalAddressBits
 			continue
 		}
-		e.missing = append(e.missing, missing{choice: len(chosen), newer: newer, older: older})
+		e.missing = append(e.missing, missing{len(chosen), e.server.viewers.sole[t.index], newer, older})
 		chosen = append(chosen, choice{slot: slot})
 	}
 	e.chosen = chosen
@@ -82,7 +83,7 @@ func (e *encoder) gather(p *peer) (bits int) {
 // encodeMissing reports whether they all fit with room to spare. The answer must not
 // depend on which were missing, since that depends on which core served whom.
 func (e *encoder) encodeMissing(p *peer, room int) bool {
-	e.fetch(p, e.missing[:min(len(e.missing), room/8)])
+	e.fetch(e.missing[:min(len(e.missing), room/8)])
 	for _, m := range e.missing {
 		c := &e.chosen[m.choice]
 		c.span = e.encodeRecord(p, c.slot, m.newer, m.older)
@@ -95,11 +96,8 @@ func (e *encoder) encodeMissing(p *peer, room int) bool {
 
 // fetch reads a word of each cache line that encoding will need. In loops this
 // short the processor waits for many at once, and not for each in turn.
-func (e *encoder) fetch(p *peer, list []missing) {
+func (e *encoder) fetch(list []missing) {
 	sum := e.fetched
-	for i := range list {
-		list[i].only = p.views[e.chosen[list[i].choice].slot].only
-	}
 	for i := range list {
 		if c := list[i].only; c != nil {
 			sum += uint64(c.ChangedAt) + uint64(c.Index)
@@ -117,7 +115,12 @@ func (e *encoder) encodeRecord(p *peer, slot int, newer, older store.Snapshot) s
 	w, t := &e.records, &p.tracks[slot]
 	w.Align()
 	start := w.Len()
-	e.writeRecord(w, p, &p.views[slot], newer, older)
+	if sole := e.server.viewers.sole[t.index]; t.plain && sole != nil {
+		e.setSlope(newer, older)
+		e.writeDelta(w, sole, wire.Whole.Public(), newer, older)
+	} else {
+		e.writeRecord(w, p, &p.views[slot], newer, older)
+	}
 	written := span{int32(start / 8), int32(w.Len() - start)}
 	if t.plain {
 		entry, key := e.find(t.index, e.now, newer, older)

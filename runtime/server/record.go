@@ -29,11 +29,7 @@ type encoder struct {
 
 // writeRecord writes an entity's datagram channels against up to two baselines.
 func (e *encoder) writeRecord(w *wire.Writer, p *peer, v *view, newer, older store.Snapshot) {
-	e.base.Slope = 0
-	if older != 0 {
-		e.base.Slope = wire.SlopeOf(uint64(older), uint64(newer), uint64(e.now))
-	}
-	if v.only != nil {
+	if e.setSlope(newer, older); v.only != nil {
 		e.writeDelta(w, v.only, p.fieldsOf(v, v.only), newer, older)
 		return
 	}
@@ -48,6 +44,12 @@ func (e *encoder) writeRecord(w *wire.Writer, p *peer, v *view, newer, older sto
 			}
 		}
 		e.writeDelta(w, c, p.fieldsOf(v, c), newer, older)
+	}
+}
+
+func (e *encoder) setSlope(newer, older store.Snapshot) {
+	if e.base.Slope = 0; older != 0 {
+		e.base.Slope = wire.SlopeOf(uint64(older), uint64(newer), uint64(e.now))
 	}
 }
 

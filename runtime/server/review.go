@@ -14,7 +14,7 @@ func (s *Server) updateViews() {
 	s.store.Sealed = true
 	defer func() { s.store.Sealed = false }()
 	for _, e := range s.store.Restructured {
-		s.viewers.cover(e.Index)
+		s.viewers.cover(e)
 	}
 	if s.space != nil {
 		s.space.update(s.store)

@@ -1,6 +1,9 @@
 package server
 
-import "github.com/netgen-go/netgen/runtime/internal/bitset"
+import (
+	"github.com/netgen-go/netgen/runtime/internal/bitset"
+	"github.com/netgen-go/netgen/runtime/internal/store"
+)
 
 // viewers leads from each entity to the views of it. The lists share one pool of
 // links, so that entities can come into view and go without allocating.
@@ -10,6 +13,8 @@ type viewers struct {
 	free  int32
 	// resting says, by entity index, that some client is not already looking out for its changes.
 	resting []bool
+	// sole has, by entity index, its one datagram channel, or nil. A plain view's record needs nothing else.
+	sole []*store.Cell
 	// moved is the entities with a public change to a datagram channel in this snapshot.
 	moved bitset.Set
 }
@@ -19,10 +24,19 @@ type viewer struct {
 	slot, next, previous int32
 }
 
-// cover makes room for an entity index.
-func (vs *viewers) cover(index int) {
-	for len(vs.first) <= index {
-		vs.first, vs.resting = append(vs.first, 0), append(vs.resting, false)
+// cover takes in an entity that is new, or has other channels.
+func (vs *viewers) cover(e *store.Entity) {
+	for len(vs.first) <= e.Index {
+		vs.first, vs.resting, vs.sole = append(vs.first, 0), append(vs.resting, false), append(vs.sole, nil)
+	}
+	count := 0
+	for _, c := range e.Cells {
+		if !c.Channel.Policy.OnStream() {
+			vs.sole[e.Index], count = c, count+1
+		}
+	}
+	if count != 1 {
+		vs.sole[e.Index] = nil
 	}
 	if vs.links == nil {
 		vs.links = make([]viewer, 1)

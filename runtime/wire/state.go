@@ -15,7 +15,9 @@ type State struct {
 // Set makes s equal to src, reusing its memory.
 func (s *State) Set(src *State) {
 	s.Lanes = append(s.Lanes[:0], src.Lanes...)
-	s.Blobs = append(s.Blobs[:0], src.Blobs...)
+	if len(s.Blobs)+len(src.Blobs) > 0 {
+		s.Blobs = append(s.Blobs[:0], src.Blobs...)
+	}
 }
 
 // Equal reports whether two states of one layout are the same.
