@@ -1,0 +1,60 @@
+package golden
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/netgen-go/netgen/examples/hello/game"
+	"github.com/netgen-go/netgen/runtime/client"
+	"github.com/netgen-go/netgen/runtime/nettest"
+	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/server"
+	"github.com/netgen-go/netgen/runtime/session"
+)
+
+// stored reads a file that users may have kept, which -update therefore never rewrites.
+func stored(t *testing.T, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile("session/" + name)
+	must(t, err)
+	return data
+}
+
+func TestStoredWorldOpensWhole(t *testing.T) {
+	played, err := server.New(game.Protocol, server.Config{OnJoin: game.Join, Step: game.Step})
+	must(t, err)
+	network := nettest.New(played, 1)
+	for range 2 {
+		c, err := client.New(game.Protocol, client.Config{})
+		must(t, err)
+		network.Join(c, nettest.Link{Delay: 10 * time.Millisecond})
+		network.Advance(3 * time.Second)
+	}
+	want, err := played.Save()
+	must(t, err)
+
+	restored, err := server.New(game.Protocol, server.Config{Restore: stored(t, "hello.world")})
+	must(t, err)
+	got, err := restored.Save()
+	must(t, err)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("the stored world is not the match that it was saved from (-want +got):\n%s", diff)
+	}
+}
+
+func TestStoredTokenOpensWhole(t *testing.T) {
+	want := session.Token{
+		Address: "127.0.0.1:7777", Name: "Friday night", Profile: "free-host", ExactBuild: true,
+		Manifest: session.Manifest{Product: "example.com/game", Build: "v1.2.0", Content: "c0ffee", Modded: true},
+		Packages: []protocol.Package{{Name: "game", Major: 1, Hashes: []uint64{1, 2, 1<<64 - 1}}},
+		Oldest:   map[string]protocol.Version{"game": {Major: 1, Minor: 1}},
+	}
+	got, err := session.ParseToken(string(stored(t, "invitation.token")))
+	must(t, err)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
