@@ -64,9 +64,13 @@ func (s signer) print(env environment, document trust.Document) error {
 	if err != nil {
 		return err
 	}
+	return env.printSigned(key, document)
+}
+
+func (e environment) printSigned(key sign.Key, document trust.Document) error {
 	signed, err := key.Sign(document)
 	if err == nil {
-		_, err = fmt.Fprintln(env.out, signed)
+		_, err = fmt.Fprintln(e.out, signed)
 	}
 	return err
 }

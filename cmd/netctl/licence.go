@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -133,7 +132,7 @@ func (c replaceCommand) Run(env environment) error {
 	if next.Expires != 0 && next.Expires <= next.Issued {
 		return fmt.Errorf("the licence expired at %v; give --days for the new one", old.Expires)
 	}
-	if err := c.print(env, next); err != nil {
+	if err := env.printSigned(key, next); err != nil {
 		return err
 	}
 	return c.revoke(env, key, old.ID)
@@ -144,12 +143,10 @@ type verifyLicenceCommand struct {
 	List string `placeholder:"FILE" help:"A revocation list to check it against."`
 }
 
-func (c verifyLicenceCommand) Run(env environment) (err error) {
-	list := ""
-	if c.List != "" {
-		if list, err = textfile.Read(c.List); err != nil || list == "" {
-			return cmp.Or(err, fmt.Errorf("%s is empty", c.List))
-		}
+func (c verifyLicenceCommand) Run(env environment) error {
+	list, err := textfile.ReadOptional(c.List)
+	if err != nil {
+		return err
 	}
 	return show(env, c.verifier, func(key ed25519.PublicKey, signed string) (trust.Licence, error) {
 		return trust.VerifyLicence(key, signed, list, env.now)

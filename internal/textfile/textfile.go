@@ -30,3 +30,15 @@ func Read(path string) (string, error) {
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }
+
+// ReadOptional is [Read] for a file that need not be named. One that is named must not be empty, or it would pass for none.
+func ReadOptional(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	text, err := Read(path)
+	if err == nil && text == "" {
+		err = fmt.Errorf("%s is empty", path)
+	}
+	return text, err
+}

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
@@ -33,4 +35,13 @@ const (
 
 func refuse(code protocol.Code, format string, args ...any) *protocol.Refusal {
 	return &protocol.Refusal{Code: code, Reason: fmt.Sprintf(format, args...)}
+}
+
+func is(err error, codes ...protocol.Code) bool {
+	return slices.ContainsFunc(codes, func(code protocol.Code) bool { return errors.Is(err, code) })
+}
+
+// isLinkLost is when a guest tries to return, and so when a host keeps their place.
+func isLinkLost(reason error) bool {
+	return is(reason, protocol.ConnectionLost, protocol.TimedOut, protocol.TooSlow)
 }

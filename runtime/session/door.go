@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -154,8 +153,7 @@ func (a *authority) Returned(peer world.Peer) {
 
 // Hold implements [server.Door].
 func (a *authority) Hold(peer world.Peer, reason error) bool {
-	lost := errors.Is(reason, protocol.ConnectionLost) || errors.Is(reason, protocol.TimedOut) || errors.Is(reason, protocol.TooSlow)
-	if !a.provisional && (!lost || a.options.RejoinWindow < 0) {
+	if !a.provisional && (!isLinkLost(reason) || a.options.RejoinWindow < 0) {
 		return false
 	}
 	a.roster().Member(peer).Away, a.seats[peer].awaySince = true, a.elapsed()

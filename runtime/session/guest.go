@@ -1,9 +1,7 @@
 package session
 
 import (
-	"errors"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/client"
@@ -140,13 +138,9 @@ func (g *guest) follow() {
 	}
 }
 
-func is(err error, codes ...protocol.Code) bool {
-	return slices.ContainsFunc(codes, func(code protocol.Code) bool { return errors.Is(err, code) })
-}
-
 // lose decides what follows the end of a connection, or of an attempt at one.
 func (g *guest) lose(reason error) {
-	unlucky := is(reason, protocol.ConnectionLost, protocol.TimedOut, protocol.TooSlow)
+	unlucky := isLinkLost(reason)
 	handedOver := is(reason, HostLeft) && len(g.roster.Successors) > 0
 	switch {
 	case g.settled && (handedOver || unlucky && g.options.RejoinWindow > 0):

@@ -17,12 +17,10 @@ func readLicence(c Config, issuer ed25519.PublicKey, now time.Time) (trust.Licen
 		return trust.Licence{}, errors.New("this game issues no licences")
 	}
 	signed, err := textfile.Read(c.Licence)
-	revocations := ""
-	if err == nil && c.Revocations != "" {
-		if revocations, err = textfile.Read(c.Revocations); err == nil && revocations == "" {
-			err = fmt.Errorf("%s is empty", c.Revocations)
-		}
+	if err != nil {
+		return trust.Licence{}, err
 	}
+	revocations, err := textfile.ReadOptional(c.Revocations)
 	if err != nil {
 		return trust.Licence{}, err
 	}
