@@ -3,6 +3,7 @@ linters:
   default: standard
   enable:
     - errorlint
+    - lll
     - misspell
     - nolintlint
     - unconvert
@@ -19,6 +20,9 @@ linters:
         # Closing what was only read from.
         - (*os.File).Close
         - (net.PacketConn).Close
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -26,7 +30,16 @@ linters:
       # The QF checks suggest rewrites, and one of them would change how NaN compares.
       checks: [all, -QF*]
       dot-import-whitelist:
-        - github.com/netgen-go/netgen/runtime/internal/testgame
+        - github.com/netgen-go/netgen/runtime/internal/testing/harness
+        - github.com/netgen-go/netgen/runtime/internal/testing/testgame
+  exclusions:
+    rules:
+      # A struct tag and a line of an Example's output cannot be wrapped.
+      - linters: [lll]
+        source: '`.*help:"'
+      - linters: [lll]
+        path: example_test\.go
+        source: '^\t// '
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

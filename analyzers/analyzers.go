@@ -13,5 +13,11 @@ import (
 
 // All returns every analyzer.
 func All() []*analysis.Analyzer {
-	return []*analysis.Analyzer{directive.Analyzer, order.Analyzer, stale.Analyzer, layering.Analyzer, predicted.Analyzer}
+	return []*analysis.Analyzer{
+		directive.Analyzer,
+		order.Analyzer,
+		stale.Analyzer,
+		layering.Analyzer,
+		predicted.Analyzer,
+	}
 }

@@ -1,4 +1,4 @@
-// Command bench measures netgen beside its peers, in one run.
+// Command bench measures netgen and other serialisers in the same run, so that their results can be compared.
 package main
 
 import (
@@ -17,8 +17,11 @@ import (
 	"github.com/netgen-go/netgen/examples/replay/trace"
 )
 
+const tracesHelp = "A folder of movement traces, as CSV, plain or gzipped. " +
+	"Timed players move as in the one named rocket, or else the first. The default is synthetic."
+
 type options struct {
-	Traces string `type:"existingdir" placeholder:"DIR" help:"A folder of movement traces, as CSV, plain or gzipped. Timed players move as in the one named rocket, or else the first. The default is synthetic."`
+	Traces string `type:"existingdir" placeholder:"DIR" help:"${traces_help}"`
 	JSON   bool   `help:"Print JSON and not a table."`
 	Rounds int    `default:"41" help:"How many passes each median is taken over."`
 }
@@ -31,9 +34,13 @@ func (o options) Validate() error {
 	return nil
 }
 
+// report holds every result of a run. It is printed as a table or as JSON.
 type report struct {
-	Motion       string  `json:"motion"`
+	// Motion names the trace that the timed players follow.
+	Motion string `json:"motion"`
+	// EncodeVsMsgp is netgen's time to encode a player from lanes, divided by msgp's encoding time.
 	EncodeVsMsgp float64 `json:"encode_vs_msgp"`
+	// DecodeVsMsgp is netgen's time to decode a player to lanes, divided by msgp's decoding time.
 	DecodeVsMsgp float64 `json:"decode_vs_msgp"`
 	replication
 	Codecs []timing `json:"codecs"`
@@ -42,7 +49,7 @@ type report struct {
 
 func main() {
 	var opts options
-	command := kong.Parse(&opts, kong.Name("bench"))
+	command := kong.Parse(&opts, kong.Name("bench"), kong.Vars{"traces_help": tracesHelp})
 	r, err := measure(context.Background(), opts)
 	command.FatalIfErrorf(err)
 	if opts.JSON {
@@ -57,17 +64,23 @@ func measure(ctx context.Context, opts options) (r report, err error) {
 	if err != nil {
 		return r, err
 	}
-	motion := traces[max(slices.IndexFunc(traces, func(t namedTrace) bool { return strings.HasPrefix(strings.ToLower(t.name), "rocket") }), 0)]
+	isRocket := func(t namedTrace) bool { return strings.HasPrefix(strings.ToLower(t.name), "rocket") }
+	motion := traces[max(slices.IndexFunc(traces, isRocket), 0)]
 	workload, err := player.NewWorkload(motion.Trace)
 	if err != nil {
 		return r, fmt.Errorf("%s: %w", motion.name, err)
 	}
-	if r.Codecs, err = timeCodecs(workload, opts.Rounds); err != nil {
+	r.Codecs, err = timeCodecs(workload, opts.Rounds)
+	if err != nil {
 		return r, err
 	}
-	msgp, lanes := r.Codecs[0], r.Codecs[1]
-	r.Motion, r.EncodeVsMsgp, r.DecodeVsMsgp = motion.name, lanes.EncodeNs/msgp.EncodeNs, lanes.DecodeNs/msgp.DecodeNs
-	if r.replication, err = measureReplication(workload, opts.Rounds); err != nil {
+	msgp := r.Codecs[0]
+	lanes := r.Codecs[1]
+	r.Motion = motion.name
+	r.EncodeVsMsgp = lanes.EncodeNs / msgp.EncodeNs
+	r.DecodeVsMsgp = lanes.DecodeNs / msgp.DecodeNs
+	r.replication, err = measureReplication(workload, opts.Rounds)
+	if err != nil {
 		return r, err
 	}
 	r.Sizes, err = measureSizes(ctx, traces, os.Stderr)
@@ -79,6 +92,7 @@ type namedTrace struct {
 	*trace.Trace
 }
 
+// loadTraces reads every .csv and .csv.gz file in dir. If dir is empty, it returns one synthetic trace.
 func loadTraces(dir string) (traces []namedTrace, err error) {
 	if dir == "" {
 		return []namedTrace{{"synthetic", trace.Synthetic(8, 6000, 1)}}, nil

@@ -10,13 +10,16 @@ import (
 	"github.com/netgen-go/netgen/bench/size"
 )
 
-// sizes is the bytes for a mover in a snapshot, on one trace.
+// sizes holds, for one trace, the mean bytes that each serialiser spends on one moving entity in one snapshot.
 type sizes struct {
-	Trace       string  `json:"trace"`
-	Netgen      float64 `json:"netgen"`
+	Trace string `json:"trace"`
+	// Netgen is measured on a link with no delay.
+	Netgen float64 `json:"netgen"`
+	// NetgenAt120 is measured with a round trip of 120 ms, which makes the baselines older.
 	NetgenAt120 float64 `json:"netgen_at_120ms"`
 	Protobuf    float64 `json:"protobuf_deltas"`
-	Colyseus    float64 `json:"colyseus,omitzero"`
+	// Colyseus is 0 if @colyseus/schema could not be installed.
+	Colyseus float64 `json:"colyseus,omitzero"`
 }
 
 func measureSizes(ctx context.Context, traces []namedTrace, log io.Writer) (all []sizes, err error) {
@@ -31,7 +34,8 @@ func measureSizes(ctx context.Context, traces []namedTrace, log io.Writer) (all 
 			return float64(bytes) / float64(max(movement.Rows(), 1))
 		}
 		s := sizes{Trace: t.name, Protobuf: perRow(size.Protobuf(movement), nil)}
-		s.Netgen, s.NetgenAt120 = perRow(size.Netgen(movement, 0)), perRow(size.Netgen(movement, 120*time.Millisecond))
+		s.Netgen = perRow(size.Netgen(movement, 0))
+		s.NetgenAt120 = perRow(size.Netgen(movement, 120*time.Millisecond))
 		if skipped == nil {
 			s.Colyseus = perRow(colyseus.Bytes(ctx, movement))
 		}

@@ -10,8 +10,10 @@ func (r *report) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "A 16-field player (%s)\tbytes\tencode ns\tvs msgp\tdecode ns\tvs msgp\tallocations\n", r.Motion)
 	for _, c := range r.Codecs {
+		encodeVsMsgp := c.EncodeNs / r.Codecs[0].EncodeNs
+		decodeVsMsgp := c.DecodeNs / r.Codecs[0].DecodeNs
 		fmt.Fprintf(table, "  %s\t%.1f\t%.1f\t%.2f\t%.1f\t%.2f\t%.2f\n",
-			c.Name, c.Bytes, c.EncodeNs, c.EncodeNs/r.Codecs[0].EncodeNs, c.DecodeNs, c.DecodeNs/r.Codecs[0].DecodeNs, c.Allocs)
+			c.Name, c.Bytes, c.EncodeNs, encodeVsMsgp, c.DecodeNs, decodeVsMsgp, c.Allocs)
 	}
 	fmt.Fprint(table, "Bytes for a mover in a snapshot\tnetgen\tat 120 ms\tprotobuf\tColyseus\t\t\n")
 	for _, s := range r.Sizes {
@@ -23,7 +25,8 @@ func (r *report) print(out io.Writer) error {
 	}
 	fmt.Fprint(table, "A server's snapshot\tin view\trecords\tms\trecord ns\tvs msgp\t\n")
 	for _, c := range r.Scenes {
-		fmt.Fprintf(table, "  %s\t%.0f\t%.0f\t%.2f\t%.0f\t%.2f\t\n", c.Name, c.InView, c.Records, c.SnapshotNs/1e6, c.RecordNs, c.VsMsgp)
+		fmt.Fprintf(table, "  %s\t%.0f\t%.0f\t%.2f\t%.0f\t%.2f\t\n",
+			c.Name, c.InView, c.Records, c.SnapshotNs/1e6, c.RecordNs, c.VsMsgp)
 	}
 	fmt.Fprint(table, "Summary\tmeasured\ttarget\t\n")
 	for _, row := range []struct {
@@ -48,6 +51,7 @@ func (r *report) print(out io.Writer) error {
 	return table.Flush()
 }
 
+// decimals returns how many decimal places to print for a value.
 func decimals(value float64) int {
 	switch {
 	case value == 0 || value >= 100:

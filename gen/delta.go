@@ -11,39 +11,46 @@ import (
 	"github.com/netgen-go/netgen/internal/layout"
 )
 
-// In the delta functions l is the lanes being sent, and n and o are those of
-// the newer and the older baseline.
+// This file generates the functions that write and read a delta. In the generated code, l holds the
+// lanes that are being sent, n the lanes of the newer baseline, and o the lanes of the older baseline.
 
-func predicts(body *layout.Body) bool {
-	return len(body.Vectors) > 0 || slices.ContainsFunc(body.Loops, func(loop *layout.Leaf) bool { return predicts(loop.Element) })
+// hasVectors reports whether the body has any vectors, which are groups of float lanes. Only vectors need the
+// older baseline.
+func hasVectors(body *layout.Body) bool {
+	return len(body.Vectors) > 0 ||
+		slices.ContainsFunc(body.Loops, func(loop *layout.Leaf) bool { return hasVectors(loop.Element) })
 }
 
-// deltaBody frames the code of either direction. state names the parameter
-// that l comes from, and stream the reader or writer.
-func deltaBody(plan *layout.Plan, state, stream string, code func(*layout.Body) block) block {
+// deltaBody returns the body of the encode or the decode function. The argument state is the name of the
+// generated function's wire.State parameter, and stream is the name of its writer or reader. laneCode returns the
+// statements for the lanes of one section.
+func deltaBody(plan *layout.Plan, state, stream string, laneCode func(*layout.Body) block) block {
+	lanes := func(slice string) jen.Code { return lanesOf(jen.Id(slice), plan.Words) }
 	var out block
 	if plan.Words > 0 {
-		out = append(out, define("l, n", jen.List(lanesOf(jen.Id(state+".Lanes"), plan.Words), lanesOf(jen.Id("base.New"), plan.Words))))
+		out = append(out, define("l, n", jen.List(lanes(state+".Lanes"), lanes("base.New"))))
 	}
-	if slices.ContainsFunc(plan.Sections, func(s *layout.Section) bool { return predicts(&s.Body) }) {
-		out = append(out, define("o, slope", jen.List(lanesOf(jen.Id("base.Old"), plan.Words), jen.Id("base.Slope"))))
+	if slices.ContainsFunc(plan.Sections, func(s *layout.Section) bool { return hasVectors(&s.Body) }) {
+		out = append(out, define("o, slope", jen.List(lanes("base.Old"), jen.Id("base.Slope"))))
 	}
 	for _, section := range plan.Sections {
-		out = append(out, inView(section, code(&section.Body))...)
+		out = append(out, inView(section, laneCode(&section.Body))...)
 	}
 	for _, section := range plan.Sections {
 		if section.EndBlob > section.FirstBlob {
 			span := jen.Index(num(section.FirstBlob), num(section.EndBlob))
-			out = append(out, inView(section, block{call(stream, "Blobs", jen.Id(state+".Blobs").Add(span), jen.Id("base.Blobs").Add(span))})...)
+			blobs := call(stream, "Blobs", jen.Id(state+".Blobs").Add(span), jen.Id("base.Blobs").Add(span))
+			out = append(out, inView(section, block{blobs})...)
 		}
 	}
 	return out
 }
 
-// bindElement points l, n and o at element i of a long array.
+// bindElement returns the statements that point the generated variables l, n and o at the lanes of element i of a
+// long array.
 func bindElement(loop *layout.Leaf) block {
 	names := []string{"l", "n"}
-	if predicts(loop.Element) {
+	if hasVectors(loop.Element) {
 		names = append(names, "o")
 	}
 	var out block
@@ -53,18 +60,22 @@ func bindElement(loop *layout.Leaf) block {
 	return out
 }
 
-func title(lanes []layout.Lane) *jen.Statement {
+// laneComment returns a comment that names the fields that the lanes belong to.
+func laneComment(lanes []layout.Lane) *jen.Statement {
 	var paths []string
 	for _, lane := range lanes {
 		paths = append(paths, lane.Leaf.Path)
 	}
-	if paths = slices.Compact(paths); len(paths) > 6 {
+	paths = slices.Compact(paths)
+	list := strings.Join(paths, ", ")
+	if len(paths) > 6 || len(paths) > 2 && len(list) > maxTextWidth {
 		return jen.Comment(paths[0] + " to " + paths[len(paths)-1])
 	}
-	return jen.Comment(strings.Join(paths, ", "))
+	return jen.Comment(list)
 }
 
-// difference is one lane of a less the same lane of b, the short way for an angle.
+// difference returns the expression a[lane] - b[lane], where a and b are the names of two arrays of lanes. For an
+// angle, the expression gives the shorter way round.
 func (g *generator) difference(lane layout.Lane, a, b string) *jen.Statement {
 	if lane.Leaf.Wide() {
 		return g.load(a, lane.Leaf).Op("-").Add(g.load(b, lane.Leaf))
@@ -76,7 +87,7 @@ func (g *generator) difference(lane layout.Lane, a, b string) *jen.Statement {
 	return diff
 }
 
-// predicted is the move that a lane's two baselines predict.
+// predicted returns the change in a lane that its two baselines predict.
 func (g *generator) predicted(lane layout.Lane) *jen.Statement {
 	if lane.Leaf.Wide() {
 		return call("slope", "Of64", g.difference(lane, "n", "o"))
@@ -84,25 +95,39 @@ func (g *generator) predicted(lane layout.Lane) *jen.Statement {
 	return call("slope", "Of", g.difference(lane, "n", "o"))
 }
 
+// encodeBody returns the statements that write the lanes of a section, or of one element of a long array.
 func (g *generator) encodeBody(body *layout.Body) block {
 	var out block
 	for _, vector := range body.Vectors {
-		out = append(out, title(vector), jen.Block(g.encodeVector(vector)...))
+		out = append(out, laneComment(vector), jen.Block(g.encodeVector(vector)...))
 	}
 	for _, group := range body.Discrete {
-		out = append(out, title(group), g.encodeDiscrete(group))
+		out = append(out, laneComment(group), g.encodeDiscrete(group))
 	}
 	for _, loop := range body.Loops {
-		element := append(bindElement(loop), jen.If(jen.Id("*l").Op("==").Id("*n")).Block(jen.Continue()),
-			call("w", "PutCount", jen.Id("uint64(i-last)")), jen.Id("last").Op("=").Id("i"))
-		out = append(out, jen.Comment(loop.Path+": the elements that changed"),
-			jen.For(define("i, last", jen.List(num(0), num(-1))), jen.Id("i").Op("<").Add(num(loop.Len)), jen.Id("i").Op("++")).
-				Block(append(element, g.encodeBody(loop.Element)...)...),
-			call("w", "PutCount", num(0)))
+		out = append(out, g.encodeLongArray(loop)...)
 	}
 	return out
 }
 
+// encodeLongArray returns a loop that writes the changed elements of a long array. Each element is preceded by
+// its index minus the index of the previous changed element. A 0 in that place ends the list.
+func (g *generator) encodeLongArray(loop *layout.Leaf) block {
+	element := append(bindElement(loop),
+		jen.If(jen.Id("*l").Op("==").Id("*n")).Block(jen.Continue()),
+		call("w", "PutCount", jen.Id("uint64(i-last)")),
+		jen.Id("last").Op("=").Id("i"),
+	)
+	element = append(element, g.encodeBody(loop.Element)...)
+	start := define("i, last", jen.List(num(0), num(-1)))
+	return block{
+		jen.Comment(loop.Path + ": the elements that changed"),
+		jen.For(start, jen.Id("i").Op("<").Add(num(loop.Len)), jen.Id("i").Op("++")).Block(element...),
+		call("w", "PutCount", num(0)),
+	}
+}
+
+// encodeVector returns the statements that write each lane's residual: its actual change minus its predicted change.
 func (g *generator) encodeVector(vector []layout.Lane) block {
 	var out block
 	for i, lane := range vector {
@@ -114,13 +139,14 @@ func (g *generator) encodeVector(vector []layout.Lane) block {
 	return append(out, g.putVector(len(vector)))
 }
 
-// axes returns the variables that hold a vector's residuals.
+// axes returns the names of the variables that hold the residuals of a vector of n lanes.
 func axes(n int) []string { return []string{"x", "y", "z"}[:n] }
 
-// putVector spells out the choice of path: with the call for long residuals
-// inside it, the short path could not be inlined.
+// putVector returns the code that writes n residuals, by the fast path if they are small and by the general path
+// otherwise. The generated code chooses the path, because a function that held both would be too large to inline.
 func (g *generator) putVector(n int) jen.Code {
-	reach, names := jen.Null(), jen.Id(strings.Join(axes(n), ", "))
+	reach := jen.Null()
+	names := jen.Id(strings.Join(axes(n), ", "))
 	for i, name := range axes(n) {
 		if i > 0 {
 			reach.Op("|")
@@ -132,15 +158,20 @@ func (g *generator) putVector(n int) jen.Code {
 	).Else().Block(call("w", "PutNarrow", names))
 }
 
-// readVector is the inverse of putVector.
+// readVector reads what the code from [generator.putVector] wrote.
 func readVector(n int) block {
 	names := strings.Join(axes(n), ", ")
 	return block{
 		define(names+", short", call("r", "Short"+strconv.Itoa(n), call("r", "Peek"))),
-		jen.If(jen.Id("!short")).Block(jen.Id(names + strings.Repeat(", _", 3-n)).Op("=").Add(call("r", "Narrow", num(n)))),
+		jen.If(jen.Id("!short")).Block(jen.Id(threeResults(n)).Op("=").Add(call("r", "Narrow", num(n)))),
 	}
 }
 
+// threeResults returns the left side of an assignment from a call that returns three residuals. Only the first n
+// get names, as in "x, y, _".
+func threeResults(n int) string { return strings.Join(axes(n), ", ") + strings.Repeat(", _", 3-n) }
+
+// differs returns the test for whether a lane differs from the newer baseline.
 func (g *generator) differs(lane layout.Lane) *jen.Statement {
 	if lane.Leaf.Wide() {
 		return g.load("l", lane.Leaf).Op("!=").Add(g.load("n", lane.Leaf))
@@ -148,14 +179,21 @@ func (g *generator) differs(lane layout.Lane) *jen.Statement {
 	return word("l", lane.Word).Op("!=").Add(word("n", lane.Word))
 }
 
-func flag(i int) *jen.Statement {
+// changedBit returns the test for whether lane i of a discrete group has changed.
+func changedBit(i int) *jen.Statement {
 	return jen.Id("changed&0x" + strconv.FormatUint(1<<i, 16)).Op("!=").Lit(0)
 }
 
+// encodeDiscrete writes which lanes of the group have changed, and then each change.
 func (g *generator) encodeDiscrete(group []layout.Lane) jen.Code {
-	out := block{jen.Var().Id("changed").Uint64()}
+	var out block
 	for i, lane := range group {
-		out = append(out, jen.Id("changed").Op("|=").Add(convert("uint64", g.wire("Bit").Call(g.differs(lane)))).Op("<<").Add(num(i)))
+		bit := convert("uint64", g.wire("Bit").Call(g.differs(lane)))
+		if i == 0 {
+			out = append(out, define("changed", bit))
+		} else {
+			out = append(out, jen.Id("changed").Op("|=").Add(bit).Op("<<").Add(num(i)))
+		}
 	}
 	if len(group) == 1 {
 		out = append(out, call("w", "Put", jen.Id("changed"), num(1)))
@@ -168,40 +206,53 @@ func (g *generator) encodeDiscrete(group []layout.Lane) jen.Code {
 		case lane.Flips():
 			continue
 		case lane.Absolute():
-			put = call("w", "Put", convert("uint64", minus(word("l", lane.Word), decimal(lane.Leaf.Lo))), num(lane.Bits()))
+			aboveLowest := minus(word("l", lane.Word), decimal(lane.Leaf.Lo))
+			put = call("w", "Put", convert("uint64", aboveLowest), num(lane.Bits()))
 		case lane.Leaf.Wide():
 			put = call("w", "PutWide", g.difference(lane, "l", "n"))
 		default:
 			put = define("x", g.difference(lane, "l", "n")).Line().Add(g.putVector(1))
 		}
-		out = append(out, jen.If(flag(i)).Block(put))
+		out = append(out, jen.If(changedBit(i)).Block(put))
 	}
 	return jen.Block(out...)
 }
 
+// decodeBody returns the statements that read what the code from [generator.encodeBody] wrote.
 func (g *generator) decodeBody(body *layout.Body) block {
 	var out block
 	for _, vector := range body.Vectors {
-		out = append(out, title(vector), g.decodeVector(vector))
+		out = append(out, laneComment(vector), g.decodeVector(vector))
 	}
 	for _, group := range body.Discrete {
-		out = append(out, title(group), g.decodeDiscrete(group))
+		out = append(out, laneComment(group), g.decodeDiscrete(group))
 	}
 	for _, loop := range body.Loops {
-		span, count := jen.Index(num(loop.Word), num(loop.Word+loop.Len*loop.ElementWords)), num(loop.Len)
-		out = append(out, jen.Comment(loop.Path+": the elements that changed"),
-			g.wire("CopyLanes").Call(jen.Id("l").Add(span), jen.Id("n").Add(span)),
-			jen.For(define("i", call("r", "Next", num(-1), count)), jen.Id("i").Op("<").Add(count), jen.Id("i").Op("=").Add(call("r", "Next", jen.Id("i"), count))).
-				Block(append(bindElement(loop), g.decodeBody(loop.Element)...)...))
+		out = append(out, g.decodeLongArray(loop)...)
 	}
 	return out
 }
 
+// decodeLongArray copies the whole array from the baseline, and then reads the elements that changed.
+func (g *generator) decodeLongArray(loop *layout.Leaf) block {
+	span := jen.Index(num(loop.Word), num(loop.Word+loop.Len*loop.ElementWords))
+	length := num(loop.Len)
+	first := define("i", call("r", "Next", num(-1), length))
+	next := jen.Id("i").Op("=").Add(call("r", "Next", jen.Id("i"), length))
+	element := append(bindElement(loop), g.decodeBody(loop.Element)...)
+	return block{
+		jen.Comment(loop.Path + ": the elements that changed"),
+		g.wire("CopyLanes").Call(jen.Id("l").Add(span), jen.Id("n").Add(span)),
+		jen.For(first, jen.Id("i").Op("<").Add(length), next).Block(element...),
+	}
+}
+
 func (g *generator) decodeVector(vector []layout.Lane) jen.Code {
-	names, first := axes(len(vector)), vector[0].Leaf
+	names := axes(len(vector))
+	first := vector[0].Leaf
 	out := readVector(len(vector))
 	if first.Wide() {
-		out = block{define(strings.Join(names, ", ")+strings.Repeat(", _", 3-len(vector)), call("r", "Wide", num(len(vector))))}
+		out = block{define(threeResults(len(vector)), call("r", "Wide", num(len(vector))))}
 	}
 	for i, lane := range vector {
 		move := g.predicted(lane).Op("+").Id(names[i])
@@ -225,11 +276,13 @@ func (g *generator) decodeVector(vector []layout.Lane) jen.Code {
 	return jen.Block(out...)
 }
 
+// refuse returns the statement that fails the read because a leaf is out of range.
 func (g *generator) refuse(leaf *layout.Leaf) *jen.Statement {
-	return call("r", "Refuse", jen.Lit(leaf.Path), g.cause(leaf.Node))
+	return call("r", "Refuse", jen.Lit(leaf.Path), g.rangeError(leaf.Node))
 }
 
-// checkLane refuses a decoded lane that is outside its range.
+// checkLane returns the statement that refuses a decoded lane that is outside its range. It returns nil if every
+// value of the lane is valid.
 func (g *generator) checkLane(leaf *layout.Leaf) block {
 	switch {
 	case leaf.Kind == layout.Float && leaf.Bounded:
@@ -237,9 +290,10 @@ func (g *generator) checkLane(leaf *layout.Leaf) block {
 	case leaf.Span == math.MaxUint64 || leaf.Span == math.MaxUint32 && !leaf.Wide():
 		return nil
 	case leaf.Wide():
-		return block{call("r", "Within", g.load("l", leaf), num(leaf.Lo), num(leaf.Span), jen.Lit(leaf.Path), g.cause(leaf.Node))}
+		return block{g.within(leaf.Node, g.load("l", leaf), leaf.Path)}
 	default:
-		return block{jen.If(minus(word("l", leaf.Word), decimal(leaf.Lo)).Op(">").Add(num(leaf.Span))).Block(g.refuse(leaf))}
+		aboveLowest := minus(word("l", leaf.Word), decimal(leaf.Lo))
+		return block{jen.If(aboveLowest.Op(">").Add(num(leaf.Span))).Block(g.refuse(leaf))}
 	}
 }
 
@@ -249,15 +303,16 @@ func (g *generator) decodeDiscrete(group []layout.Lane) jen.Code {
 		out = block{define("changed", call("r", "Take", num(1)))}
 	}
 	for i, lane := range group {
-		size := 1
-		if lane.Leaf.Wide() {
-			size = 2
-		}
-		out = append(out, words("l", lane.Word, size).Op("=").Add(words("n", lane.Word, size)), jen.If(flag(i)).Block(g.decodeChange(lane)...))
+		size := lane.Leaf.LaneWords()
+		out = append(out,
+			words("l", lane.Word, size).Op("=").Add(words("n", lane.Word, size)),
+			jen.If(changedBit(i)).Block(g.decodeChange(lane)...),
+		)
 	}
 	return jen.Block(out...)
 }
 
+// decodeChange reads the change to one discrete lane, which already holds the baseline's value.
 func (g *generator) decodeChange(lane layout.Lane) block {
 	target := word("l", lane.Word)
 	switch {

@@ -15,8 +15,10 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	model, problems := schema.Check(pkgs[0].Source)
-	code, err := gen.Generate(model, nil)
-	fmt.Println(len(problems), err, bytes.HasPrefix(code, []byte(gen.Marker)), bytes.Contains(code, []byte("var HeroChannel")))
+	checked, problems := schema.Check(pkgs[0].Source)
+	code, err := gen.Generate(checked, nil)
+	hasMarker := bytes.HasPrefix(code, []byte(gen.Marker))
+	hasChannel := bytes.Contains(code, []byte("var HeroChannel"))
+	fmt.Println(len(problems), err, hasMarker, hasChannel)
 	// Output: 0 <nil> true true
 }

@@ -8,57 +8,50 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/netgen-go/netgen/internal/layout"
-	"github.com/netgen-go/netgen/schema"
 )
 
-// workingType is the type that a number's arithmetic is done in, the same on every platform.
-func workingType(n *layout.Node) string {
-	switch n.Type {
-	case "int":
-		return "int64"
-	case "uint", "uintptr":
-		return "uint64"
-	default:
-		return n.Type
-	}
-}
-
-// as converts a field to a basic type, unless it has that type.
-func as(typ string, n *layout.Node, v operand) *jen.Statement {
+// fieldAs converts a field to a basic type, unless the field already has that type.
+func fieldAs(typ string, n *layout.Node, v operand) *jen.Statement {
 	if n.Named || n.Type != typ {
 		return convert(typ, v.code())
 	}
 	return v.code()
 }
 
+// floatBitsName returns "Float32" or "Float64", which starts the names of two functions in package math.
 func floatBitsName(n *layout.Node) string { return "Float" + strconv.Itoa(n.TypeBits()) }
 
-// laneOf quantises a field. The result is of some integer type.
+// perUnit returns one over the step of a float.
+func perUnit(n *layout.Node) jen.Code { return float(n.StepDen / n.StepNum) }
+
+// laneOf returns the expression that quantises a field. The expression has some integer type.
 func (g *generator) laneOf(n *layout.Node, v operand, path string) *jen.Statement {
-	p, field := jen.Id("p"), jen.Lit(path)
+	p := jen.Id("p")
+	field := jen.Lit(path)
 	switch n.Kind {
 	case layout.Bool:
 		return g.wire("Bit").Call(v.code())
 	case layout.Enum:
-		return jen.Id(g.enumName(n)+"_lane").Call(p, as(workingType(n), n, v), field)
+		return jen.Id(g.enumName(n)+"_lane").Call(p, fieldAs(n.SizedType(), n, v), field)
 	case layout.Int:
 		if !n.Bounded {
 			return v.code()
 		}
 		lo, hi := n.IntBounds()
-		clamped := g.wire("Clamp").Call(p, as(workingType(n), n, v), jen.Id(lo), jen.Id(hi), field)
+		clamped := g.wire("Clamp").Call(p, fieldAs(n.SizedType(), n, v), jen.Id(lo), jen.Id(hi), field)
 		if n.Origin == 0 {
 			return clamped
 		}
 		return clamped.Op("-").Id(n.FormatInt(n.Origin))
 	case layout.Grid:
-		point := call("p", "Grid", as("float64", n, v), float(n.StepDen/n.StepNum), num(n.Origin+n.Lo), num(n.Origin+n.Hi()), field)
+		lo, hi := num(n.Origin+n.Lo), num(n.Origin+n.Hi())
+		point := call("p", "Grid", fieldAs("float64", n, v), perUnit(n), lo, hi, field)
 		return minus(point, decimal(n.Origin))
 	case layout.Angle:
-		point := call("p", "Angle", as("float64", n, v), float(n.StepDen/n.StepNum), num(n.Origin+n.Lo), num(n.Span+1), field)
+		point := call("p", "Angle", fieldAs("float64", n, v), perUnit(n), num(n.Origin+n.Lo), num(n.Span+1), field)
 		return minus(point, decimal(n.Origin))
 	default:
-		value := as(n.Type, n, v)
+		value := fieldAs(n.Type, n, v)
 		if n.Wraps {
 			value = g.wire("WrapFloat").Call(p, value, float(n.Min), float(n.Max), field)
 		} else if n.Bounded {
@@ -68,7 +61,7 @@ func (g *generator) laneOf(n *layout.Node, v operand, path string) *jen.Statemen
 	}
 }
 
-// valueOf is the inverse of laneOf. The result has the node's working type.
+// valueOf is the inverse of [generator.laneOf]. The expression has the type [layout.Node.SizedType].
 func (g *generator) valueOf(n *layout.Node, lane *jen.Statement) *jen.Statement {
 	switch n.Kind {
 	case layout.Bool:
@@ -76,7 +69,7 @@ func (g *generator) valueOf(n *layout.Node, lane *jen.Statement) *jen.Statement 
 	case layout.Enum:
 		return jen.Id(g.enumName(n) + "_value").Call(convert("int", lane))
 	case layout.Int:
-		value := convert(workingType(n), lane)
+		value := convert(n.SizedType(), lane)
 		if n.Origin == 0 {
 			return value
 		}
@@ -89,6 +82,7 @@ func (g *generator) valueOf(n *layout.Node, lane *jen.Statement) *jen.Statement 
 	}
 }
 
+// gridValue returns the expression that converts a whole number of steps back into a float.
 func (g *generator) gridValue(n *layout.Node, point *jen.Statement) *jen.Statement {
 	if n.Origin != 0 {
 		point = plus(convert("int64", point), decimal(n.Origin))
@@ -104,7 +98,7 @@ func (g *generator) gridValue(n *layout.Node, point *jen.Statement) *jen.Stateme
 	return value.Op("/").Add(float(n.StepDen))
 }
 
-// assign stores a value of the node's working type in a field.
+// assign stores the result of [generator.valueOf], or a string, in a field.
 func (g *generator) assign(n *layout.Node, v operand, value jen.Code) *jen.Statement {
 	switch {
 	case n.Named && n.Type == "bool":
@@ -113,11 +107,16 @@ func (g *generator) assign(n *layout.Node, v operand, value jen.Code) *jen.State
 		return g.wire("SetString").Call(v.addr(), value)
 	case n.Named:
 		return g.wire("SetNumber").Call(v.addr(), value)
-	case n.Type != workingType(n):
+	case n.Type != n.SizedType():
 		return v.code().Op("=").Add(convert(n.Type, value))
 	default:
 		return v.code().Op("=").Add(value)
 	}
+}
+
+// within wraps a decoded lane in the check of its range.
+func (g *generator) within(n *layout.Node, lane jen.Code, path string) *jen.Statement {
+	return call("r", "Within", lane, num(n.Lo), num(n.Span), jen.Lit(path), g.rangeError(n))
 }
 
 // bounded wraps a decoded float in the check of its range.
@@ -125,8 +124,8 @@ func (g *generator) bounded(n *layout.Node, value jen.Code, path string) *jen.St
 	return g.wire("Bounded").Call(jen.Id("r"), value, float(n.Min), float(n.Max), jen.Lit(n.Wraps), jen.Lit(path))
 }
 
-// cause is the error for a lane outside its span.
-func (g *generator) cause(n *layout.Node) *jen.Statement {
+// rangeError returns the error for a lane that is outside its range.
+func (g *generator) rangeError(n *layout.Node) *jen.Statement {
 	if n.Kind == layout.Enum {
 		return g.wire("ErrEnum")
 	}
@@ -144,37 +143,11 @@ func quatParts(n *layout.Node, v operand, use func(*layout.Node, operand) *jen.S
 }
 
 func quatValues(n *layout.Node, v operand) block {
-	return quatParts(n, v, func(field *layout.Node, v operand) *jen.Statement { return as("float64", field, v) })
+	return quatParts(n, v, func(component *layout.Node, v operand) *jen.Statement {
+		return fieldAs("float64", component, v)
+	})
 }
 
 func quatAddresses(n *layout.Node, v operand) block {
 	return quatParts(n, v, func(_ *layout.Node, v operand) *jen.Statement { return v.addr() })
-}
-
-// enumName returns the prefix of the functions that translate an enum.
-func (g *generator) enumName(n *layout.Node) string {
-	at := slices.IndexFunc(g.enums, func(e *layout.Node) bool { return e.Type == n.Type && slices.Equal(e.Constants, n.Constants) })
-	if at < 0 {
-		at, g.enums = len(g.enums), append(g.enums, n)
-	}
-	return schema.InternalPrefix + "_enum" + strconv.Itoa(at+1)
-}
-
-func (g *generator) enumTables() {
-	for _, n := range g.enums {
-		name, typ := g.enumName(n), jen.Id(workingType(n))
-		var cases, values block
-		for i, c := range n.Constants {
-			cases = append(cases, jen.Case(jen.Id(c.Value)).Block(jen.Return(num(i)).Comment(c.Name)))
-			values = append(values, jen.Id(c.Value))
-		}
-		g.declare("", jen.Func().Id(name+"_lane").Params(g.pointer("p", "Packer"), jen.Id("v").Add(typ), jen.Id("field").String()).Uint32().Block(
-			jen.Switch(jen.Id("v")).Block(cases...),
-			call("p", "Refuse", jen.Id("field"), g.wire("ErrEnum")),
-			jen.Return(jen.Lit(0)),
-		))
-		g.declare("", jen.Func().Id(name+"_value").Params(jen.Id("lane").Int()).Add(typ).Block(
-			jen.Return(jen.Index(jen.Op("...")).Add(typ).Values(values...).Index(jen.Id("lane"))),
-		))
-	}
 }

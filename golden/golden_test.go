@@ -1,5 +1,5 @@
-// Package golden pins what the generator and the wire look like, so that a change
-// to either is deliberate. Rewrite the files with: go test ./golden -update
+// Package golden pins the generator's output, the wire format and the stored formats, so that any
+// change to them is deliberate. Rewrite the files with: go test ./golden -update
 package golden
 
 import (
@@ -65,7 +65,7 @@ func TestGenerator(t *testing.T) {
 	must(t, err)
 	code, err = format.Source(code)
 	must(t, err)
-	compare(t, "net_gen.go", code)
+	compare(t, "net_gen.v2.go", code)
 	if errs := pkg.Verify(code); len(errs) > 0 {
 		t.Errorf("the output does not compile: %v", errs)
 	}
@@ -76,7 +76,19 @@ func TestGenerator(t *testing.T) {
 	compareLayout(t, "describe.json", model)
 }
 
-// The input's lock is of format 1, with a minor change on top. Every later netgen must read it.
+// A game may update the runtime and keep the code that an older generator wrote. The flag -update never
+// rewrites this file.
+func TestCodeFromTheFirstGeneratorStillCompiles(t *testing.T) {
+	pkg, _ := checked(t, "../testdata/golden")
+	code, err := os.ReadFile("net_gen.go.golden")
+	must(t, err)
+	if errs := pkg.Verify(code); len(errs) > 0 {
+		t.Error(errs)
+	}
+}
+
+// The lock in testdata/golden has format 1, and the source makes a minor change on top. Every
+// later netgen must read that lock.
 func TestLock(t *testing.T) {
 	_, model := checked(t, "../testdata/golden")
 	if model.Locked.String() != "1.0.0" || model.Version.String() != "1.1.0" {

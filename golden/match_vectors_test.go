@@ -16,14 +16,16 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// transcript is what one client reads, learns and writes, in order.
+// transcript wraps a client's connection. It records, in order, the bytes that the client sends and
+// receives, and the changes that the client's world goes through.
 type transcript struct {
 	transport.Conn
 	t     *testing.T
 	lines bytes.Buffer
-	ms    int64
-	// told has the JSON last written for each part of each entity.
-	told map[string]string
+	// ms is the time of the current frame, in milliseconds.
+	ms int64
+	// lastValues holds the JSON that was last recorded for each channel of each entity.
+	lastValues map[string]string
 }
 
 func (tr *transcript) Dial() transport.Conn { return tr }
@@ -56,15 +58,16 @@ func asJSON[T any](t *testing.T, v T) string {
 	return string(text)
 }
 
-// noteLatest writes the server's word on each value of a channel that has changed.
+// noteLatest records each value of a channel that the server has changed since the previous call.
 func noteLatest[T any](tr *transcript, w *world.World, channel *world.Channel[T]) {
 	for e := range w.Entities() {
-		key, text := fmt.Sprint(e.ID(), channel.Name()), "null"
+		key := fmt.Sprint(e.ID(), channel.Name())
+		text := "null"
 		if v, ok := channel.Latest(e); ok {
 			text = asJSON(tr.t, v)
 		}
-		if old, known := tr.told[key]; text != old && (known || text != "null") {
-			tr.told[key] = text
+		if old, known := tr.lastValues[key]; text != old && (known || text != "null") {
+			tr.lastValues[key] = text
 			tr.note(`"entity":%d,"channel":%q,"value":%s`, e.ID(), channel.Name(), text)
 		}
 	}
@@ -75,7 +78,9 @@ func (tr *transcript) follow(w *world.World) error {
 		func(e world.Entity) { tr.note(`"entity":%d,"owner":%d,"prefab":%d`, e.ID(), e.Owner(), e.Prefab()) },
 		func(e world.Entity) { tr.note(`"entity":%d,"gone":true`, e.ID()) })
 	w.WatchOwners(func(e world.Entity, _, owner world.Peer) { tr.note(`"entity":%d,"owner":%d`, e.ID(), owner) })
-	sample.NewsRPC.Handle(w, func(_ world.Call, m sample.News) { tr.note(`"rpc":"News","value":%s`, asJSON(tr.t, m)) })
+	sample.NewsRPC.Handle(w, func(_ world.Call, m sample.News) {
+		tr.note(`"rpc":"News","value":%s`, asJSON(tr.t, m))
+	})
 	sample.SparkRPC.Handle(w, func(call world.Call, m sample.Spark) {
 		tr.note(`"rpc":"Spark","about":%d,"value":%s`, call.Entity.ID(), asJSON(tr.t, m))
 	})
@@ -90,7 +95,7 @@ func (tr *transcript) follow(w *world.World) error {
 		})
 }
 
-// play has the player use each thing that a client may send.
+// play makes the player send each kind of message that a client can send.
 func (tr *transcript) play(w *world.World, frame int) {
 	avatar, cursor := sample.CursorChannel.OwnedBy(w, w.Local())
 	switch frame {
@@ -99,7 +104,9 @@ func (tr *transcript) play(w *world.World, frame int) {
 			must(tr.t, err)
 			tr.note(`"reply":"Buy","value":%s`, asJSON(tr.t, receipt))
 		})
-		sample.BuyRPC.Call(w, sample.Buy{Item: "moon"}).Then(func(_ sample.Receipt, err error) { tr.note(`"reply":"Buy","error":%q`, err) })
+		sample.BuyRPC.Call(w, sample.Buy{Item: "moon"}).Then(func(_ sample.Receipt, err error) {
+			tr.note(`"reply":"Buy","error":%q`, err)
+		})
 	case 50:
 		cursor.X = 12.3
 		must(tr.t, sample.WaveRPC.Send(w, sample.Wave{At: avatar.ID()}))
@@ -110,19 +117,42 @@ func (tr *transcript) play(w *world.World, frame int) {
 
 // TestMatchVector records three seconds of the sample game on a link that loses, repeats and reorders.
 func TestMatchVector(t *testing.T) {
+	compare(t, "vectors/match.jsonl", recordMatch(t, 1))
+	compare(t, "vectors/match.v2.jsonl", recordMatch(t, 2))
+}
+
+func recordMatch(t *testing.T, wireVersion int) []byte {
 	report := func(err error) { t.Error(err) }
-	s, err := server.New(sample.Protocol, server.Config{Setup: sample.Setup, OnJoin: sample.Join, Step: sample.Step, OnError: report})
+	s, err := server.New(sample.Protocol, server.Config{
+		Setup:   sample.Setup,
+		OnJoin:  sample.Join,
+		Step:    sample.Step,
+		OnError: report,
+	})
 	must(t, err)
 	network := nettest.New(s, 1)
 	network.Advance(200 * time.Millisecond)
-	link := nettest.Link{Delay: 30 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.15, Duplicate: 0.05, Reorder: 0.1}
-	tr := &transcript{Conn: network.Dial(link), t: t, told: map[string]string{}}
-	c, err := client.New(sample.Protocol, client.Config{Token: "open sesame", Setup: tr.follow, Input: sample.Input, OnError: report})
+	link := nettest.Link{
+		Delay:     30 * time.Millisecond,
+		Jitter:    10 * time.Millisecond,
+		Loss:      0.15,
+		Duplicate: 0.05,
+		Reorder:   0.1,
+	}
+	tr := &transcript{Conn: network.Dial(link), t: t, lastValues: map[string]string{}}
+	c, err := client.New(sample.Protocol, client.Config{
+		Token:   "open sesame",
+		Setup:   tr.follow,
+		Input:   sample.Input,
+		OnError: report,
+	})
 	must(t, err)
+	must(t, nettest.UseWireVersion(c, wireVersion))
 	c.Connect(tr)
 	const frames, frameTime = 160, 20 * time.Millisecond
 	for frame := range frames {
-		if tr.ms = int64(frame) * frameTime.Milliseconds(); frame == frames-10 {
+		tr.ms = int64(frame) * frameTime.Milliseconds()
+		if frame == frames-10 {
 			must(t, s.Kick(c.World().Local(), "that is all"))
 		}
 		c.Update(network.Now())
@@ -140,5 +170,5 @@ func TestMatchVector(t *testing.T) {
 	if stats := c.Stats(); stats.Late == 0 || stats.Loss == 0 {
 		t.Errorf("the link was too good to show much: %+v", stats)
 	}
-	compare(t, "vectors/match.jsonl", tr.lines.Bytes())
+	return tr.lines.Bytes()
 }

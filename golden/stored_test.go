@@ -18,7 +18,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/session"
 )
 
-// stored reads a file that users may have kept, which -update therefore never rewrites.
+// stored reads a file in a format that users may have kept. The flag -update never rewrites such a file.
 func stored(t *testing.T, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile("session/" + name)
@@ -39,21 +39,26 @@ func TestStoredWorldOpensWhole(t *testing.T) {
 	want, err := played.Save()
 	must(t, err)
 
-	restored, err := server.New(game.Protocol, server.Config{Restore: stored(t, "hello.world")})
-	must(t, err)
-	got, err := restored.Save()
-	must(t, err)
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("the stored world is not the match that it was saved from (-want +got):\n%s", diff)
+	for _, name := range []string{"hello.world", "format2.world"} {
+		restored, err := server.New(game.Protocol, server.Config{Restore: stored(t, name)})
+		must(t, err)
+		got, err := restored.Save()
+		must(t, err)
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s is not the match that it was saved from (-want +got):\n%s", name, diff)
+		}
 	}
 }
 
 func TestStoredTokenOpensWhole(t *testing.T) {
 	want := session.Token{
-		Address: "127.0.0.1:7777", Name: "Friday night", Profile: "free-host", ExactBuild: true,
-		Manifest: session.Manifest{Product: "example.com/game", Build: "v1.2.0", Content: "c0ffee", Modded: true},
-		Packages: []protocol.Package{{Name: "game", Major: 1, Hashes: []uint64{1, 2, 1<<64 - 1}}},
-		Oldest:   map[string]protocol.Version{"game": {Major: 1, Minor: 1}},
+		Address:    "127.0.0.1:7777",
+		Name:       "Friday night",
+		Profile:    "free-host",
+		ExactBuild: true,
+		Manifest:   session.Manifest{Product: "example.com/game", Build: "v1.2.0", Content: "c0ffee", Modded: true},
+		Packages:   []protocol.Package{{Name: "game", Major: 1, Hashes: []uint64{1, 2, 1<<64 - 1}}},
+		Oldest:     map[string]protocol.Version{"game": {Major: 1, Minor: 1}},
 	}
 	got, err := session.ParseToken(string(stored(t, "invitation.token")))
 	must(t, err)
@@ -75,7 +80,8 @@ func TestStoredRecordingPlaysWhole(t *testing.T) {
 	must(t, err)
 	must(t, play.SeekTo(file.Duration()))
 	e, hero := game.HeroChannel.OwnedBy(play.Client().World(), 1)
-	if items := game.BackpackChannel.Get(e).Items; *hero != (game.Hero{Score: 40}) || len(items) != 4 || !file.Complete() {
+	items := game.BackpackChannel.Get(e).Items
+	if *hero != (game.Hero{Score: 40}) || len(items) != 4 || !file.Complete() {
 		t.Errorf("it ends with %v and %q", *hero, items)
 	}
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
-func (c *checker) channel(s *Struct, d *directive) *Channel {
+// parseChannel interprets the arguments of //net:channel. The struct must be laid out already.
+func (c *checker) parseChannel(s *Struct, d *directive) *Channel {
 	pos := d.comment.Pos()
 	ch := &Channel{Name: strings.ToLower(s.Name), Policy: protocol.Policy{
 		Ownership:  protocol.Ownership(d.choice("ownership")),
@@ -21,9 +22,7 @@ func (c *checker) channel(s *Struct, d *directive) *Channel {
 	}}
 	if name, ok := d.args["name"]; ok {
 		ch.Name = strings.ToLower(name)
-		if strings.ContainsFunc(name, func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
-		}) {
+		if strings.ContainsFunc(name, forbiddenInChannelName) {
 			c.report(pos, "name=%s: a channel's name has letters, digits, '.', '_' and '-' only, and no quotes", name)
 		}
 	}
@@ -35,28 +34,43 @@ func (c *checker) channel(s *Struct, d *directive) *Channel {
 		ch.Policy.Interval = interval
 	}
 	c.checkPrediction(s, ch.Policy, pos)
+	// A field of variable size may not fit in a datagram.
 	ch.Policy.Reliable = ch.Policy.Reliable || firstBlob(s.Root, "") != ""
 	return ch
 }
 
+func forbiddenInChannelName(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+}
+
+// checkPrediction reports the options and fields that a predicted or interpolated channel cannot have.
 func (c *checker) checkPrediction(s *Struct, policy protocol.Policy, pos token.Pos) {
 	if policy.Prediction == protocol.PredictionNone {
 		return
 	}
 	if policy.Prediction == protocol.PredictionReconcile && policy.Ownership != protocol.OwnershipServer {
 		c.report(pos, "prediction=reconcile needs ownership=server, since the server corrects it; "+
-			"remove ownership=%s and send the player's input as a command, or write prediction=interpolate", policy.Ownership)
+			"remove ownership=%s and send the player's input as a command, or write prediction=interpolate",
+			policy.Ownership)
 	}
 	if policy.Reliable {
-		c.report(pos, "prediction=%s needs datagrams, which never wait for a lost packet; remove reliable, or write prediction=none", policy.Prediction)
+		c.report(pos, "prediction=%s needs datagrams, which never wait for a lost packet; "+
+			"remove reliable, or write prediction=none", policy.Prediction)
+	}
+	shares := func(n *layout.Node) bool { return n.Conversion != nil && n.Conversion.SharesMemory }
+	sharing, path := s.Root.Find("", shares)
+	if sharing != nil && policy.Prediction == protocol.PredictionReconcile {
+		c.report(pos, "prediction=reconcile keeps copies of %s.%s, and copies of a %s share their memory; "+
+			"move it to a channel of its own, or store the converted form", s.Name, path, sharing.Conversion.GoType)
 	}
 	if path := firstBlob(s.Root, ""); path != "" {
 		c.report(pos, "prediction=%s needs a fixed layout, but %s.%s varies in size and makes the channel reliable; "+
-			"move it to a channel of its own, or make it an array", policy.Prediction, s.Name, path)
+			"move it to a channel of its own, or make it an array, or a string or slice tagged inline",
+			policy.Prediction, s.Name, path)
 	}
 }
 
-// firstBlob returns the path of a variable-size field in n, if there is one.
+// firstBlob returns the path of the first field of variable size in n, or "" if there is none.
 func firstBlob(n *layout.Node, path string) string {
 	switch {
 	case n.IsBlob():
@@ -72,9 +86,10 @@ func firstBlob(n *layout.Node, path string) string {
 	return ""
 }
 
+// checkChannelNames reports two channels with the same name, at whichever is declared later.
 func (c *checker) checkChannelNames() {
 	first := map[string]*annotated{}
-	for _, s := range c.sorted() {
+	for _, s := range c.sortedStructs() {
 		if s.Channel == nil {
 			continue
 		}
@@ -86,7 +101,8 @@ func (c *checker) checkChannelNames() {
 		if other.Object.Pos() > s.Object.Pos() {
 			s, other = other, s
 		}
-		c.report(s.directives["channel"].comment.Pos(), "%s and %s (%s) are both the channel %q, as letter case does not count; give one another name=",
-			s.Name, other.Name, c.where(other.Object.Pos()), s.Channel.Name)
+		c.report(s.directives["channel"].comment.Pos(),
+			"%s and %s (%s) are both the channel %q, as letter case does not count; give one another name=",
+			s.Name, other.Name, c.shortPosition(other.Object.Pos()), s.Channel.Name)
 	}
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/importer"
@@ -16,7 +17,7 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-// parse type-checks one file, or returns false if it has a syntax error.
+// parse parses and type-checks one file. It returns false if the file has a syntax error.
 func parse(name, text string, imports types.Importer) (Source, bool) {
 	src := Source{Fset: token.NewFileSet()}
 	file, err := parser.ParseFile(src.Fset, name, text, parser.ParseComments)
@@ -24,7 +25,10 @@ func parse(name, text string, imports types.Importer) (Source, bool) {
 		return src, false
 	}
 	src.Files = []*ast.File{file}
-	config := types.Config{Importer: imports, Error: func(err error) { src.TypeErrors = append(src.TypeErrors, err.(types.Error)) }} //nolint:errorlint // it is documented to be one
+	config := types.Config{Importer: imports, Error: func(err error) {
+		typeErr, _ := errors.AsType[types.Error](err)
+		src.TypeErrors = append(src.TypeErrors, typeErr)
+	}}
 	src.Types, _ = config.Check("example.com/p", src.Fset, src.Files, nil)
 	return src, true
 }
@@ -81,8 +85,36 @@ func hashOf(t *testing.T, text string) uint64 {
 	return pkg.Identity().Hashes[0]
 }
 
+// A game can turn relay on in any release, because it changes only what clients of wire version 2 predict.
+func TestRelayLeavesTheHashAlone(t *testing.T) {
+	const fields = "\ntype A struct{ X int8 }"
+	if hashOf(t, "//net:rpc command"+fields) != hashOf(t, "//net:rpc command relay"+fields) {
+		t.Error("relay changed the hash")
+	}
+}
+
+func TestAUnionsHashFollowsItsMembersAndTheirOrder(t *testing.T) {
+	const base = "//net:union A B\ntype U interface{ u() }\ntype A struct{ X int8 }\ntype B struct{}\n" +
+		"type C struct{}\nfunc (A) u() {}\nfunc (B) u() {}\nfunc (C) u() {}\n//net:channel\ntype S struct{ U U }"
+	for _, test := range []struct {
+		old, new string
+		same     bool
+	}{
+		{"func (A)", "func (*A)", true},
+		{"A B", "B A", false},
+		{"A B", "A B C", false},
+		{"X int8", "X int16", false},
+	} {
+		same := hashOf(t, base) == hashOf(t, strings.Replace(base, test.old, test.new, 1))
+		if same != test.same {
+			t.Errorf("%q to %q: same hash is %v", test.old, test.new, same)
+		}
+	}
+}
+
 func TestHashFollowsTheWire(t *testing.T) {
-	const base = "type M uint8\nconst (On M = 1; Off M = 2)\n//net:channel name=a\ntype A struct {\nX float32 `net:\"step=0.5\"`\nY, Z int8\nM M `net:\"enum\"`\n}"
+	const base = "type M uint8\nconst (On M = 1; Off M = 2)\n" +
+		"//net:channel name=a\ntype A struct {\nX float32 `net:\"step=0.5\"`\nY, Z int8\nM M `net:\"enum\"`\n}"
 	for _, test := range []struct {
 		old, new string
 		same     bool
@@ -101,7 +133,8 @@ func TestHashFollowsTheWire(t *testing.T) {
 		{"Z int8", "Z int16", false},
 		{"= 2", "= 3", false},
 	} {
-		if same := hashOf(t, base) == hashOf(t, strings.Replace(base, test.old, test.new, 1)); same != test.same {
+		same := hashOf(t, base) == hashOf(t, strings.Replace(base, test.old, test.new, 1))
+		if same != test.same {
 			t.Errorf("%q to %q: same hash is %v", test.old, test.new, same)
 		}
 	}
@@ -114,10 +147,12 @@ func TestTheReferenceHasEveryDirectiveAndTag(t *testing.T) {
 	}
 	keys := Tags()
 	for _, d := range Directives() {
-		keys = append(append(keys, KeySpec{Name: directivePrefix + d.Name, Help: d.Help}), d.Args...)
+		keys = append(keys, KeySpec{Name: directivePrefix + d.Name, Help: d.Help})
+		keys = append(keys, d.Args...)
 	}
 	for _, k := range keys {
-		if row := "`" + strings.ReplaceAll(k.Usage(), "|", `\|`) + "` | " + k.Help; !strings.Contains(string(page), row) {
+		row := "`" + strings.ReplaceAll(k.Usage(), "|", `\|`) + "` | " + k.Help
+		if !strings.Contains(string(page), row) {
 			t.Errorf("docs/directives.md lacks: %s", row)
 		}
 	}
@@ -146,9 +181,10 @@ func FuzzCheck(f *testing.F) {
 	})
 }
 
-// FuzzLock checks that a package is never at odds with the lock that is written from it, whatever lock it had.
+// FuzzLock checks that a package always agrees with the lock that is written from it, whatever lock it had before.
 func FuzzLock(f *testing.F) {
-	f.Add("format 1\nversion 1.2.0\nstruct A\n  1.1 channel a ownership=server prediction=none datagrams\n  1.0 lane X int8\n  1.2 lane Y[2] bool")
+	f.Add("format 1\nversion 1.2.0\nstruct A\n" +
+		"  1.1 channel a ownership=server prediction=none datagrams\n  1.0 lane X int8\n  1.2 lane Y[2] bool")
 	f.Add("format 1\nversion 1.0.0\nstruct A\n  1.0 lane Y[2] bool\n  1.0 lane X int8\n  1.0 lane Y.Z bool\nstruct A")
 	f.Add("format 1\nversion 1.0.0\nstruct A\n  1.0 lane X int8\n  1.0 lane Y[2] bool\n  1.0 lane X int8")
 	f.Add("format 1\nversion 3.0.0\n  1.0 lane [ x")
@@ -166,7 +202,10 @@ func FuzzLock(f *testing.F) {
 		if len(problems) > 0 {
 			pkg.StartMajor()
 		}
-		if again, problems := check(pkg.LockLines()); pkg.Version.Major < 9999 && pkg.Version.Minor < 9999 && (len(problems) > 0 || again.Fingerprint() != pkg.Fingerprint()) {
+		again, problems := check(pkg.LockLines())
+		// A lock has at most four digits for each part of its version.
+		fitsLock := pkg.Version.Major < 9999 && pkg.Version.Minor < 9999
+		if fitsLock && (len(problems) > 0 || again.Fingerprint() != pkg.Fingerprint()) {
 			t.Errorf("%q: %v", pkg.LockLines(), problems)
 		}
 	})

@@ -11,7 +11,7 @@ import (
 	"github.com/netgen-go/netgen/internal/layout"
 )
 
-// enumNode returns nil if t has no declared constants.
+// enumNode lays out t as an enum. It returns nil if t has no declared constants.
 func (w *walker) enumNode(t types.Type, at site) *layout.Node {
 	named, ok := types.Unalias(t).(*types.Named)
 	if !ok {
@@ -27,7 +27,7 @@ func (w *walker) enumNode(t types.Type, at site) *layout.Node {
 			return w.refuse(at, "constant %s: %s", c.Name(), w.whyInvalid(c.Pos()))
 		}
 	}
-	// Zero comes first, so that a lane of zero is the zero value.
+	// A constant is sent as its index. The zero constant is sorted first, so that index 0 stands for the zero value.
 	slices.SortStableFunc(declared, func(a, b *types.Const) int {
 		switch {
 		case constant.Compare(a.Val(), token.EQL, b.Val()):
@@ -47,14 +47,22 @@ func (w *walker) enumNode(t types.Type, at site) *layout.Node {
 	return n
 }
 
-// constantsOf leaves out another package's unexported constants: export data
-// lacks them, so vet and the generator would disagree.
+// constantsOf returns the constants of type t that are declared in t's package or in the package being
+// checked. It leaves out another package's unexported constants. go vet cannot see those, so it would
+// disagree with the generator.
 func (w *walker) constantsOf(t *types.Named) []*types.Const {
 	var found []*types.Const
 	for _, pkg := range slices.Compact([]*types.Package{t.Obj().Pkg(), w.Types}) {
 		for _, name := range pkg.Scope().Names() {
 			c, ok := pkg.Scope().Lookup(name).(*types.Const)
-			if ok && types.Identical(c.Type(), t) && (pkg != w.Types && c.Exported() || pkg == w.Types && !w.inTestFile(c.Pos())) {
+			if !ok || !types.Identical(c.Type(), t) {
+				continue
+			}
+			usable := c.Exported()
+			if pkg == w.Types {
+				usable = !w.inTestFile(c.Pos())
+			}
+			if usable {
 				found = append(found, c)
 			}
 		}
@@ -64,11 +72,14 @@ func (w *walker) constantsOf(t *types.Named) []*types.Const {
 
 func isZero(v constant.Value) bool { return v.ExactString() == "0" || v.ExactString() == `""` }
 
-// checkWords refuses the constants of a string enum that a command's text could not carry.
-func (w *walker) checkWords(n *layout.Node, at site) {
+// checkTextConstants reports each constant of a string enum that cannot be written in a command's pipe-delimited text.
+func (w *walker) checkTextConstants(n *layout.Node, at site) {
 	for _, c := range n.Constants {
-		if word, _ := strconv.Unquote(c.Value); strings.ContainsAny(word, "|\r\n") || strings.TrimSpace(word) != word {
-			w.refuse(at, "constant %s has a pipe, a line break or an outer space, which a command's text form cannot carry", c.Name)
+		word, _ := strconv.Unquote(c.Value)
+		if strings.ContainsAny(word, "|\r\n") || strings.TrimSpace(word) != word {
+			w.refuse(at,
+				"constant %s has a pipe, a line break or an outer space, which a command's text form cannot carry",
+				c.Name)
 		}
 	}
 }

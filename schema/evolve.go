@@ -11,24 +11,26 @@ import (
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
-// maxShifts keeps the list of shifted lanes readable.
+// maxShifts is the most lanes that one error message lists as having moved since the lock.
 const maxShifts = 12
 
-// evolution compares a package with its lock. What is in the lock gets the minor
-// version that added it, and what is new gets the next.
+// evolution compares a package with its lock. Each channel, RPC and field that is in the lock gets the
+// minor version that added it. Anything new gets the next minor version.
 type evolution struct {
 	*checker
 	lock *lock
 }
 
-func (c *checker) evolve(l *lock) {
+func (c *checker) compareWithLock(l *lock) {
 	e := evolution{c, l}
-	c.pkg.Version, c.pkg.Locked = l.version, l.version
+	c.pkg.Version = l.version
+	c.pkg.Locked = l.version
 	matched := map[*Struct]*lockedStruct{}
 	for _, locked := range l.structs {
 		s := e.find(locked)
 		if s == nil || matched[s] != nil {
-			e.breaks(locked.pos, nil, "%s was removed or renamed, and is still sent by released builds", "restore it", locked.name)
+			e.reportBreaking(locked.pos, nil, "%s was removed or renamed, and is still sent by released builds",
+				"restore it", locked.name)
 			continue
 		}
 		matched[s] = locked
@@ -38,16 +40,19 @@ func (c *checker) evolve(l *lock) {
 		if locked == nil {
 			locked = &lockedStruct{}
 		}
-		e.compareRoles(s, locked)
+		e.compareDirectives(s, locked)
 		e.compareFields(s, locked, matched[s] == nil)
 	}
 }
 
-// find follows a channel by its name, so that its Go type can be renamed.
+// find returns the struct that a locked struct has become, or nil. It looks for a channel by the
+// channel's name, so that the Go type of a channel can be renamed.
 func (e evolution) find(locked *lockedStruct) *Struct {
 	if locked.channel != nil {
 		for _, s := range e.pkg.Structs {
-			if s.Channel != nil && s.Channel.Name == locked.channel.subject() && (locked.rpc == nil || s.Name == locked.name) {
+			sameChannel := s.Channel != nil && s.Channel.Name == locked.channel.subject()
+			// The Go name of an RPC is part of the protocol.
+			if sameChannel && (locked.rpc == nil || s.Name == locked.name) {
 				return s
 			}
 		}
@@ -58,18 +63,24 @@ func (e evolution) find(locked *lockedStruct) *Struct {
 	return nil
 }
 
-// next returns the minor version of what is not in the lock.
-func (e evolution) next() int {
+// nextMinor sets the package's minor version to the locked minor version plus one, and returns the new minor version.
+func (e evolution) nextMinor() int {
 	e.pkg.Version.Minor = e.lock.version.Minor + 1
 	return e.pkg.Version.Minor
 }
 
-func (e evolution) breaks(pos token.Pos, order []string, what, mend string, args ...any) {
-	e.problems = append(e.problems, Problem{Pos: pos, Breaking: true, Order: order, Message: fmt.Sprintf(
-		"%s; builds of version %s could not play with this one: %s, or run netgen lock --break", fmt.Sprintf(what, args...), e.lock.version, mend)})
+// reportBreaking reports a change that is incompatible with released builds. format and args describe the change,
+// and advice says how to undo it. order is the value for [Problem.Order], or nil.
+func (e evolution) reportBreaking(pos token.Pos, order []string, format, advice string, args ...any) {
+	message := fmt.Sprintf("%s; builds of version %s could not play with this one: %s, or run netgen lock --break",
+		fmt.Sprintf(format, args...), e.lock.version, advice)
+	e.problems = append(e.problems, Problem{Pos: pos, Message: message, Breaking: true, Order: order})
 }
 
-func (e evolution) compareRoles(s *Struct, locked *lockedStruct) {
+// compareDirectives compares a struct's //net:channel and //net:rpc with the lock. It also sets the Since field
+// of the channel and of the RPC to the minor version that added each.
+func (e evolution) compareDirectives(s *Struct, locked *lockedStruct) {
+	// The parameter "was" is nil if the lock lacks the directive. The parameter "since" is nil if the source lacks it.
 	compare := func(directive string, was *lockedLine, is string, since *int) {
 		pos := s.Object.Pos()
 		if d := e.structs[s.Name].directives[directive]; d != nil {
@@ -77,12 +88,13 @@ func (e evolution) compareRoles(s *Struct, locked *lockedStruct) {
 		}
 		switch {
 		case was == nil && since != nil:
-			*since = e.next()
+			*since = e.nextMinor()
 		case was == nil:
 		case since == nil:
-			e.breaks(pos, nil, "%s has lost its //net:%s", "restore it", s.Name, directive)
+			e.reportBreaking(pos, nil, "%s has lost its //net:%s", "restore it", s.Name, directive)
 		case was.text != is:
-			e.breaks(pos, nil, "%s was released as %s %q and is now %q", "restore it", s.Name, directive, was.text, is)
+			e.reportBreaking(pos, nil, "%s was released as %s %q and is now %q", "restore it", s.Name, directive,
+				was.text, is)
 		default:
 			*since = was.minor
 		}
@@ -99,6 +111,7 @@ func (e evolution) compareRoles(s *Struct, locked *lockedStruct) {
 	}
 }
 
+// fieldsOf returns the names of the top-level fields that the lanes belong to, in order.
 func fieldsOf(lanes []lockedLine) []string {
 	var names []string
 	for _, lane := range lanes {
@@ -109,45 +122,57 @@ func fieldsOf(lanes []lockedLine) []string {
 	return names
 }
 
+// lanesOf returns the lanes that belong to one top-level field.
 func lanesOf(lanes []lockedLine, field string) []lockedLine {
 	return slices.DeleteFunc(slices.Clone(lanes), func(l lockedLine) bool { return l.field() != field })
 }
 
+// compareFields compares a struct's fields with the lock, and records in each field the minor version that added it.
 func (e evolution) compareFields(s *Struct, locked *lockedStruct, isNew bool) {
 	if isNew {
 		for _, field := range s.Root.Fields {
-			field.Minor = e.next()
+			field.Minor = e.nextMinor()
 		}
-		e.next()
+		e.nextMinor()
 		return
 	}
 	current := s.lanes()
-	was, is := fieldsOf(locked.lanes), fieldsOf(current)
-	e.compareOrder(s, was, is, shifts(locked.lanes, current))
+	was := fieldsOf(locked.lanes)
+	is := fieldsOf(current)
+	e.compareOrder(s, was, is, describeShifts(locked.lanes, current))
 	for _, field := range s.Root.Fields {
-		pos, released := fieldPos(s, field.Name), lanesOf(locked.lanes, field.Name)
+		pos := fieldPos(s, field.Name)
+		released := lanesOf(locked.lanes, field.Name)
 		if len(released) > 0 {
 			field.Minor = released[0].minor
-			if change := difference(released, lanesOf(current, field.Name)); change != "" {
-				e.breaks(pos, nil, "%s.%s has changed: %s%s", "restore it and add a new field at the end", s.Name, field.Name, change, shifts(locked.lanes, current))
+			if change := describeDifference(released, lanesOf(current, field.Name)); change != "" {
+				e.reportBreaking(pos, nil, "%s.%s has changed: %s%s", "restore it and add a new field at the end",
+					s.Name, field.Name, change, describeShifts(locked.lanes, current))
 			}
 			continue
 		}
-		field.Minor = e.next()
+		field.Minor = e.nextMinor()
 		if locked.rpc != nil && s.RPC != nil && s.RPC.Command {
-			e.breaks(pos, nil, "%s.%s is new, and a command's fields are fixed", "put it in a new command", s.Name, field.Name)
+			e.reportBreaking(pos, nil, "%s.%s is new, and a command's fields are fixed", "put it in a new command",
+				s.Name, field.Name)
 		} else if path := refusesZero(field, field.Name); path != "" {
-			e.breaks(pos, nil, "%s.%s is new and does not accept zero, which is what older builds will leave in it", "let it be zero", s.Name, path)
+			e.reportBreaking(pos, nil,
+				"%s.%s is new and does not accept zero, which is what older builds will leave in it", "let it be zero",
+				s.Name, path)
 		}
 	}
 }
 
+// compareOrder reports the fields that were removed, or else the first field that is out of place. The parameter
+// "was" lists the field names in the lock, and "is" lists them in the source. The text in "shifted" is appended
+// to each message.
 func (e evolution) compareOrder(s *Struct, was, is []string, shifted string) {
 	removed := false
 	for _, name := range was {
 		if !slices.Contains(is, name) {
 			removed = true
-			e.breaks(s.Object.Pos(), nil, "%s.%s was removed or renamed%s", "restore it, and leave it unused", s.Name, name, shifted)
+			e.reportBreaking(s.Object.Pos(), nil, "%s.%s was removed or renamed%s", "restore it, and leave it unused",
+				s.Name, name, shifted)
 		}
 	}
 	if removed || slices.Equal(is[:len(was)], was) {
@@ -157,16 +182,19 @@ func (e evolution) compareOrder(s *Struct, was, is []string, shifted string) {
 	for is[at] == was[at] {
 		at++
 	}
-	mended := append(slices.Clone(was), slices.DeleteFunc(slices.Clone(is), func(name string) bool { return slices.Contains(was, name) })...)
+	added := slices.DeleteFunc(slices.Clone(is), func(name string) bool { return slices.Contains(was, name) })
+	fixedOrder := slices.Concat(was, added)
 	if slices.Contains(was, is[at]) {
-		e.breaks(fieldPos(s, is[at]), mended, "%s.%s has moved to where %s was%s", "restore the order", s.Name, is[at], was[at], shifted)
+		e.reportBreaking(fieldPos(s, is[at]), fixedOrder, "%s.%s has moved to where %s was%s", "restore the order",
+			s.Name, is[at], was[at], shifted)
 	} else {
-		e.breaks(fieldPos(s, is[at]), mended, "%s.%s was inserted before %s%s", "move it to the end", s.Name, is[at], was[at], shifted)
+		e.reportBreaking(fieldPos(s, is[at]), fixedOrder, "%s.%s was inserted before %s%s", "move it to the end",
+			s.Name, is[at], was[at], shifted)
 	}
 }
 
-// difference describes the first lane that is not as it was released.
-func difference(was, is []lockedLine) string {
+// describeDifference describes the first lane that differs from the lock, or returns "" if none does.
+func describeDifference(was, is []lockedLine) string {
 	for i := range max(len(was), len(is)) {
 		switch {
 		case i >= len(is):
@@ -180,8 +208,8 @@ func difference(was, is []lockedLine) string {
 	return ""
 }
 
-// shifts lists the lanes that are no longer where they were released.
-func shifts(was, is []lockedLine) string {
+// describeShifts lists, for the end of a message, the lanes whose index has changed since the lock.
+func describeShifts(was, is []lockedLine) string {
 	places := map[string]int{}
 	for i, lane := range is {
 		places[lane.subject()] = i
@@ -201,7 +229,8 @@ func shifts(was, is []lockedLine) string {
 	return " (lanes shift: " + strings.Join(moved, ", ") + ")"
 }
 
-// fieldPos returns where a top-level field is declared, or its struct if that is in another package.
+// fieldPos returns the position of a top-level field. If the field is declared in another package, it
+// returns the position of the struct.
 func fieldPos(s *Struct, name string) token.Pos {
 	for field := range s.Object.Type().Underlying().(*types.Struct).Fields() {
 		if field.Name() == name && field.Pkg() == s.Object.Pkg() {
@@ -211,13 +240,17 @@ func fieldPos(s *Struct, name string) token.Pos {
 	return s.Object.Pos()
 }
 
-// refusesZero returns the path of a part of n for which the zero value is not valid, if there is one.
+// refusesZero returns the path of a value within n whose tags do not allow zero, or "" if there is no such value.
 func refusesZero(n *layout.Node, path string) string {
 	switch {
 	case n.Nonzero, n.Origin != 0 && n.Kind != layout.Angle && !n.Wraps:
 		return path
 	case n.Kind == layout.Enum && n.Constants[0].Value != "0" && n.Constants[0].Value != `""`:
 		return path
+	case n.Inlined() != nil && n.Inlined().Nonzero:
+		return path
+	case n.Kind == layout.Union || n.Inline != "":
+		return "" // it is empty, whatever its members or elements accept
 	case n.Kind == layout.Array:
 		return refusesZero(n.Elem, path+"[]")
 	}
@@ -229,7 +262,7 @@ func refusesZero(n *layout.Node, path string) string {
 	return ""
 }
 
-// StartMajor makes p the first version of its next major, or 1.0.0 if it has no lock.
+// StartMajor moves p to the first version of its next major version, or to 1.0.0 if it has no lock.
 func (p *Package) StartMajor() {
 	p.Version = protocol.Version{Major: p.Locked.Major + 1}
 	for _, s := range p.Structs {

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -13,16 +14,11 @@ import (
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
-// Rows describes every lane and blob of the struct.
-func (s *Struct) Rows() []layout.Row {
-	var rows []layout.Row
-	for _, field := range s.Root.Fields {
-		rows = append(rows, field.Rows(field.Name)...)
-	}
-	return rows
-}
+// Rows describes the struct's wire form, with one row for each leaf field. An array's elements are described once.
+// A slice or a map has a row of its own, followed by rows for its keys and elements.
+func (s *Struct) Rows() []layout.Row { return s.Root.FieldRows() }
 
-// Identity returns what the handshake compares.
+// Identity returns the package's name, major version and layout hashes, which the handshake compares.
 func (p *Package) Identity() protocol.Package {
 	identity := protocol.Package{Name: p.Types.Name(), Major: p.Version.Major}
 	for minor := range p.Version.Minor + 1 {
@@ -31,8 +27,8 @@ func (p *Package) Identity() protocol.Package {
 	return identity
 }
 
-// hashAt returns the hash that a build of a minor version has. It leaves out what
-// does not reach the wire, such as priorities and the Go names of channels.
+// hashAt returns the layout hash that a build of the given minor version has. The hash leaves out
+// whatever has no effect on the wire, such as priorities and the Go names of channels.
 func (p *Package) hashAt(minor int) uint64 {
 	lanes := func(s *Struct) []lockedLine {
 		return slices.DeleteFunc(s.lanes(), func(l lockedLine) bool { return l.minor > minor })
@@ -58,16 +54,35 @@ func (p *Package) hashAt(minor int) uint64 {
 // FingerprintPrefix starts the comment in which a generated file records its [Package.Fingerprint].
 const FingerprintPrefix = "// Declarations: "
 
-// Fingerprint returns a hash of all in the model that generated code depends on.
+// Fingerprint returns a hash of everything in the package that its generated code depends on.
 func (p *Package) Fingerprint() string {
 	sum := sha256.New()
 	fmt.Fprintln(sum, p.Types.Name(), p.Version)
 	for _, s := range p.Structs {
-		tree, _ := json.Marshal(s.Root) // it is plain data, and its floats are finite
+		// Only a float that is not finite could fail, and a node has none.
+		tree, _ := json.Marshal(s.Root)
 		fmt.Fprintln(sum, s.Name, s.Channel, string(tree))
 		if s.RPC != nil {
 			fmt.Fprintln(sum, s.RPC.lockText(), s.RPC.Rate, s.RPC.Since)
 		}
+		writeGoFacts(sum, s.Root)
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+// writeGoFacts writes which members of unions are pointers, and which functions convert. Generated code depends on
+// both, but a layout's JSON has neither.
+func writeGoFacts(w io.Writer, n *layout.Node) {
+	if n == nil {
+		return
+	}
+	if n.ByPointer {
+		fmt.Fprintln(w, "by pointer", n.Name)
+	}
+	for c := n.Conversion; c != nil; c = c.Next {
+		fmt.Fprintln(w, "converted", n.Name, c.GoType, c.To, c.Back, c.Inlined != nil && c.Inlined.Nonzero)
+	}
+	for _, part := range append([]*layout.Node{n.Key, n.Elem}, n.Fields...) {
+		writeGoFacts(w, part)
+	}
 }

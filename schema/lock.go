@@ -5,20 +5,21 @@ import (
 	"go/ast"
 	"go/token"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
-// LockFile records a package's released layout. It is compiled Go, and not a data
-// file, because vet's cache notices no other kind.
+// LockFile is the name of the file that records a package's released layout. It is Go source and not a
+// data file, because the cache of go vet notices changes only in Go files.
 const LockFile = "net_lock.go"
 
-// lockFormat numbers the form of the lines in a lock.
+// lockFormat is the version of the syntax of the lines in a lock.
 const lockFormat = 1
 
-// A lock is a list of string literals:
+// lock is a parsed lock file. The file holds a list of string literals:
 //
 //	"format 1"
 //	"version 1.1.0"
@@ -33,16 +34,26 @@ type lock struct {
 	structs []*lockedStruct
 }
 
+// lockedStruct is what the lock records about one struct.
 type lockedStruct struct {
-	name         string
-	pos          token.Pos
-	channel, rpc *lockedLine
-	lanes        []lockedLine
+	name string
+	// pos is the position of the struct's line in the lock file.
+	pos token.Pos
+	// channel is nil unless the struct was released as a channel.
+	channel *lockedLine
+	// rpc is nil unless the struct was released as an RPC or a command.
+	rpc *lockedLine
+	// lanes has a line for each lane and blob, in declaration order.
+	lanes []lockedLine
 }
 
+// lockedLine is one indented line of a lock. The layout hash is made from the printed form of this
+// type, so its fields and their order must not change.
 type lockedLine struct {
+	// minor is the minor version that added the line.
 	minor int
-	text  string
+	// text is the rest of the line after its keyword, which is "channel", "rpc" or "lane".
+	text string
 }
 
 // subject returns a line's first word: a channel's name, or a lane's path.
@@ -85,7 +96,7 @@ func (s *Struct) lanes() []lockedLine {
 	return lines
 }
 
-// LockLines returns the lock that records p as it is.
+// LockLines returns the lines of a lock that records p as it is now.
 func (p *Package) LockLines() []string {
 	lines := []string{fmt.Sprint("format ", lockFormat), "version " + p.Version.String()}
 	add := func(minor int, kind, text string) {
@@ -107,11 +118,12 @@ func (p *Package) LockLines() []string {
 }
 
 var (
-	lockVersion = regexp.MustCompile(`^version ([1-9]\d{0,3})\.(\d{1,4})\.0$`)
-	lockEntry   = regexp.MustCompile(`^  \d+\.(\d{1,4}) (channel|rpc|lane) (\S.*)$`)
+	lockFormatLine = regexp.MustCompile(`^format ([1-9]\d*)$`)
+	lockVersion    = regexp.MustCompile(`^version ([1-9]\d{0,3})\.(\d{1,4})\.0$`)
+	lockEntry      = regexp.MustCompile(`^  (\d+)\.(\d{1,4}) (channel|rpc|lane) (\S.*)$`)
 )
 
-// readLock returns nil, having reported why, for a lock that cannot be read.
+// readLock parses a lock file. If the file cannot be read, it reports why and returns nil.
 func (c *checker) readLock(file *ast.File) *lock {
 	var literals []*ast.BasicLit
 	for node := range ast.Preorder(file) {
@@ -127,13 +139,17 @@ func (c *checker) readLock(file *ast.File) *lock {
 		return damaged(file.Package, "it has no format or no version")
 	}
 	text := func(i int) string {
-		unquoted, _ := strconv.Unquote(literals[i].Value) // if it fails, no line matches
+		// A literal that cannot be unquoted gives "", which is then refused as a damaged line.
+		unquoted, _ := strconv.Unquote(literals[i].Value)
 		return unquoted
 	}
-	if format, ok := strings.CutPrefix(text(0), "format "); !ok {
+	format := lockFormatLine.FindStringSubmatch(text(0))
+	if format == nil {
 		return damaged(literals[0].Pos(), "it does not start with its format")
-	} else if format != strconv.Itoa(lockFormat) {
-		c.report(literals[0].Pos(), "%s has format %s, and this netgen reads format %d; upgrade netgen", LockFile, format, lockFormat)
+	}
+	if format[1] != strconv.Itoa(lockFormat) {
+		c.report(literals[0].Pos(), "%s has format %s, and this netgen reads format %d; upgrade netgen",
+			LockFile, format[1], lockFormat)
 		return nil
 	}
 	version := lockVersion.FindStringSubmatch(text(1))
@@ -145,30 +161,37 @@ func (c *checker) readLock(file *ast.File) *lock {
 	l.version.Minor, _ = strconv.Atoi(version[2])
 	for i := 2; i < len(literals); i++ {
 		if !l.addLine(text(i), literals[i].Pos()) {
-			return damaged(literals[i].Pos(), "this line cannot be read, or is from a later version than the lock's")
+			return damaged(literals[i].Pos(),
+				"this line cannot be read, repeats an earlier one, or is from another version than the lock's")
 		}
 	}
 	return l
 }
 
+// addLine adds a struct's line or an indented line to the lock, and reports whether the line is valid.
 func (l *lock) addLine(text string, pos token.Pos) bool {
 	if name, ok := strings.CutPrefix(text, "struct "); ok {
+		repeated := slices.ContainsFunc(l.structs, func(s *lockedStruct) bool { return s.name == name })
 		l.structs = append(l.structs, &lockedStruct{name: name, pos: pos})
-		return token.IsIdentifier(name)
+		return token.IsIdentifier(name) && !repeated
 	}
 	entry := lockEntry.FindStringSubmatch(text)
-	if entry == nil || len(l.structs) == 0 {
+	if entry == nil || len(l.structs) == 0 || entry[1] != strconv.Itoa(l.version.Major) {
 		return false
 	}
-	s, line := l.structs[len(l.structs)-1], lockedLine{text: entry[3]}
-	line.minor, _ = strconv.Atoi(entry[1])
-	switch entry[2] {
+	s := l.structs[len(l.structs)-1]
+	line := lockedLine{text: entry[4]}
+	line.minor, _ = strconv.Atoi(entry[2])
+	repeated := false
+	switch entry[3] {
 	case "channel":
+		repeated = s.channel != nil
 		s.channel = &line
 	case "rpc":
+		repeated = s.rpc != nil
 		s.rpc = &line
 	default:
 		s.lanes = append(s.lanes, line)
 	}
-	return line.minor <= l.version.Minor
+	return line.minor <= l.version.Minor && !repeated
 }

@@ -10,9 +10,11 @@ import (
 
 const maxAngleSteps = 1 << 30
 
-// bounds returns the min and max keys in force, and reports if they are the wrong way round.
-func (w *walker) bounds(at site) (lo, hi *key, ok bool) {
-	lo, hi = at.tags.take("min"), at.tags.take("max")
+// bounds returns the min and max keys that apply at a site. Either may be nil. If min is above max, it
+// reports the mistake and ok is false.
+func (w *walker) bounds(at site) (lo, hi *tagKey, ok bool) {
+	lo = at.tags.take("min")
+	hi = at.tags.take("max")
 	if lo != nil && hi != nil && lo.number.Cmp(hi.number) > 0 {
 		w.refuse(at, "%s is above %s", lo, hi)
 		return nil, nil, false
@@ -24,19 +26,26 @@ func (w *walker) intNode(basic string, at site) *layout.Node {
 	n := layout.FullRange(layout.Int, basic)
 	lowest := big.NewInt(n.Lo)
 	highest := new(big.Int).Add(lowest, new(big.Int).SetUint64(n.Span))
-	lo, hi := lowest, highest
+	lo := lowest
+	hi := highest
 	minKey, maxKey, _ := w.bounds(at)
-	// A range on a whole struct may be wider than one of its integers; the field's own may not.
-	for _, k := range []*key{minKey, maxKey} {
-		if k != nil && k.field == at.field && (!k.number.IsInt() || k.number.Num().Cmp(lowest) < 0 || k.number.Num().Cmp(highest) > 0) {
+	// A bound that is inherited from an enclosing struct may be outside the integer's type. A bound in
+	// the field's own tag may not.
+	for _, k := range []*tagKey{minKey, maxKey} {
+		if k == nil || k.field != at.field {
+			continue
+		}
+		if !k.number.IsInt() || k.number.Num().Cmp(lowest) < 0 || k.number.Num().Cmp(highest) > 0 {
 			return w.refuse(at, "%s is not a value of %s", k, basic)
 		}
 	}
 	if minKey != nil && ceil(minKey.number).Cmp(lo) > 0 {
-		lo, n.Bounded = ceil(minKey.number), true
+		lo = ceil(minKey.number)
+		n.Bounded = true
 	}
 	if maxKey != nil && floor(maxKey.number).Cmp(hi) < 0 {
-		hi, n.Bounded = floor(maxKey.number), true
+		hi = floor(maxKey.number)
+		n.Bounded = true
 	}
 	if lo.Cmp(hi) > 0 {
 		return w.refuse(at, "the range that it inherits holds no %s; give it its own min and max", basic)
@@ -45,7 +54,8 @@ func (w *walker) intNode(basic string, at site) *layout.Node {
 	return &n
 }
 
-// setLane gives n a lane for the whole numbers from lo to hi.
+// setLane sets the origin and the range of n's lane, so that the lane holds the whole numbers from lo to hi. The
+// origin is the number in that range that is nearest to zero.
 func setLane(n *layout.Node, lo, hi *big.Int) {
 	origin := new(big.Int)
 	if lo.Sign() > 0 {
@@ -53,10 +63,12 @@ func setLane(n *layout.Node, lo, hi *big.Int) {
 	} else if hi.Sign() < 0 {
 		origin = hi
 	}
-	if n.Origin = origin.Int64(); !origin.IsInt64() {
+	n.Origin = origin.Int64()
+	if !origin.IsInt64() {
 		n.Origin = int64(origin.Uint64())
 	}
-	n.Lo, n.Span = new(big.Int).Sub(lo, origin).Int64(), new(big.Int).Sub(hi, lo).Uint64()
+	n.Lo = new(big.Int).Sub(lo, origin).Int64()
+	n.Span = new(big.Int).Sub(hi, lo).Uint64()
 }
 
 func floor(r *big.Rat) *big.Int { return new(big.Int).Div(r.Num(), r.Denom()) }
@@ -67,7 +79,8 @@ func ceil(r *big.Rat) *big.Int {
 }
 
 func (w *walker) floatNode(basic string, at site) *layout.Node {
-	step, period := at.tags.take("step"), at.tags.take("angle")
+	step := at.tags.take("step")
+	period := at.tags.take("angle")
 	switch {
 	case step != nil && period != nil:
 		return w.angleNode(basic, step, period, at)
@@ -78,7 +91,8 @@ func (w *walker) floatNode(basic string, at site) *layout.Node {
 	}
 }
 
-func (w *walker) exactFloatNode(basic string, period *key, at site) *layout.Node {
+// exactFloatNode lays out a float that has no step. period is its angle key, or nil.
+func (w *walker) exactFloatNode(basic string, period *tagKey, at site) *layout.Node {
 	n := layout.FullRange(layout.Float, basic)
 	largest := math.MaxFloat64
 	if basic == "float32" {
@@ -86,10 +100,14 @@ func (w *walker) exactFloatNode(basic string, period *key, at site) *layout.Node
 	}
 	if period != nil {
 		start := angleStart(at)
-		n.Bounded, n.Wraps = true, true
-		n.Min, n.Max = toFloat(start), toFloat(new(big.Rat).Add(start, period.number))
+		n.Bounded = true
+		n.Wraps = true
+		n.Min = toFloat(start)
+		n.Max = toFloat(new(big.Rat).Add(start, period.number))
 	} else if lo, hi, _ := w.bounds(at); lo != nil || hi != nil {
-		n.Bounded, n.Min, n.Max = true, -largest, largest
+		n.Bounded = true
+		n.Min = -largest
+		n.Max = largest
 		if lo != nil {
 			n.Min = toFloat(lo.number)
 		}
@@ -108,7 +126,7 @@ func (w *walker) exactFloatNode(basic string, period *key, at site) *layout.Node
 	return &n
 }
 
-// nearestZero returns what the zero value of an exact float arrives as.
+// nearestZero returns the value that a receiver gets when a float with no step is sent as zero.
 func nearestZero[T wire.Float](n *layout.Node, lo, hi T) T {
 	if n.Wraps {
 		return wire.WrapFloat(&wire.Packer{}, 0, lo, hi, "")
@@ -116,6 +134,7 @@ func nearestZero[T wire.Float](n *layout.Node, lo, hi T) T {
 	return wire.Clamp(&wire.Packer{}, 0, lo, hi, "")
 }
 
+// angleStart returns the lowest value of an angle.
 func angleStart(at site) *big.Rat {
 	if k := at.tags.take("min"); k != nil {
 		return k.number
@@ -123,39 +142,47 @@ func angleStart(at site) *big.Rat {
 	return new(big.Rat)
 }
 
-// reach returns how far from zero a float type still tells grid points apart.
-func reach(basic string, step *big.Rat) *big.Rat {
+// precisionLimit returns the largest magnitude at which a float type can still tell apart two values that differ
+// by one step.
+func precisionLimit(basic string, step *big.Rat) *big.Rat {
 	digits := 24
 	if basic == "float64" {
-		digits = 49 // of 53: the rest absorb the rounding of the arithmetic that quantises
+		// A float64 has 53 binary digits. Only 49 are counted, which leaves 4 to absorb rounding errors while
+		// quantising.
+		digits = 49
 	}
 	return new(big.Rat).SetFloat64(math.Ldexp(1, math.Ilogb(toFloat(step))+digits))
 }
 
-func (w *walker) refuseTooFine(basic string, step *key, limit *big.Rat, at site) *layout.Node {
-	return w.refuse(at, "%s is finer than a %s can hold beyond ±%g; use a coarser step, a smaller range or a wider float", step, basic, toFloat(limit))
+func (w *walker) refuseTooFine(basic string, step *tagKey, limit *big.Rat, at site) *layout.Node {
+	return w.refuse(at,
+		"%s is finer than a %s can hold beyond ±%g; use a coarser step, a smaller range or a wider float",
+		step, basic, toFloat(limit))
 }
 
-func (w *walker) refuseOffGrid(bound, step *key, at site) *layout.Node {
+func (w *walker) refuseOffGrid(bound, step *tagKey, at site) *layout.Node {
 	below := new(big.Rat).SetInt(floor(new(big.Rat).Quo(bound.number, step.number)))
 	below.Mul(below, step.number)
 	above := new(big.Rat).Add(below, step.number)
-	return w.refuse(at, "%s is off the grid of %s, which contains 0; use %g or %g, or another step", bound, step, toFloat(below), toFloat(above))
+	return w.refuse(at, "%s is off the grid of %s, which contains 0; use %g or %g, or another step",
+		bound, step, toFloat(below), toFloat(above))
 }
 
 func setStep(n *layout.Node, step *big.Rat) {
-	n.StepNum, n.StepDen = toFloat(new(big.Rat).SetInt(step.Num())), toFloat(new(big.Rat).SetInt(step.Denom()))
+	n.StepNum = toFloat(new(big.Rat).SetInt(step.Num()))
+	n.StepDen = toFloat(new(big.Rat).SetInt(step.Denom()))
 }
 
-func (w *walker) gridNode(basic string, step *key, at site) *layout.Node {
+// gridNode lays out a float that has a step and is not an angle.
+func (w *walker) gridNode(basic string, step *tagKey, at site) *layout.Node {
 	minKey, maxKey, ok := w.bounds(at)
 	if !ok {
 		return &layout.Node{Kind: layout.Struct}
 	}
-	limit := reach(basic, step.number)
+	limit := precisionLimit(basic, step.number)
 	last := floor(new(big.Rat).Quo(limit, step.number))
 	ends := []*big.Int{new(big.Int).Neg(last), last}
-	for i, k := range []*key{minKey, maxKey} {
+	for i, k := range []*tagKey{minKey, maxKey} {
 		if k == nil {
 			continue
 		}
@@ -171,18 +198,25 @@ func (w *walker) gridNode(basic string, step *key, at site) *layout.Node {
 	value := func(point *big.Int) float64 {
 		return toFloat(new(big.Rat).Mul(new(big.Rat).SetInt(point), step.number))
 	}
-	n := &layout.Node{Kind: layout.Grid, Bounded: minKey != nil || maxKey != nil, Min: value(ends[0]), Max: value(ends[1])}
+	n := &layout.Node{
+		Kind:    layout.Grid,
+		Bounded: minKey != nil || maxKey != nil,
+		Min:     value(ends[0]),
+		Max:     value(ends[1]),
+	}
 	setStep(n, step.number)
 	setLane(n, ends[0], ends[1])
 	return n
 }
 
-func (w *walker) angleNode(basic string, stepKey, period *key, at site) *layout.Node {
-	step, start := stepKey.number, angleStart(at)
+// angleNode lays out a float that has both a step and an angle key.
+func (w *walker) angleNode(basic string, stepKey, period *tagKey, at site) *layout.Node {
+	step := stepKey.number
+	start := angleStart(at)
 	steps := new(big.Rat).Quo(period.number, step)
 	switch {
 	case !steps.IsInt() && math.Abs(toFloat(period.number)-2*math.Pi) < 0.005:
-		// No decimal step divides 2π, so take the next finer one that does, and halves it too.
+		// No decimal step divides 2π. Use the next finer step that divides it into an even number of parts.
 		half := ceil(new(big.Rat).Quo(steps, big.NewRat(2, 1)))
 		steps.SetInt(half.Lsh(half, 1))
 		step = new(big.Rat).Quo(period.number, steps)
@@ -192,16 +226,25 @@ func (w *walker) angleNode(basic string, stepKey, period *key, at site) *layout.
 		return w.refuseOffGrid(at.tags["min"], stepKey, at)
 	}
 	end := new(big.Rat).Add(start, period.number)
-	if limit := reach(basic, step); new(big.Rat).Abs(start).Cmp(limit) > 0 || new(big.Rat).Abs(end).Cmp(limit) > 0 {
+	limit := precisionLimit(basic, step)
+	if new(big.Rat).Abs(start).Cmp(limit) > 0 || new(big.Rat).Abs(end).Cmp(limit) > 0 {
 		return w.refuseTooFine(basic, stepKey, limit, at)
 	}
 	if count := toFloat(steps); count < 2 || count > maxAngleSteps {
 		return w.refuse(at, "%s gives %s %g steps; it needs from 2 to %d", stepKey, period, count, maxAngleSteps)
 	}
-	first, count := ceil(new(big.Rat).Quo(start, step)).Int64(), steps.Num().Int64()
-	// The origin is the whole number of turns that is in range.
+	first := ceil(new(big.Rat).Quo(start, step)).Int64()
+	count := steps.Num().Int64()
+	// The origin is the one grid point in the range that is a whole number of turns from zero.
 	lo := -((-first%count + count) % count)
-	n := &layout.Node{Kind: layout.Angle, Origin: first - lo, Lo: lo, Span: uint64(count - 1), Min: toFloat(start), Max: toFloat(end)}
+	n := &layout.Node{
+		Kind:   layout.Angle,
+		Origin: first - lo,
+		Lo:     lo,
+		Span:   uint64(count - 1),
+		Min:    toFloat(start),
+		Max:    toFloat(end),
+	}
 	setStep(n, step)
 	return n
 }

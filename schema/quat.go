@@ -11,18 +11,20 @@ import (
 const (
 	minQuatBits     = 4
 	defaultQuatBits = 12
-	// A finer grid than this would not survive a round trip through float32.
+	// maxQuatBits is the most bits for a component. Any more precision would be lost when a value is stored as float32.
 	maxQuatBits = 20
 )
 
 // component is one float of a quaternion.
 type component struct {
+	// name is the field or the index that reaches the component, such as "X" or "V[0]".
 	name string
+	// axis is 'X', 'Y', 'Z' or 'W' if the type is a valid quaternion.
 	axis byte
 	typ  types.Type
 }
 
-// quatNode returns nil if t does not have the shape of a quaternion.
+// quatNode lays out t as a quaternion. It returns nil if t does not have the shape of one.
 func quatNode(t types.Type, tags tags) *layout.Node {
 	parts := quatComponents(t)
 	var axes []byte
@@ -32,7 +34,8 @@ func quatNode(t types.Type, tags tags) *layout.Node {
 		}
 		axes = append(axes, part.axis)
 	}
-	if slices.Sort(axes); string(axes) != "WXYZ" {
+	slices.Sort(axes)
+	if string(axes) != "WXYZ" {
 		return nil
 	}
 	basic, ok := parts[0].typ.Underlying().(*types.Basic)
@@ -43,8 +46,11 @@ func quatNode(t types.Type, tags tags) *layout.Node {
 	n := &layout.Node{Kind: layout.Quat, Type: basic.Name(), Bits: tags.take("bits").intOr(defaultQuatBits)}
 	for _, part := range parts {
 		field := layout.FullRange(layout.Float, n.Type)
-		field.Name, field.Axis, field.Named = part.name, part.axis, isNamed(part.typ)
-		if field.Selector = part.name; part.name[0] != '[' {
+		field.Name = part.name
+		field.Axis = part.axis
+		field.Named = isNamed(part.typ)
+		field.Selector = part.name
+		if part.name[0] != '[' {
 			field.Selector = "." + part.name
 		}
 		n.Fields = append(n.Fields, &field)
@@ -52,6 +58,7 @@ func quatNode(t types.Type, tags tags) *layout.Node {
 	return n
 }
 
+// quatComponents returns the parts of t that would be its components if t were a quaternion.
 func quatComponents(t types.Type) []component {
 	fields, ok := t.Underlying().(*types.Struct)
 	if !ok {
@@ -72,7 +79,8 @@ func quatComponents(t types.Type) []component {
 	return parts
 }
 
-// arrayComponents returns one component that matches no axis if t is not such an array.
+// arrayComponents returns a component for each axis, if t is an array with one element for each axis.
+// Otherwise it returns one component that has no axis, which makes [quatNode] refuse the type.
 func arrayComponents(t types.Type, prefix, axes string) []component {
 	array, ok := t.Underlying().(*types.Array)
 	if !ok || array.Len() != int64(len(axes)) {

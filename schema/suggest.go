@@ -2,10 +2,12 @@ package schema
 
 import "strings"
 
-// unknownWord is the error for a word that is not one of those known.
+// unknownWord is the error for a directive, an argument, a key or a choice that netgen does not know.
 type unknownWord struct {
 	Typo
-	what  string // such as `tag key "stp"`
+	// what describes the word, as in `tag key "stp"`.
+	what string
+	// known lists the words that would have been valid.
 	known []string
 }
 
@@ -24,20 +26,24 @@ func (u *unknownWord) Error() string {
 	}
 }
 
-// nearest returns the known word within a slip of the fingers of word, if there is one.
+// nearest returns the known word that is closest to word, or "" if none is within two edits. For a short word the
+// limit is lower: half of the word's length.
 func nearest(word string, known []string) string {
-	best, limit := "", min(2, len(word)/2)
+	best := ""
+	limit := min(2, len(word)/2)
 	for _, candidate := range known {
 		if len(word) > len(candidate)+limit {
 			continue
 		}
 		if d := editDistance(strings.ToLower(word), candidate); d <= limit {
-			best, limit = candidate, d-1
+			best = candidate
+			limit = d - 1
 		}
 	}
 	return best
 }
 
+// editDistance returns the Levenshtein distance between a and b.
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

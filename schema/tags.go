@@ -8,30 +8,40 @@ import (
 	"math/big"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// key is one key of one field's tag.
-type key struct {
-	spec   KeySpec
-	value  string
-	number *big.Rat // for a key that takes a value
-	field  *types.Var
-	used   bool
+// tagKey is one key of a field's net tag, such as step=0.01.
+type tagKey struct {
+	spec KeySpec
+	// value is the text after the equals sign, or "" for a flag.
+	value string
+	// number is value as an exact number, or nil for a flag.
+	number *big.Rat
+	// field is the field whose tag has the key.
+	field *types.Var
+	// used is true once the key has been applied to some value. A key that is never used is a mistake.
+	used bool
 }
 
-func (k *key) String() string {
+// keepsLocal reports whether a tag has the key "-", which means that the field is never sent.
+func keepsLocal(keys []*tagKey) bool {
+	return slices.ContainsFunc(keys, func(k *tagKey) bool { return k.spec.Name == "-" })
+}
+
+func (k *tagKey) String() string {
 	if k.value == "" {
 		return k.spec.Name
 	}
 	return k.spec.Name + "=" + k.value
 }
 
-// tags is the keys in force at a place, by name.
-type tags map[string]*key
+// tags holds the keys that apply at a site, by name. It includes the keys of the enclosing fields.
+type tags map[string]*tagKey
 
-// take returns a key, or nil, and notes that it reached a leaf.
-func (t tags) take(name string) *key {
+// take returns the named key and marks it as used. It returns nil if there is no such key.
+func (t tags) take(name string) *tagKey {
 	k := t[name]
 	if k != nil {
 		k.used = true
@@ -39,7 +49,8 @@ func (t tags) take(name string) *key {
 	return k
 }
 
-func (t tags) with(nearer []*key) tags {
+// with returns a copy of t with the keys of an inner field added. An inner key replaces an outer key of the same name.
+func (t tags) with(nearer []*tagKey) tags {
 	merged := tags{}
 	maps.Copy(merged, t)
 	for _, k := range nearer {
@@ -57,22 +68,27 @@ func (t tags) without(names ...string) tags {
 }
 
 var (
-	// The short exponent keeps exact arithmetic on the number cheap.
+	// decimal limits the digits and the exponent, so that exact arithmetic on the number stays cheap.
 	decimal     = regexp.MustCompile(`^[-+]?(\d{1,60}\.?\d{0,60}|\.\d{1,60})([eE][-+]?\d{1,3})?$`)
 	quotedValue = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 	netKey      = regexp.MustCompile(`(?i)(^|[\s,;])net\s*[:=]`)
 )
 
 // parseTag parses the net key of a struct tag.
-func parseTag(structTag string) (keys []*key, errs []error) {
+func parseTag(structTag string) (keys []*tagKey, errs []error) {
 	text, found := reflect.StructTag(structTag).Lookup("net")
-	switch count := len(netKey.FindAllString(quotedValue.ReplaceAllString(structTag, " "), -1)); {
+	// reflect.StructTag.Lookup ignores a malformed or repeated net tag. To detect such a tag, count everything
+	// that looks like a net tag.
+	count := len(netKey.FindAllString(quotedValue.ReplaceAllString(structTag, " "), -1))
+	switch {
 	case !found && count > 0:
-		return nil, []error{errors.New("the tag is malformed; write `net:\"key,key=value\"`, in lower case with no space round the colon")}
+		const advice = "write `net:\"key,key=value\"`, in lower case with no space round the colon"
+		return nil, []error{errors.New("the tag is malformed; " + advice)}
 	case count > 1:
 		return nil, []error{errors.New("the field has two net tags; join their keys with commas")}
 	}
-	specs, seen := Tags(), map[string]bool{}
+	specs := Tags()
+	seen := map[string]bool{}
 	for item := range strings.SplitSeq(text, ",") {
 		if strings.TrimSpace(item) == "" {
 			continue
@@ -89,12 +105,13 @@ func parseTag(structTag string) (keys []*key, errs []error) {
 		keys = append(keys, k)
 	}
 	if seen["-"] && len(keys) > 1 {
-		errs = append(errs, errors.New(`"-" keeps the field local, so its other keys have no effect; remove them or it`))
+		errs = append(errs,
+			errors.New(`"-" keeps the field local, so its other keys have no effect; remove them or it`))
 	}
 	return keys, errs
 }
 
-func parseKey(specs []KeySpec, item string) (*key, error) {
+func parseKey(specs []KeySpec, item string) (*tagKey, error) {
 	spec, value, err := checkKey(specs, item, "tag key")
 	if err != nil {
 		if decimal.MatchString(strings.TrimSpace(item)) {
@@ -102,7 +119,7 @@ func parseKey(specs []KeySpec, item string) (*key, error) {
 		}
 		return nil, err
 	}
-	k := &key{spec: spec, value: value}
+	k := &tagKey{spec: spec, value: value}
 	if value == "" {
 		return k, nil
 	}
@@ -123,15 +140,15 @@ func parseKey(specs []KeySpec, item string) (*key, error) {
 	return k, err
 }
 
-func (k *key) wholeWithin(lo, hi int) error {
+func (k *tagKey) wholeWithin(lo, hi int) error {
 	if v := toFloat(k.number); !k.number.IsInt() || v < float64(lo) || v > float64(hi) {
 		return fmt.Errorf("%s must be a whole number from %d to %d", k, lo, hi)
 	}
 	return nil
 }
 
-// intOr returns the value of a key that takes a small whole number.
-func (k *key) intOr(fallback int) int {
+// intOr returns the value of a key that takes a small whole number, or fallback if k is nil.
+func (k *tagKey) intOr(fallback int) int {
 	if k == nil {
 		return fallback
 	}

@@ -13,6 +13,21 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(slices.Sorted(maps.Keys(files)))
-	// Output: [client.go game_test.go go.mod internal/game/schema.go internal/game/step.go main.go server.go]
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Println(name)
+	}
+	// Output:
+	// client.go
+	// draw.go
+	// game_test.go
+	// go.mod
+	// headless.go
+	// internal/game/bots.go
+	// internal/game/schema.go
+	// internal/game/step.go
+	// keyboard.go
+	// logs.go
+	// main.go
+	// server.go
+	// terminal.go
 }

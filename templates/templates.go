@@ -1,4 +1,5 @@
-// Package templates holds the text that netgen's commands fill in. It is for those commands alone.
+// Package templates holds the text that the netgen command fills in: a new game, and the Markdown description of a
+// schema. Games have no need to import this package.
 package templates
 
 import (
@@ -11,13 +12,13 @@ import (
 )
 
 //go:embed describe.md.tmpl
-var describe string
+var describeTemplate string
 
 // Describe writes the packages as Markdown.
 func Describe(w io.Writer, packages []schema.Description) error {
-	// String constants are the user's text, and must not end a table cell or become markup.
+	// A table cell can hold the user's string constants, which must not end the cell or be read as markup.
 	escape := strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "`", "\\`", "*", `\*`, "](", `]\(`)
-	page, err := template.New("describe").Funcs(template.FuncMap{"cell": escape.Replace}).Parse(describe)
+	page, err := template.New("describe").Funcs(template.FuncMap{"cell": escape.Replace}).Parse(describeTemplate)
 	if err != nil {
 		return err
 	}

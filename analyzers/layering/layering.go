@@ -18,13 +18,13 @@ var Analyzer = &analysis.Analyzer{
 	Name:             "layering",
 	Doc:              "report gameplay and contracts that import networking, and contracts that import gameplay",
 	Requires:         []*analysis.Analyzer{model.Analyzer},
-	FactTypes:        []analysis.Fact{(*reach)(nil)},
+	FactTypes:        []analysis.Fact{(*importChains)(nil)},
 	ResultType:       reflect.TypeFor[Debts](),
 	RunDespiteErrors: true,
 	Run:              run,
 }
 
-// Debts is the imports that //net:debt excuses, and that need it.
+// Debts lists the imports that break a rule and that //net:debt excuses.
 type Debts []schema.Debt
 
 // The layers.
@@ -33,20 +33,26 @@ const (
 	contracts = "contracts"
 )
 
-// reach is what importing a package brings with it. Each chain is of import paths, from the package itself.
-type reach struct {
-	Module               string
-	Networking, Gameplay []string
+// importChains is an analysis fact that records how a package's imports lead to networking or to gameplay. A
+// chain is a list of import paths that starts with the package itself, in which each package imports the next.
+type importChains struct {
+	// Module is the path of the package's module.
+	Module string
+	// Networking is the shortest chain to a networking package, or nil.
+	Networking []string
+	// Gameplay is the shortest chain to a gameplay package, or nil.
+	Gameplay []string
 }
 
-func (*reach) AFact() {}
+func (*importChains) AFact() {}
 
-func (r *reach) String() string {
+func (r *importChains) String() string {
 	return "reaches " + strings.Join(r.Networking, " -> ") + "; " + strings.Join(r.Gameplay, " -> ")
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	pkg, own := model.Of(pass), reach{Module: model.ModuleOf(pass)}
+	pkg := model.Of(pass)
+	own := importChains{Module: model.ModuleOf(pass)}
 	layer := layerOf(pass, pkg)
 	if layer == gameplay {
 		own.Gameplay = []string{pass.Pkg.Path()}
@@ -57,23 +63,27 @@ func run(pass *analysis.Pass) (any, error) {
 			continue
 		}
 		for _, spec := range file.Imports {
-			brought := bringsIn(pass, spec)
-			problem := judge(layer, pass.Pkg, brought)
-			if at := slices.IndexFunc(pkg.Debts, func(d schema.Debt) bool { return d.Import == spec }); at >= 0 && problem != "" {
-				// An excused import stops here, or everything above it would need excusing too.
-				needed = append(needed, pkg.Debts[at])
+			imported := chainsThrough(pass, spec)
+			problem := describeViolation(layer, pass.Pkg, imported)
+			debt := slices.IndexFunc(pkg.Debts, func(d schema.Debt) bool { return d.Import == spec })
+			if debt >= 0 && problem != "" {
+				// An excused import adds no chain. Otherwise every importer of this package would need an excuse too.
+				needed = append(needed, pkg.Debts[debt])
 				continue
 			}
 			if problem != "" {
 				pass.Report(analysis.Diagnostic{Pos: spec.Pos(), End: spec.End(), Message: problem})
 			}
-			own.Networking, own.Gameplay = shorter(own.Networking, pass.Pkg, brought.Networking), shorter(own.Gameplay, pass.Pkg, brought.Gameplay)
+			own.Networking = shorterChain(own.Networking, pass.Pkg, imported.Networking)
+			own.Gameplay = shorterChain(own.Gameplay, pass.Pkg, imported.Gameplay)
 		}
 	}
 	for _, debt := range pkg.Debts {
 		if !slices.Contains(needed, debt) {
 			pass.Report(analysis.Diagnostic{
-				Pos: debt.Comment.Pos(), Message: "this //net:debt is no longer needed, and would hide the next mistake on this import; remove it",
+				Pos: debt.Comment.Pos(),
+				Message: "this //net:debt is no longer needed, and would hide the next mistake on this import; " +
+					"remove it",
 				SuggestedFixes: model.Replace("Remove it", debt.Comment.Pos(), debt.Comment.End(), ""),
 			})
 		}
@@ -84,7 +94,7 @@ func run(pass *analysis.Pass) (any, error) {
 	return needed, nil
 }
 
-// layerOf returns "" for a package that no rule applies to.
+// layerOf returns the package's layer, or "" if no rule applies to the package.
 func layerOf(pass *analysis.Pass, pkg *model.Result) string {
 	switch {
 	case pass.Pkg.Name() == "main":
@@ -94,8 +104,9 @@ func layerOf(pass *analysis.Pass, pkg *model.Result) string {
 	case len(pkg.Structs)+len(pkg.Predicted)+len(pkg.Debts) > 0:
 		return gameplay
 	}
+	isWorld := func(spec *ast.ImportSpec) bool { return pathOf(spec) == runtime+"/world" }
 	for _, file := range pass.Files {
-		if !model.IsTest(pass, file) && slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return pathOf(spec) == runtime+"/world" }) {
+		if !model.IsTest(pass, file) && slices.ContainsFunc(file.Imports, isWorld) {
 			return gameplay
 		}
 	}
@@ -104,37 +115,43 @@ func layerOf(pass *analysis.Pass, pkg *model.Result) string {
 
 func pathOf(spec *ast.ImportSpec) string { return strings.Trim(spec.Path.Value, "\"`") }
 
-func bringsIn(pass *analysis.Pass, spec *ast.ImportSpec) (brought reach) {
+// chainsThrough returns the chains that start at an imported package.
+func chainsThrough(pass *analysis.Pass, spec *ast.ImportSpec) (imported importChains) {
 	if path := pathOf(spec); isNetworking(path) {
-		return reach{Networking: []string{path}}
+		return importChains{Networking: []string{path}}
 	}
 	name := pass.TypesInfo.PkgNameOf(spec)
-	if name == nil || !pass.ImportPackageFact(name.Imported(), &brought) || brought.Module == model.ModuleOf(pass) {
-		return brought
+	if name == nil || !pass.ImportPackageFact(name.Imported(), &imported) || imported.Module == model.ModuleOf(pass) {
+		return imported
 	}
-	// What another module imports is its own business, but it can itself be gameplay.
-	if len(brought.Gameplay) == 1 {
-		return reach{Gameplay: brought.Gameplay}
+	// The imports of another module's package are not followed, but the package may itself be gameplay.
+	if len(imported.Gameplay) == 1 {
+		return importChains{Gameplay: imported.Gameplay}
 	}
-	return reach{}
+	return importChains{}
 }
 
-// shorter returns the shorter of a package's chain so far and the one through an import.
-func shorter(chain []string, from *types.Package, through []string) []string {
+// shorterChain returns the shorter of two import chains: the chain parameter, or a new chain made of the package
+// "from" followed by "through". An empty chain or an empty "through" means that there is no such chain.
+func shorterChain(chain []string, from *types.Package, through []string) []string {
 	if len(through) == 0 || len(chain) > 0 && len(chain) <= len(through)+1 {
 		return chain
 	}
 	return append([]string{from.Path()}, through...)
 }
 
-func judge(layer string, pkg *types.Package, brought reach) string {
+// describeViolation returns the message for an import that a layer must not have, or "" if the import is allowed.
+func describeViolation(layer string, pkg *types.Package, imported importChains) string {
 	chain := func(rest []string) string { return pkg.Name() + " -> " + strings.Join(rest, " -> ") }
 	switch {
-	case (layer == gameplay || layer == contracts) && len(brought.Networking) > 0:
-		return layer + " imports networking (" + chain(brought.Networking) + "), so it would not run the same in single player, on a server and in a client; " +
-			"move that code to package main or to a //net:layer adapter package, or excuse the import with //net:debt and a reason"
-	case layer == contracts && len(brought.Gameplay) > 0:
-		return "contracts imports gameplay (" + chain(brought.Gameplay) + "), so whatever shares these types would link the game's rules; " +
+	case (layer == gameplay || layer == contracts) && len(imported.Networking) > 0:
+		return layer + " imports networking (" + chain(imported.Networking) +
+			"), so it would not run the same in single player, on a server and in a client; " +
+			"move that code to package main or to a //net:layer adapter package, " +
+			"or excuse the import with //net:debt and a reason"
+	case layer == contracts && len(imported.Gameplay) > 0:
+		return "contracts imports gameplay (" + chain(imported.Gameplay) +
+			"), so whatever shares these types would link the game's rules; " +
 			"move what they share into contracts, or excuse the import with //net:debt and a reason"
 	default:
 		return ""

@@ -12,7 +12,7 @@ import (
 	"github.com/netgen-go/netgen/schema"
 )
 
-// Analyzer checks a package against its lock.
+// Analyzer checks a package against the released layout that its net_lock.go records.
 var Analyzer = &analysis.Analyzer{
 	Name:             "order",
 	Doc:              "report major changes against the layout in net_lock.go",
@@ -24,14 +24,18 @@ var Analyzer = &analysis.Analyzer{
 func run(pass *analysis.Pass) (any, error) {
 	for _, problem := range model.Of(pass).Problems {
 		if problem.Breaking {
-			pass.Report(analysis.Diagnostic{Pos: problem.Pos, Message: problem.Message, SuggestedFixes: reorder(pass, problem)})
+			pass.Report(analysis.Diagnostic{
+				Pos:            problem.Pos,
+				Message:        problem.Message,
+				SuggestedFixes: reorder(pass, problem),
+			})
 		}
 	}
 	return nil, nil
 }
 
-// reorder deals the declarations of the fields that travel back into their places,
-// in the released order. Local fields stay where they are.
+// reorder returns a fix that restores the released order of a struct's sent fields. The sent fields swap places
+// with one another, so fields that are not sent stay where they are.
 func reorder(pass *analysis.Pass, problem schema.Problem) []analysis.SuggestedFix {
 	file := model.FileOf(pass, problem.Pos)
 	if file == nil || problem.Order == nil {
@@ -39,17 +43,23 @@ func reorder(pass *analysis.Pass, problem schema.Problem) []analysis.SuggestedFi
 	}
 	tokens := pass.Fset.File(file.FileStart)
 	source, err := pass.ReadFile(tokens.Name())
-	fields := slices.DeleteFunc(siblings(file, problem.Pos), func(f *ast.Field) bool { return !slices.Contains(problem.Order, nameOf(f)) })
-	// Fields that share a declaration or a line cannot simply be dealt out again.
-	if err != nil || len(fields) != len(problem.Order) || tokens.Line(fields[0].Pos()) == tokens.Line(fields[len(fields)-1].Pos()) {
+	if err != nil {
+		return nil
+	}
+	isLocal := func(f *ast.Field) bool { return !slices.Contains(problem.Order, nameOf(f)) }
+	fields := slices.DeleteFunc(siblings(file, problem.Pos), isLocal)
+	// Fields that share a declaration or a line cannot simply be swapped.
+	if len(fields) != len(problem.Order) || tokens.Line(fields[0].Pos()) == tokens.Line(fields[len(fields)-1].Pos()) {
 		return nil
 	}
 	fix := analysis.SuggestedFix{Message: "Restore the released order, with new fields last"}
 	for i, name := range problem.Order {
-		if wanted := fields[slices.IndexFunc(fields, func(f *ast.Field) bool { return nameOf(f) == name })]; wanted != fields[i] {
+		wanted := fields[slices.IndexFunc(fields, func(f *ast.Field) bool { return nameOf(f) == name })]
+		if wanted != fields[i] {
 			pos, end := extent(fields[i])
 			from, to := extent(wanted)
-			fix.TextEdits = append(fix.TextEdits, analysis.TextEdit{Pos: pos, End: end, NewText: source[tokens.Offset(from):tokens.Offset(to)]})
+			text := source[tokens.Offset(from):tokens.Offset(to)]
+			fix.TextEdits = append(fix.TextEdits, analysis.TextEdit{Pos: pos, End: end, NewText: text})
 		}
 	}
 	return []analysis.SuggestedFix{fix}
@@ -65,7 +75,7 @@ func siblings(file *ast.File, pos token.Pos) []*ast.Field {
 	return nil
 }
 
-// nameOf returns "" for a declaration of several fields.
+// nameOf returns a field's name, or "" for a declaration of several fields.
 func nameOf(field *ast.Field) string {
 	switch len(field.Names) {
 	case 0:
@@ -80,9 +90,10 @@ func nameOf(field *ast.Field) string {
 	}
 }
 
-// extent returns a field's source with its comments.
+// extent returns the range of a field's source, including its comments.
 func extent(field *ast.Field) (pos, end token.Pos) {
-	pos, end = field.Pos(), field.End()
+	pos = field.Pos()
+	end = field.End()
 	if field.Doc != nil {
 		pos = field.Doc.Pos()
 	}

@@ -4,5 +4,6 @@
 //
 // In the function and all that it calls, it reports the wall clock, global random
 // numbers, map iteration, goroutines, and writes to channels that are not
-// predicted. Code that runs only if IsServer is left alone.
+// predicted. Code that runs only if IsServer is left alone, and
+// //net:allow predicted REASON excuses one finding on its line.
 package predicted

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
+// mapOf returns the type of the map that a loop ranges over, or nil if the loop is not over a map.
 func (s *scanner) mapOf(loop *ast.RangeStmt) *types.Map {
 	if t := s.TypesInfo.TypeOf(loop.X); t != nil {
 		m, _ := t.Underlying().(*types.Map)
@@ -20,12 +21,12 @@ func (s *scanner) mapOf(loop *ast.RangeStmt) *types.Map {
 	return nil
 }
 
-// ordersByMap reports whether a loop can tell in what order a map gives its entries.
-func (s *scanner) ordersByMap(loop *ast.RangeStmt) bool {
+// dependsOnMapOrder reports whether a loop can observe the order in which a map gives its entries.
+func (s *scanner) dependsOnMapOrder(loop *ast.RangeStmt) bool {
 	return loop.Key != nil && s.mapOf(loop) != nil
 }
 
-// collectsToSort recognises a loop that only appends to a slice, which the next statement sorts.
+// collectsToSort reports whether a loop only appends to a slice, and the statement after the loop sorts that slice.
 func (s *scanner) collectsToSort(loop *ast.RangeStmt, rest []ast.Stmt) bool {
 	if len(loop.Body.List) != 1 || len(rest) == 0 {
 		return false
@@ -36,19 +37,25 @@ func (s *scanner) collectsToSort(loop *ast.RangeStmt, rest []ast.Stmt) bool {
 		return false
 	}
 	sort, isCall := next.X.(*ast.CallExpr)
-	return isCall && sorts(typeutil.Callee(s.TypesInfo, sort)) && len(sort.Args) > 0 && types.ExprString(sort.Args[0]) == types.ExprString(collect.Lhs[0])
+	if !isCall || !sorts(typeutil.Callee(s.TypesInfo, sort)) || len(sort.Args) == 0 {
+		return false
+	}
+	return types.ExprString(sort.Args[0]) == types.ExprString(collect.Lhs[0])
 }
 
-// sortKeys returns the fix that ranges over a map's sorted keys, where that is mechanical.
+// sortKeys returns a fix that makes a loop range over the map's sorted keys. It returns nil if the
+// rewrite would need a person's judgement.
 func (s *scanner) sortKeys(loop *ast.RangeStmt) []analysis.SuggestedFix {
 	basic, _ := s.mapOf(loop).Key().Underlying().(*types.Basic)
 	key, named := loop.Key.(*ast.Ident)
 	if basic == nil || basic.Info()&types.IsOrdered == 0 || !named || loop.Tok != token.DEFINE || !isPlain(loop.X) {
 		return nil
 	}
-	name, m := key.Name, types.ExprString(loop.X)
+	name := key.Name
+	m := types.ExprString(loop.X)
 	if name == "_" {
-		if name = "key"; s.visible(name, loop) != nil {
+		name = "key"
+		if s.lookUp(name, loop) != nil {
 			return nil
 		}
 	}
@@ -59,7 +66,7 @@ func (s *scanner) sortKeys(loop *ast.RangeStmt) []analysis.SuggestedFix {
 	edits := []analysis.TextEdit{{Pos: loop.Pos(), End: loop.Body.Lbrace + 1, NewText: []byte(head)}}
 	var imports []byte
 	for _, path := range []string{"maps", "slices"} {
-		switch object := s.visible(path, loop).(type) {
+		switch object := s.lookUp(path, loop).(type) {
 		case nil:
 			imports = fmt.Appendf(imports, "\n\nimport %s", strconv.Quote(path))
 		case *types.PkgName:
@@ -70,19 +77,20 @@ func (s *scanner) sortKeys(loop *ast.RangeStmt) []analysis.SuggestedFix {
 			return nil
 		}
 	}
-	if end := s.file.Name.End(); imports != nil {
+	if imports != nil {
+		end := s.file.Name.End()
 		edits = slices.Insert(edits, 0, analysis.TextEdit{Pos: end, End: end, NewText: imports})
 	}
 	return []analysis.SuggestedFix{{Message: "Range over the sorted keys", TextEdits: edits}}
 }
 
-// visible returns what a name means at a loop, or nil.
-func (s *scanner) visible(name string, loop *ast.RangeStmt) types.Object {
+// lookUp returns the object that a name refers to at the start of a loop, or nil.
+func (s *scanner) lookUp(name string, loop *ast.RangeStmt) types.Object {
 	_, object := s.TypesInfo.Scopes[loop].LookupParent(name, loop.Pos())
 	return object
 }
 
-// isPlain reports whether an expression can be evaluated twice.
+// isPlain reports whether an expression is only a name or a chain of selectors, and so is safe to evaluate twice.
 func isPlain(e ast.Expr) bool {
 	if selector, ok := e.(*ast.SelectorExpr); ok {
 		return isPlain(selector.X)

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -15,45 +16,58 @@ import (
 	"github.com/netgen-go/netgen/schema"
 )
 
-// Analyzer checks predicted functions.
+// Analyzer checks predicted functions. Its result is the package's [Allowances].
 var Analyzer = &analysis.Analyzer{
 	Name:             "predicted",
 	Doc:              "report what would make a //net:predicted function differ when it runs again",
 	Requires:         []*analysis.Analyzer{model.Analyzer},
 	FactTypes:        []analysis.Fact{(*unrepeatable)(nil), (*unpredicted)(nil)},
+	ResultType:       reflect.TypeFor[Allowances](),
 	RunDespiteErrors: true,
 	Run:              run,
 }
 
-// hazard is one thing that does not repeat.
+// hazard is an action that could have a different result when the code runs again.
 type hazard struct {
 	Rule rule
-	What string   // such as "calls time.Now"
-	Via  []string // the functions on the way to it
+	// What describes the action, as in "calls time.Now".
+	What string
+	// Via lists the functions in other packages that lead to the action, outermost first.
+	Via []string
 }
 
-// unrepeatable is the fact of a function that has hazards: the first of each rule.
-type unrepeatable struct{ Hazards []hazard }
+// unrepeatable is an analysis fact that marks a function which could give a different result when it runs again,
+// because of a hazard in its own body or in a function that it calls.
+type unrepeatable struct {
+	// Hazards holds the first hazard that was found for each rule.
+	Hazards []hazard
+}
 
 func (*unrepeatable) AFact() {}
 
 func (u *unrepeatable) String() string { return u.Hazards[0].What }
 
-// unpredicted is the fact of a channel's type that is not rolled back.
-type unpredicted struct{ Channel string }
+// unpredicted is an analysis fact that marks a channel's type if clients do not roll the channel back.
+type unpredicted struct {
+	// Channel is the channel's name.
+	Channel string
+}
 
 func (*unpredicted) AFact() {}
 
 func (u *unpredicted) String() string { return "unpredicted" }
 
-// function is what one function does when it is not sure to be on the server.
+// function summarises the parts of one function that can run on a client.
 type function struct {
-	object  *types.Func
-	hazards []site
-	callees []*types.Func // in this package
+	object *types.Func
+	// hazards lists the hazards in the function's body, and those of its calls to other packages.
+	hazards []hazardSite
+	// callees lists the functions of the same package that the function calls.
+	callees []*types.Func
 }
 
-type site struct {
+// hazardSite is a hazard at a position in the package that is being analysed.
+type hazardSite struct {
 	hazard
 	pos   token.Pos
 	fixes []analysis.SuggestedFix
@@ -66,11 +80,14 @@ func run(pass *analysis.Pass) (any, error) {
 			pass.ExportObjectFact(s.Object, &unpredicted{s.Channel.Name})
 		}
 	}
-	// These are known by name: inside, they use maps and clocks in ways that do not show.
-	if model.ModuleOf(pass) == "" || model.Within(pass.Pkg.Path(), schema.Module+"/runtime") && len(pkg.Predicted) == 0 {
-		return nil, nil
+	// The standard library and the runtime are not scanned, because they use maps and clocks in ways that
+	// callers cannot observe. ruleOf lists their hazardous functions by name.
+	inRuntime := model.Within(pass.Pkg.Path(), schema.Module+"/runtime")
+	if model.ModuleOf(pass) == "" || inRuntime && len(pkg.Predicted) == 0 {
+		return Allowances(nil), nil
 	}
 	functions := scanFunctions(pass)
+	needed := applyAllowances(pass, pkg, functions)
 	exportFacts(pass, functions)
 	reported := map[*function]bool{}
 	for _, decl := range pkg.Predicted {
@@ -78,7 +95,7 @@ func run(pass *analysis.Pass) (any, error) {
 			report(pass, functions, object, reported)
 		}
 	}
-	return nil, nil
+	return needed, nil
 }
 
 func scanFunctions(pass *analysis.Pass) map[*types.Func]*function {
@@ -98,31 +115,35 @@ func scanFunctions(pass *analysis.Pass) map[*types.Func]*function {
 	return functions
 }
 
-// reachable visits the functions that start calls, nearest first, each with the way to it.
+// reachable visits the function start and every function that start calls, directly or not, nearest first. The
+// argument via lists the names of the functions on the call path from start to f.
 func reachable(functions map[*types.Func]*function, start *types.Func, visit func(f *function, via []string)) {
-	ways := map[*types.Func][]string{start: {start.Name()}}
+	paths := map[*types.Func][]string{start: {start.Name()}}
 	for queue := []*types.Func{start}; len(queue) > 0; queue = queue[1:] {
 		f := functions[queue[0]]
 		if f == nil {
 			continue
 		}
-		visit(f, ways[f.object])
+		visit(f, paths[f.object])
 		for _, callee := range f.callees {
-			if ways[callee] == nil {
-				ways[callee], queue = append(slices.Clip(ways[f.object]), callee.Name()), append(queue, callee)
+			if paths[callee] == nil {
+				paths[callee] = append(slices.Clip(paths[f.object]), callee.Name())
+				queue = append(queue, callee)
 			}
 		}
 	}
 }
 
-// exportFacts spreads each rule's hazards from callees to callers, in time linear in the calls.
+// exportFacts spreads each rule's hazards from callees to callers, and exports a fact for each exported function
+// that has a hazard. The running time is linear in the number of calls.
 func exportFacts(pass *analysis.Pass, functions map[*types.Func]*function) {
 	var ordered []*function
 	for _, f := range functions {
 		ordered = append(ordered, f)
 	}
 	slices.SortFunc(ordered, func(a, b *function) int { return int(a.object.Pos() - b.object.Pos()) })
-	callers, facts := map[*types.Func][]*function{}, map[*function]*unrepeatable{}
+	callers := map[*types.Func][]*function{}
+	facts := map[*function]*unrepeatable{}
 	type spread struct {
 		to *function
 		hazard
@@ -137,7 +158,8 @@ func exportFacts(pass *analysis.Pass, functions map[*types.Func]*function) {
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		f, h := queue[0].to, queue[0].hazard
+		f := queue[0].to
+		h := queue[0].hazard
 		if facts[f] == nil {
 			facts[f] = &unrepeatable{}
 		}
@@ -157,20 +179,25 @@ func exportFacts(pass *analysis.Pass, functions map[*types.Func]*function) {
 	}
 }
 
-func report(pass *analysis.Pass, functions map[*types.Func]*function, predicted *types.Func, reported map[*function]bool) {
+// report emits a diagnostic for each hazard that a predicted function can reach. The set named reported holds the
+// functions that earlier calls have covered, so that no hazard is reported twice. report adds to that set.
+func report(pass *analysis.Pass, functions map[*types.Func]*function, predicted *types.Func,
+	reported map[*function]bool) {
 	reachable(functions, predicted, func(f *function, via []string) {
 		if reported[f] {
 			return
 		}
 		reported[f] = true
 		for _, s := range f.hazards {
-			way := ""
+			path := ""
 			if all := slices.Concat(via, s.Via); len(all) > 1 {
-				way = " (" + strings.Join(all, " -> ") + ")"
+				path = " (" + strings.Join(all, " -> ") + ")"
 			}
 			pass.Report(analysis.Diagnostic{
-				Pos: s.pos, SuggestedFixes: s.fixes,
-				Message: fmt.Sprintf("%s is predicted and %s%s: %s, or guard it with w.IsServer()", predicted.Name(), s.What, way, s.Rule.advice()),
+				Pos:            s.pos,
+				SuggestedFixes: s.fixes,
+				Message: fmt.Sprintf("%s is predicted and %s%s: %s, or guard it with w.IsServer()",
+					predicted.Name(), s.What, path, s.Rule.advice()),
 			})
 		}
 	})

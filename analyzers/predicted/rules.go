@@ -10,6 +10,7 @@ import (
 
 const worldPath = schema.Module + "/runtime/world"
 
+// rule is a kind of hazard.
 type rule uint8
 
 const (
@@ -21,23 +22,27 @@ const (
 	write
 )
 
-// advice says what the hazard would do to a running game, and how to mend it.
+// advice says what the hazard would do to a running game, and how to fix it.
 func (r rule) advice() string {
 	switch r {
 	case clock:
-		return "each machine and each replay would see another time, and the player would be corrected again and again; count w.Tick()"
+		return "each machine and each replay would see another time, " +
+			"and the player would be corrected again and again; count w.Tick()"
 	case random:
-		return "each machine and each replay would draw other numbers, and the player would be corrected again and again; seed a generator from w.Tick() and the entity's ID"
+		return "each machine and each replay would draw other numbers, " +
+			"and the player would be corrected again and again; seed a generator from w.Tick() and the entity's ID"
 	case mapOrder:
 		return "the order differs on each run, so client and server can drift apart; range over the sorted keys"
 	case goroutine:
-		return "it would finish at another point on each machine, and start again on each replay; do the work in the function"
+		return "it would finish at another point on each machine, and start again on each replay; " +
+			"do the work in the function"
 	default:
 		return "a rollback does not undo it, so each replay would apply it again; give the channel prediction=reconcile"
 	}
 }
 
-// ruleOf returns the rule that calling a function of the standard library or the runtime breaks.
+// ruleOf returns the rule that a call to fn breaks, or none. It knows the functions of the standard
+// library and of the runtime.
 func ruleOf(fn *types.Func) rule {
 	if fn.Pkg() == nil {
 		return none
@@ -51,10 +56,11 @@ func ruleOf(fn *types.Func) rule {
 	if fn.Signature().Recv() != nil {
 		return none
 	}
-	switch path, name := fn.Pkg().Path(), fn.Name(); {
-	case path == "time" && slices.Contains([]string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker"}, name):
+	path := fn.Pkg().Path()
+	switch {
+	case isFunc(fn, "time", "Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker"):
 		return clock
-	case path == "crypto/rand", (path == "math/rand" || path == "math/rand/v2") && !strings.HasPrefix(name, "New"):
+	case path == "crypto/rand", (path == "math/rand" || path == "math/rand/v2") && !strings.HasPrefix(fn.Name(), "New"):
 		return random
 	default:
 		return none
@@ -66,10 +72,13 @@ func ignoresOrder(fn types.Object) bool {
 	return isFunc(fn, "slices", "Sorted", "SortedFunc") || isFunc(fn, "maps", "Collect", "Insert")
 }
 
+// sorts reports whether a function sorts its first argument in place.
 func sorts(fn types.Object) bool {
-	return isFunc(fn, "slices", "Sort", "SortFunc") || isFunc(fn, "sort", "Ints", "Strings", "Float64s", "Slice", "Sort")
+	return isFunc(fn, "slices", "Sort", "SortFunc") ||
+		isFunc(fn, "sort", "Ints", "Strings", "Float64s", "Slice", "Sort")
 }
 
+// isFunc reports whether an object is in the package at path and has one of the names.
 func isFunc(object types.Object, path string, names ...string) bool {
 	return object != nil && object.Pkg() != nil && object.Pkg().Path() == path && slices.Contains(names, object.Name())
 }

@@ -14,16 +14,22 @@ type scanner struct {
 	*analysis.Pass
 	*function
 	file *ast.File
-	// values has the value of each local variable that is assigned only once.
+	// values maps each local variable that is assigned only once to the expression that it is assigned.
 	values map[types.Object]ast.Expr
 }
 
 func scan(pass *analysis.Pass, file *ast.File, object *types.Func, body *ast.BlockStmt) *function {
-	s := &scanner{Pass: pass, function: &function{object: object}, file: file, values: singleValues(pass.TypesInfo, body)}
+	s := &scanner{
+		Pass:     pass,
+		function: &function{object: object},
+		file:     file,
+		values:   singleValues(pass.TypesInfo, body),
+	}
 	s.walk(body)
 	return s.function
 }
 
+// singleValues maps each local variable that is assigned only once to the expression that it is assigned.
 func singleValues(info *types.Info, body *ast.BlockStmt) map[types.Object]ast.Expr {
 	values := map[types.Object]ast.Expr{}
 	for node := range ast.Preorder(body) {
@@ -42,7 +48,8 @@ func singleValues(info *types.Info, body *ast.BlockStmt) map[types.Object]ast.Ex
 	return values
 }
 
-// resolve looks through parentheses and variables that have one value.
+// resolve returns the expression that e stands for. It removes parentheses, and replaces a variable that is
+// assigned only once with the assigned expression.
 func (s *scanner) resolve(e ast.Expr) ast.Expr {
 	for {
 		e = ast.Unparen(e)
@@ -55,8 +62,8 @@ func (s *scanner) resolve(e ast.Expr) ast.Expr {
 	}
 }
 
-func (s *scanner) note(pos token.Pos, r rule, what string, fixes ...analysis.SuggestedFix) {
-	s.hazards = append(s.hazards, site{hazard{Rule: r, What: what}, pos, fixes})
+func (s *scanner) addHazard(pos token.Pos, r rule, what string, fixes ...analysis.SuggestedFix) {
+	s.hazards = append(s.hazards, hazardSite{hazard{Rule: r, What: what}, pos, fixes})
 }
 
 func (s *scanner) walk(node ast.Node) {
@@ -77,15 +84,15 @@ func (s *scanner) visit(node ast.Node) bool {
 		s.switchStatement(node)
 		return false
 	case *ast.BinaryExpr:
-		if (node.Op == token.LAND || node.Op == token.LOR) && s.meansServer(node.X, node.Op == token.LAND) {
+		if (node.Op == token.LAND || node.Op == token.LOR) && s.impliesServer(node.X, node.Op == token.LAND) {
 			s.walk(node.X)
 			return false
 		}
 	case *ast.GoStmt:
-		s.note(node.Pos(), goroutine, "starts a goroutine")
+		s.addHazard(node.Pos(), goroutine, "starts a goroutine")
 	case *ast.RangeStmt:
-		if s.ordersByMap(node) {
-			s.note(node.Pos(), mapOrder, "ranges over a map", s.sortKeys(node)...)
+		if s.dependsOnMapOrder(node) {
+			s.addHazard(node.Pos(), mapOrder, "ranges over a map", s.sortKeys(node)...)
 		}
 	case *ast.AssignStmt:
 		for _, target := range node.Lhs {
@@ -98,7 +105,7 @@ func (s *scanner) visit(node ast.Node) bool {
 	case *ast.Ident:
 		// A function that is passed as a value counts as called.
 		if fn, ok := s.TypesInfo.Uses[node].(*types.Func); ok {
-			s.use(node.Pos(), fn.Origin())
+			s.useFunction(node.Pos(), fn.Origin())
 		}
 	}
 	return true
@@ -110,8 +117,10 @@ func (s *scanner) call(call *ast.CallExpr) (descend bool) {
 	if !ignoresOrder(callee) {
 		return true
 	}
+	// In a call such as slices.Sorted(maps.Keys(m)), the inner call is harmless, so only m is walked.
 	for _, arg := range call.Args {
-		if inner, ok := ast.Unparen(arg).(*ast.CallExpr); ok && isFunc(typeutil.Callee(s.TypesInfo, inner), "maps", "All", "Keys", "Values") && len(inner.Args) == 1 {
+		inner, isCall := ast.Unparen(arg).(*ast.CallExpr)
+		if isCall && len(inner.Args) == 1 && iteratesMap(typeutil.Callee(s.TypesInfo, inner)) {
 			arg = inner.Args[0]
 		}
 		s.walk(arg)
@@ -119,16 +128,19 @@ func (s *scanner) call(call *ast.CallExpr) (descend bool) {
 	return false
 }
 
-func (s *scanner) use(pos token.Pos, fn *types.Func) {
+func iteratesMap(fn types.Object) bool { return isFunc(fn, "maps", "All", "Keys", "Values") }
+
+// useFunction records a call to fn, as a hazard or as a callee.
+func (s *scanner) useFunction(pos token.Pos, fn *types.Func) {
 	var fact unrepeatable
 	switch r := ruleOf(fn); {
 	case r != none:
-		s.note(pos, r, "calls "+fn.Pkg().Name()+"."+fn.Name())
+		s.addHazard(pos, r, "calls "+fn.Pkg().Name()+"."+fn.Name())
 	case fn.Pkg() == s.Pkg:
 		s.callees = append(s.callees, fn)
 	case fn.Pkg() != nil && s.ImportObjectFact(fn, &fact):
 		for _, h := range fact.Hazards {
-			s.hazards = append(s.hazards, site{hazard: h, pos: pos})
+			s.hazards = append(s.hazards, hazardSite{hazard: h, pos: pos})
 		}
 	}
 }

@@ -7,14 +7,15 @@ import (
 	"slices"
 )
 
-// checkWrite notes an assignment to part of a channel's value that is not rolled back.
+// checkWrite records a hazard if an assignment's target is part of a channel that clients do not roll back.
 func (s *scanner) checkWrite(target ast.Expr) {
 	if channel := s.channelUnder(target); channel != "" {
-		s.note(target.Pos(), write, "writes the channel "+channel+", which is not predicted")
+		s.addHazard(target.Pos(), write, "writes the channel "+channel+", which is not predicted")
 	}
 }
 
-// channelUnder follows an expression down to a pointer to an unpredicted channel's value.
+// channelUnder returns the name of the unpredicted channel whose value an expression is a part of. It
+// returns "" if there is no such channel.
 func (s *scanner) channelUnder(e ast.Expr) string {
 	var operand ast.Expr
 	switch e := ast.Unparen(e).(type) {
@@ -35,7 +36,7 @@ func (s *scanner) channelUnder(e ast.Expr) string {
 	}
 	switch value := s.resolve(operand).(type) {
 	case *ast.UnaryExpr:
-		// The address of part of a channel's value, or else of something local.
+		// The pointer was made with &, so what matters is the expression whose address was taken.
 		if value.Op == token.AND {
 			return s.channelUnder(value.X)
 		}
@@ -50,6 +51,7 @@ func (s *scanner) channelUnder(e ast.Expr) string {
 	return s.channelUnder(operand)
 }
 
+// unpredictedChannel returns the name of the channel whose type is t, or "" unless t is an unpredicted channel.
 func (s *scanner) unpredictedChannel(t types.Type) string {
 	var fact unpredicted
 	if named, ok := t.(interface{ Obj() *types.TypeName }); ok && named.Obj().Pkg() != nil {
@@ -64,7 +66,8 @@ func (s *scanner) isBuiltin(call *ast.CallExpr, names ...string) bool {
 	return ok && slices.Contains(names, builtin.Name())
 }
 
-// checkCallWrites notes the calls that write: delete, clear and copy, and a channel's Set and Remove.
+// checkCallWrites records a hazard if a call writes to a channel that clients do not roll back. The calls that
+// write are delete, clear, copy, and a channel's Set and Remove.
 func (s *scanner) checkCallWrites(call *ast.CallExpr, callee types.Object) {
 	if s.isBuiltin(call, "delete", "clear", "copy") && len(call.Args) > 0 {
 		s.checkWrite(call.Args[0])
@@ -79,7 +82,7 @@ func (s *scanner) checkCallWrites(call *ast.CallExpr, callee types.Object) {
 	}
 	if descriptor, ok := pointer.Elem().(*types.Named); ok && descriptor.Obj().Name() == "Channel" {
 		if channel := s.unpredictedChannel(descriptor.TypeArgs().At(0)); channel != "" {
-			s.note(call.Pos(), write, "writes the channel "+channel+", which is not predicted")
+			s.addHazard(call.Pos(), write, "writes the channel "+channel+", which is not predicted")
 		}
 	}
 }

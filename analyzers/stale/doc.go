@@ -1,3 +1,3 @@
-// Package stale defines an analyzer that reports a net_gen.go that is missing, is
-// behind its declarations, or is no longer needed.
+// Package stale defines an analyzer that reports a net_gen.go that is missing, no longer matches the structs
+// that it was generated from, or is no longer needed.
 package stale

@@ -11,7 +11,7 @@ import (
 func TestCases(t *testing.T) { fixture.Run(t, Analyzer) }
 
 func TestFreshOutputIsLeftAlone(t *testing.T) {
-	results := analysistest.Run(t, "../..", Analyzer, "./examples/coop/game", "./runtime/internal/evolution/v2")
+	results := analysistest.Run(t, "../..", Analyzer, "./examples/coop/game", "./runtime/internal/testing/evolution/v2")
 	if len(results) < 2 {
 		t.Errorf("%d packages were analysed", len(results))
 	}

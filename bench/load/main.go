@@ -1,6 +1,5 @@
-//go:build unix
+//go:build linux
 
-// Command load runs a server on one core against bots in a second process, over QUIC on loopback.
 package main
 
 import (
@@ -8,54 +7,90 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
-	"text/tabwriter"
+	"slices"
 	"time"
 
 	"github.com/alecthomas/kong"
 )
 
-const maxClients = 1000
+const (
+	maxClients = 5000
+	sceneHelp  = "The game: matches, for many matches of ten players, " +
+		"or world, for one world with about 100 moving entities in each player's view."
+	clientsHelp = "The numbers of clients to try, in order, until one is too many. The default is to search."
+)
 
 type options struct {
-	Clients []int         `default:"100,150,200,250,300" placeholder:"N" help:"The numbers of clients to try, in order, until one is too many."`
-	For     time.Duration `default:"20s" help:"How long each is measured for."`
-	Bots    string        `hidden:"" help:"Be the bots, of the server at this address."`
+	Scene   string        `enum:"matches,world" default:"matches" help:"${scene_help}"`
+	Clients []int         `placeholder:"N" help:"${clients_help}"`
+	From    int           `default:"400" help:"The number of clients that the search starts at."`
+	Step    int           `default:"50" help:"How closely the search finds the limit."`
+	Tries   int           `default:"2" help:"How many runs must fail before a number of clients counts as too many."`
+	For     time.Duration `default:"10s" help:"How long each run is measured for."`
+	WarmUp  time.Duration `default:"3s" help:"How long the server runs with all its clients before it is measured."`
+	Profile string        `type:"existingdir" placeholder:"DIR" help:"Write the last run's CPU profiles here."`
+
+	// The command starts copies of itself, and tells them what to do with these flags.
+	Role    string `hidden:"" enum:"measurer,server,bots" default:"measurer"`
+	Address string `hidden:"" help:"The server that the bots join."`
 }
 
 // Validate is called by kong.
 func (o options) Validate() error {
-	for _, n := range o.Clients {
-		if n < 1 || n > maxClients {
-			return fmt.Errorf("--clients must be from 1 to %d", maxClients)
-		}
-	}
-	if o.For < time.Second || o.For > 10*time.Minute {
+	outOfRange := func(n int) bool { return n < 1 || n > maxClients }
+	switch {
+	case slices.ContainsFunc(o.Clients, outOfRange) || outOfRange(o.From) || outOfRange(o.Step):
+		return fmt.Errorf("--clients, --from and --step must be from 1 to %d", maxClients)
+	case o.Tries < 1 || o.Tries > 10:
+		return errors.New("--tries must be from 1 to 10")
+	case o.For < time.Second || o.For > 10*time.Minute:
 		return errors.New("--for must be from 1s to 10m")
+	case o.WarmUp < 0 || o.WarmUp > time.Minute:
+		return errors.New("--warm-up must be from 0s to 1m")
 	}
 	return nil
 }
 
 func main() {
 	var opts options
-	command := kong.Parse(&opts, kong.Name("load"))
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	if opts.Bots != "" {
-		command.FatalIfErrorf(runBots(ctx, opts.Bots, opts.Clients[0]))
-		return
+	command := kong.Parse(&opts, kong.Name("load"), kong.Vars{"scene_help": sceneHelp, "clients_help": clientsHelp})
+	switch opts.Role {
+	case "measurer":
+		command.FatalIfErrorf(findLimit(context.Background(), opts))
+	case "server":
+		command.FatalIfErrorf(runServer(opts))
+	case "bots":
+		command.FatalIfErrorf(runBots(opts))
 	}
-	table := tabwriter.NewWriter(os.Stdout, 10, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "clients\tin view\tcommands/s\tsnapshots sent/s\tmissed ticks\tlate ticks\tworst\tserver core\tnetgen\ttransport\tbots' core")
-	for _, clients := range opts.Clients {
-		r, err := serve(ctx, clients, opts.For)
-		command.FatalIfErrorf(err)
-		fmt.Fprintf(table, "%d\t%.0f\t%.1f\t%.1f\t%d\t%d\t%v\t%.0f%%\t%.0f%%\t%.0f%%\t%.0f%%\n", clients, r.inView, r.commands, r.snapshots,
-			r.missed, r.late, r.worst.Round(time.Millisecond), 100*r.cpu, 100*r.netgen, 100*r.transport, 100*r.bots)
-		if r.broke() {
-			break
+}
+
+// findLimit prints a row for each run as the run ends, and then the most clients that the server held.
+func findLimit(ctx context.Context, opts options) error {
+	printHeading(os.Stdout)
+	try := func(clients int) (v verdict, err error) {
+		for range opts.Tries {
+			r, err := measure(ctx, opts, clients)
+			if err != nil {
+				return v, err
+			}
+			r.print(os.Stdout)
+			v = r.verdict()
+			if v == held {
+				break
+			}
 		}
+		return v, nil
 	}
-	command.FatalIfErrorf(table.Flush())
+
+	var found limit
+	var err error
+	if len(opts.Clients) > 0 {
+		found, err = tryInOrder(opts.Clients, try)
+	} else {
+		found, err = search(opts.From, opts.Step, try)
+	}
+	if err == nil {
+		fmt.Println(found)
+	}
+	return err
 }

@@ -5,7 +5,8 @@ import (
 	"encoding/gob"
 )
 
-// gob sends a packet as one value on one stream, so that it describes the type once.
+// gob returns the codec for encoding/gob. Each packet is one value, and all packets share one stream, so the type is
+// described only once.
 func (w *Workload) gob() Codec {
 	tuples := w.tuples()
 	var stream bytes.Buffer
@@ -16,7 +17,7 @@ func (w *Workload) gob() Codec {
 			stream.Reset()
 			encoder := gob.NewEncoder(&stream)
 			for p := range w.Len() / perPacket {
-				if err := encoder.Encode(tuples[first(p):first(p+1)]); err != nil {
+				if err := encoder.Encode(tuples[firstInPacket(p):firstInPacket(p+1)]); err != nil {
 					return 0, err
 				}
 			}
@@ -25,7 +26,7 @@ func (w *Workload) gob() Codec {
 		Decode: func() error {
 			decoder := gob.NewDecoder(bytes.NewReader(stream.Bytes()))
 			for range w.Len() / perPacket {
-				clear(out) // it leaves alone a field that was sent as zero
+				clear(out) // gob omits zero fields, so they would keep their previous values.
 				if err := decoder.Decode(&out); err != nil {
 					return err
 				}

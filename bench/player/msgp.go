@@ -9,16 +9,18 @@ func (w *Workload) tuples() []Tuple {
 }
 
 func (w *Workload) msgp() Codec {
-	tuples, sent := w.tuples(), w.newPackets()
+	tuples := w.tuples()
+	sent := w.newPackets()
 	var out Tuple
 	return Codec{
 		Name: "msgp tuple",
 		Encode: func() (int, error) {
 			for p := range sent {
 				buf := sent[p][:0]
-				for i := first(p); i < first(p+1); i++ {
+				for i := firstInPacket(p); i < firstInPacket(p+1); i++ {
 					var err error
-					if buf, err = tuples[i].MarshalMsg(buf); err != nil {
+					buf, err = tuples[i].MarshalMsg(buf)
+					if err != nil {
 						return 0, err
 					}
 				}
@@ -30,7 +32,8 @@ func (w *Workload) msgp() Codec {
 			for _, buf := range sent {
 				for range perPacket {
 					var err error
-					if buf, err = out.UnmarshalMsg(buf); err != nil {
+					buf, err = out.UnmarshalMsg(buf)
+					if err != nil {
 						return err
 					}
 				}

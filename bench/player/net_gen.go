@@ -8,8 +8,9 @@ import (
 	"math"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Player has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -54,97 +55,67 @@ var _ = wire.RunGoGenerate[struct {
 //	Slot int8
 //	Weapon int32
 //	Tick uint32
-var PlayerCodec netgenPlayer
-
-type netgenPlayer struct{}
-
-// Quantize implements wire.Codec.
-func (netgenPlayer) Quantize(v *Player) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[16]uint32{})[:]}
-	netgenPlayer_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenPlayer_unpack(v, &s, wire.Whole)
+var PlayerCodec = wire.FixedCodec[Player, [16]uint32, [94]byte]{
+	Layout: &netgenPlayer_layout,
 }
 
-// AppendDelta implements wire.Codec.
-func (netgenPlayer) AppendDelta(buf []byte, base, v *Player) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[16]uint32{})[:]}
-	to := wire.State{Lanes: (&[16]uint32{})[:]}
-	netgenPlayer_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenPlayer_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [61]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenPlayer_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenPlayer) DecodeDelta(out, base *Player, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[16]uint32{})[:]}
-	if base != nil {
-		netgenPlayer_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenPlayer_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenPlayer_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenPlayer) AppendExact(buf []byte, v *Player) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [94]byte
-	w := wire.WriterOn(scratch[:])
-	netgenPlayer_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenPlayer) DecodeExact(out *Player, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenPlayer_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var netgenPlayer_layout = wire.Layout[Player]{
+	Shape: wire.Shape{
+		Lanes: 16, Blobs: 0, PublicLanes: 16, PublicBlobs: 0, MaxBits: 419,
+		Encode: netgenPlayer_encode, Decode: netgenPlayer_decode,
+		Fields: `{"name":"Player","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X",` +
+			`"kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,` +
+			`"max":512,"stepNum":1,"stepDen":500},{"name":"Y","kind":"grid","type":"float32","lo":"-256000",` +
+			`"span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Z",` +
+			`"kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,` +
+			`"max":512,"stepNum":1,"stepDen":500}]},{"name":"Rot","kind":"quat","type":"float32","bits":12,` +
+			`"fields":[{"name":"X","kind":"float","type":"float32","span":"4294967295"},{"name":"Y",` +
+			`"kind":"float","type":"float32","span":"4294967295"},{"name":"Z","kind":"float",` +
+			`"type":"float32","span":"4294967295"},{"name":"W","kind":"float","type":"float32",` +
+			`"span":"4294967295"}]},{"name":"Vel","kind":"struct","fields":[{"name":"X","kind":"grid",` +
+			`"type":"float32","lo":"-12800","span":"25600","bounded":true,"min":-128,"max":128,"stepNum":1,` +
+			`"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-12800","span":"25600",` +
+			`"bounded":true,"min":-128,"max":128,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid",` +
+			`"type":"float32","lo":"-12800","span":"25600","bounded":true,"min":-128,"max":128,"stepNum":1,` +
+			`"stepDen":100}]},{"name":"Yaw","kind":"angle","type":"float32","span":"3599","max":360,` +
+			`"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float32","lo":"-1800",` +
+			`"span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Flags","kind":"int",` +
+			`"type":"uint16","span":"65535"},{"name":"Slot","kind":"int","type":"int8","lo":"-128",` +
+			`"span":"255"},{"name":"Weapon","kind":"int","type":"int32","lo":"-2147483648",` +
+			`"span":"4294967295"},{"name":"Tick","kind":"int","type":"uint32","span":"4294967295"}]}`,
+	},
+	Pack: netgenPlayer_pack, Unpack: netgenPlayer_unpack,
+	WriteExact: netgenPlayer_writeExact, ReadExact: netgenPlayer_readExact,
 }
 
 func netgenPlayer_pack(p *wire.Packer, s *wire.State, v *Player) {
 	l := (*[16]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Pos.X), 500, -256000, 256000, "Pos.X"))
-	l[1] = uint32(p.Grid(float64(v.Pos.Y), 500, -256000, 256000, "Pos.Y"))
-	l[2] = uint32(p.Grid(float64(v.Pos.Z), 500, -256000, 256000, "Pos.Z"))
-	l[3], l[4], l[5], l[6] = p.Quat(float64(v.Rot.X), float64(v.Rot.Y), float64(v.Rot.Z), float64(v.Rot.W), 12, "Rot")
-	l[7] = uint32(p.Grid(float64(v.Vel.X), 100, -12800, 12800, "Vel.X"))
-	l[8] = uint32(p.Grid(float64(v.Vel.Y), 100, -12800, 12800, "Vel.Y"))
-	l[9] = uint32(p.Grid(float64(v.Vel.Z), 100, -12800, 12800, "Vel.Z"))
-	l[10] = uint32(p.Angle(float64(v.Yaw), 10, 0, 3600, "Yaw"))
-	l[11] = uint32(p.Angle(float64(v.Pitch), 10, -1800, 3600, "Pitch"))
+	if !wire.TryGrid(&l[0], float64(v.Pos.X), 500, -256000, 256000) {
+		l[0] = uint32(p.Grid(float64(v.Pos.X), 500, -256000, 256000, "Pos.X"))
+	}
+	if !wire.TryGrid(&l[1], float64(v.Pos.Y), 500, -256000, 256000) {
+		l[1] = uint32(p.Grid(float64(v.Pos.Y), 500, -256000, 256000, "Pos.Y"))
+	}
+	if !wire.TryGrid(&l[2], float64(v.Pos.Z), 500, -256000, 256000) {
+		l[2] = uint32(p.Grid(float64(v.Pos.Z), 500, -256000, 256000, "Pos.Z"))
+	}
+	l[3], l[4], l[5],
+		l[6] = p.Quat(float64(v.Rot.X), float64(v.Rot.Y), float64(v.Rot.Z), float64(v.Rot.W), 12, "Rot")
+	if !wire.TryGrid(&l[7], float64(v.Vel.X), 100, -12800, 12800) {
+		l[7] = uint32(p.Grid(float64(v.Vel.X), 100, -12800, 12800, "Vel.X"))
+	}
+	if !wire.TryGrid(&l[8], float64(v.Vel.Y), 100, -12800, 12800) {
+		l[8] = uint32(p.Grid(float64(v.Vel.Y), 100, -12800, 12800, "Vel.Y"))
+	}
+	if !wire.TryGrid(&l[9], float64(v.Vel.Z), 100, -12800, 12800) {
+		l[9] = uint32(p.Grid(float64(v.Vel.Z), 100, -12800, 12800, "Vel.Z"))
+	}
+	if !wire.TryGrid(&l[10], float64(v.Yaw), 10, 0, 3599) {
+		l[10] = uint32(p.Angle(float64(v.Yaw), 10, 0, 3600, "Yaw"))
+	}
+	if !wire.TryGrid(&l[11], float64(v.Pitch), 10, -1800, 1799) {
+		l[11] = uint32(p.Angle(float64(v.Pitch), 10, -1800, 3600, "Pitch"))
+	}
 	l[12] = uint32(v.Flags)
 	l[13] = uint32(v.Slot)
 	l[14] = uint32(v.Weapon)
@@ -217,8 +188,7 @@ func netgenPlayer_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	}
 	// Rot, Flags, Slot, Weapon, Tick
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[3] != n[3])) << 0
+		changed := uint64(wire.Bit(l[3] != n[3]))
 		changed |= uint64(wire.Bit(l[12] != n[12])) << 1
 		changed |= uint64(wire.Bit(l[13] != n[13])) << 2
 		changed |= uint64(wire.Bit(l[14] != n[14])) << 3

@@ -1,4 +1,4 @@
-// Package player times netgen's codec beside its peers on one 16-field struct.
+// Package player times netgen's codec and other serialisers on the same 16-field struct.
 package player
 
 //go:generate go tool netgen

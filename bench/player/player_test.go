@@ -46,7 +46,10 @@ func BenchmarkCodecs(b *testing.B) {
 				b.ReportMetric(float64(b.Elapsed())/float64(b.N*w.Len()), "ns/player")
 			})
 		}
-		run("encode", func() error { _, err := codec.Encode(); return err })
+		run("encode", func() error {
+			_, err := codec.Encode()
+			return err
+		})
 		run("decode", codec.Decode)
 	}
 }

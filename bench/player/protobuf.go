@@ -6,23 +6,31 @@ import (
 	"github.com/netgen-go/netgen/bench/pb"
 )
 
-// vtprotobuf fills each packet from its end, as the generated code writes, so it needs no pass for sizes.
+// vtprotobuf returns the codec for protobuf. The generated code writes a message backwards, so each packet is filled
+// from its end, which avoids a separate pass to compute sizes.
 func (w *Workload) vtprotobuf() Codec {
 	messages := make([]pb.Player, len(w.players))
 	for i := range messages {
-		t, m := tupleOf(&w.players[i]), &messages[i]
-		m.X, m.Y, m.Z, m.Qx, m.Qy, m.Qz, m.Qw, m.Vx, m.Vy, m.Vz = t.X, t.Y, t.Z, t.QX, t.QY, t.QZ, t.QW, t.VX, t.VY, t.VZ
-		m.Yaw, m.Pitch, m.Flags, m.Slot, m.Weapon, m.Tick = t.Yaw, t.Pitch, uint32(t.Flags), int32(t.Slot), t.Weapon, t.Tick
+		t := tupleOf(&w.players[i])
+		messages[i] = pb.Player{
+			X: t.X, Y: t.Y, Z: t.Z,
+			Qx: t.QX, Qy: t.QY, Qz: t.QZ, Qw: t.QW,
+			Vx: t.VX, Vy: t.VY, Vz: t.VZ,
+			Yaw: t.Yaw, Pitch: t.Pitch,
+			Flags: uint32(t.Flags), Slot: int32(t.Slot), Weapon: t.Weapon, Tick: t.Tick,
+		}
 	}
 	const room = perPacket * 128
-	sent, memory := w.newPackets(), make([]byte, room*len(w.newPackets()))
+	sent := w.newPackets()
+	memory := make([]byte, room*len(w.newPackets()))
 	var out pb.Player
 	return Codec{
 		Name: "vtprotobuf",
 		Encode: func() (int, error) {
 			for p := range sent {
-				buf, start := memory[p*room:][:room], room
-				for i := first(p+1) - 1; i >= first(p); i-- {
+				buf := memory[p*room:][:room]
+				start := room
+				for i := firstInPacket(p+1) - 1; i >= firstInPacket(p); i-- {
 					size, err := messages[i].MarshalToSizedBufferVT(buf[:start])
 					if err != nil {
 						return 0, err
@@ -52,8 +60,11 @@ func (w *Workload) vtprotobuf() Codec {
 		},
 		Last: func() Tuple {
 			return Tuple{
-				out.X, out.Y, out.Z, out.Qx, out.Qy, out.Qz, out.Qw, out.Vx, out.Vy, out.Vz,
-				out.Yaw, out.Pitch, uint16(out.Flags), int8(out.Slot), out.Weapon, out.Tick,
+				X: out.X, Y: out.Y, Z: out.Z,
+				QX: out.Qx, QY: out.Qy, QZ: out.Qz, QW: out.Qw,
+				VX: out.Vx, VY: out.Vy, VZ: out.Vz,
+				Yaw: out.Yaw, Pitch: out.Pitch,
+				Flags: uint16(out.Flags), Slot: int8(out.Slot), Weapon: out.Weapon, Tick: out.Tick,
 			}
 		},
 	}

@@ -16,7 +16,10 @@ type Tuple struct {
 
 func tupleOf(p *Player) Tuple {
 	return Tuple{
-		p.Pos.X, p.Pos.Y, p.Pos.Z, p.Rot.X, p.Rot.Y, p.Rot.Z, p.Rot.W, p.Vel.X, p.Vel.Y, p.Vel.Z,
-		p.Yaw, p.Pitch, p.Flags, p.Slot, p.Weapon, p.Tick,
+		X: p.Pos.X, Y: p.Pos.Y, Z: p.Pos.Z,
+		QX: p.Rot.X, QY: p.Rot.Y, QZ: p.Rot.Z, QW: p.Rot.W,
+		VX: p.Vel.X, VY: p.Vel.Y, VZ: p.Vel.Z,
+		Yaw: p.Yaw, Pitch: p.Pitch,
+		Flags: p.Flags, Slot: p.Slot, Weapon: p.Weapon, Tick: p.Tick,
 	}
 }

@@ -8,16 +8,17 @@ import (
 	"github.com/netgen-go/netgen/examples/replay/trace"
 )
 
-// perPacket is how many players share a buffer.
+// perPacket is how many players are encoded into one packet.
 const perPacket = 64
 
-// Workload is a run of players, each sent against the two before it.
+// Workload is a sequence of player samples to encode. netgen encodes each sample against the two samples before it, so
+// the first two samples serve only as baselines.
 type Workload struct {
 	players []Player
 }
 
-// NewWorkload follows each player of a trace in turn. Traces have no weapons,
-// so each player switches weapon every ten seconds.
+// NewWorkload lists all of one player's samples in a trace, then all of the next player's, and so on. Traces have no
+// weapons, so each player is made to switch weapon every ten seconds.
 func NewWorkload(t *trace.Trace) (*Workload, error) {
 	type sample struct {
 		trace.Row
@@ -29,17 +30,26 @@ func NewWorkload(t *trace.Trace) (*Workload, error) {
 			samples = append(samples, sample{row, tick})
 		}
 	}
-	if len(samples) < first(1) {
-		return nil, fmt.Errorf("it has %d rows of players, and timing needs %d", len(samples), first(1))
+	if len(samples) < firstInPacket(1) {
+		return nil, fmt.Errorf("it has %d rows of players, and timing needs %d", len(samples), firstInPacket(1))
 	}
 	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(a.ID, b.ID) })
+
+	// Keep the two baseline samples and a whole number of packets.
+	leftOver := (len(samples) - 2) % perPacket
 	w := &Workload{}
-	for _, s := range samples[:len(samples)-(len(samples)-2)%perPacket] {
+	for _, s := range samples[:len(samples)-leftOver] {
 		slot := (int(s.ID) + s.tick/200) % 4
 		w.players = append(w.players, Player{
-			Pos: vec(s.Pos), Vel: vec(s.Vel), Yaw: float32(s.Yaw), Pitch: float32(s.Pitch),
-			Rot:   Quat{float32(s.Rot[0]), float32(s.Rot[1]), float32(s.Rot[2]), float32(s.Rot[3])},
-			Flags: uint16(s.Flags), Slot: int8(slot), Weapon: int32(uint32(slot+1) * 0x9e3779b9), Tick: uint32(s.tick),
+			Pos:    vec(s.Pos),
+			Rot:    Quat{X: float32(s.Rot[0]), Y: float32(s.Rot[1]), Z: float32(s.Rot[2]), W: float32(s.Rot[3])},
+			Vel:    vec(s.Vel),
+			Yaw:    float32(s.Yaw),
+			Pitch:  float32(s.Pitch),
+			Flags:  uint16(s.Flags),
+			Slot:   int8(slot),
+			Weapon: int32(uint32(slot+1) * 0x9e3779b9),
+			Tick:   uint32(s.tick),
 		})
 	}
 	return w, nil
@@ -50,17 +60,18 @@ func vec(v [3]float64) Vec3 { return Vec3{float32(v[0]), float32(v[1]), float32(
 // Len is how many players one pass of a [Codec] handles.
 func (w *Workload) Len() int { return len(w.players) - 2 }
 
-// Codec is one way to send a workload. Each function makes one pass, and Decode
-// reads what Encode last wrote.
+// Codec is one serialiser, set up for a workload.
 type Codec struct {
-	Name   string
+	Name string
+	// Encode encodes the whole workload, and returns the encoded size.
 	Encode func() (bytes int, err error)
+	// Decode decodes everything that the last call of Encode wrote.
 	Decode func() error
 	// Last returns the last player that Decode read.
 	Last func() Tuple
 }
 
-// Codecs returns every contender, msgp first.
+// Codecs returns every serialiser to compare. The first is msgp, and the second is netgen from and to lanes.
 func (w *Workload) Codecs() []Codec {
 	return []Codec{w.msgp(), w.netgenLanes(), w.netgenStructs(), w.vtprotobuf(), w.gob()}
 }
@@ -70,8 +81,8 @@ type packets [][]byte
 
 func (w *Workload) newPackets() packets { return make(packets, w.Len()/perPacket) }
 
-// first returns the index of the first player in packet p.
-func first(p int) int { return 2 + p*perPacket }
+// firstInPacket returns the index of the first player in packet p.
+func firstInPacket(p int) int { return 2 + p*perPacket }
 
 func (ps packets) size() int {
 	total := 0
@@ -81,11 +92,11 @@ func (ps packets) size() int {
 	return total
 }
 
-// Players returns every sample, one player's after another's.
+// Players returns the workload's samples, in which each player's samples are consecutive.
 func (w *Workload) Players() []Player { return w.players }
 
 // Synthetic returns the workload of a synthetic trace.
 func Synthetic(cars, ticks int) *Workload {
-	w, _ := NewWorkload(trace.Synthetic(cars, max(ticks, first(1)), 1)) // it is long enough
+	w, _ := NewWorkload(trace.Synthetic(cars, max(ticks, firstInPacket(1)), 1)) // The trace is long enough to succeed.
 	return w
 }

@@ -1,11 +1,14 @@
 package scale
 
 import (
+	"flag"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/netgen-go/netgen/bench/player"
+	"github.com/netgen-go/netgen/examples/replay/trace"
 	"github.com/netgen-go/netgen/runtime/client"
 	"github.com/netgen-go/netgen/runtime/nettest"
 )
@@ -19,10 +22,10 @@ func must(t testing.TB, err error) {
 
 func synthetic() []player.Player { return player.Synthetic(8, 6000).Players() }
 
-func TestPuppetsAreSentWhatRealClientsAre(t *testing.T) {
+func TestFakeClientsAreSentWhatRealClientsAre(t *testing.T) {
 	const clients, snapshots = 5, 200
 	scene := Scene{Movers: 2000, InView: 200}
-	puppeted, err := Warm(scene, clients, snapshots, synthetic())
+	faked, err := Warm(scene, clients, snapshots, synthetic())
 	must(t, err)
 
 	real, err := NewWorld(scene, synthetic())
@@ -37,23 +40,61 @@ func TestPuppetsAreSentWhatRealClientsAre(t *testing.T) {
 		real.Move()
 		network.Advance(50 * time.Millisecond)
 	}
-	got, want := puppeted.Totals(), real.Totals()
-	if math.Abs(float64(got.Bytes)/float64(want.Bytes)-1) > 0.03 || math.Abs(float64(got.Records)/float64(want.Records)-1) > 0.03 {
-		t.Errorf("puppets were sent %+v, and real clients %+v", got, want)
+	got := faked.Totals()
+	want := real.Totals()
+	differs := func(a, b uint64) bool { return math.Abs(float64(a)/float64(b)-1) > 0.03 }
+	if differs(got.Bytes, want.Bytes) || differs(got.Records, want.Records) {
+		t.Errorf("fake clients were sent %+v, and real clients %+v", got, want)
 	}
 	must(t, network.Settle())
 	must(t, real.Err())
 }
 
-func BenchmarkReplication(b *testing.B) {
-	w, err := Warm(Scene{Movers: 10_000, InView: 200, Workers: 1}, 200, 100, synthetic())
-	must(b, err)
-	before, took := w.Totals(), time.Duration(0)
-	b.ReportAllocs()
-	for b.Loop() {
-		took += w.Play(1)
+var traceFile = flag.String("trace", "", "a movement trace for BenchmarkReplication, in place of synthetic motion")
+
+func benchmarkMotion(b *testing.B) []player.Player {
+	if *traceFile == "" {
+		return synthetic()
 	}
-	records := float64(w.Totals().Records - before.Records)
-	b.ReportMetric(float64(took)/records, "ns/record")
-	b.ReportMetric(records/float64(b.N), "records/op")
+	movement, err := trace.Open(*traceFile)
+	must(b, err)
+	workload, err := player.NewWorkload(movement)
+	must(b, err)
+	return workload.Players()
+}
+
+// BenchmarkReplication runs one snapshot in each iteration. Other load on the machine disturbs the time of the quickest
+// tenth of the snapshots much less than it disturbs the mean, so compare two builds by the metric p10-ms.
+func BenchmarkReplication(b *testing.B) {
+	cases := []struct {
+		name        string
+		clients     int
+		mixedDelays bool
+		detail      bool
+	}{
+		{name: "Mixed", clients: 200, mixedDelays: true},
+		{name: "MixedDetail", clients: 200, mixedDelays: true, detail: true},
+		{name: "Equal", clients: 200},
+		{name: "EqualDetail", clients: 200, detail: true},
+		{name: "NoClients"},
+	}
+	motion := benchmarkMotion(b)
+	for _, c := range cases {
+		b.Run(c.name, func(b *testing.B) {
+			scene := Scene{Movers: 10_000, InView: 200, Workers: 1, MixedDelays: c.mixedDelays, Detail: c.detail}
+			w, err := Warm(scene, c.clients, 60, motion)
+			must(b, err)
+			before := w.Totals()
+			var times []time.Duration
+			b.ReportAllocs()
+			for b.Loop() {
+				times = append(times, w.Play(1))
+			}
+			after := w.Totals()
+			slices.Sort(times)
+			b.ReportMetric(1000*times[len(times)/10].Seconds(), "p10-ms")
+			b.ReportMetric(float64(after.Records-before.Records)/float64(b.N), "records/op")
+			b.ReportMetric(float64(after.Bytes-before.Bytes)/float64(b.N), "sent-B/op")
+		})
+	}
 }

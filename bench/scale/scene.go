@@ -30,50 +30,63 @@ type Avatar struct {
 	Tick   uint32
 }
 
-// TicksPerSnapshot is at 60 ticks and 20 snapshots a second.
+// TicksPerSnapshot follows from the server's default rates of 60 ticks and 20 snapshots a second.
 const TicksPerSnapshot = 3
 
-// spacing is the side of the ground that each entity has, in metres.
+// spacing sets the density of entities. On average, each entity has a square of this many metres on a side.
 const spacing = 9
 
-// Scene is what a world holds. Each client owns one of the movers.
+// Scene describes the entities in a benchmark's world. Each client owns one of the moving entities.
 type Scene struct {
-	// Movers and Idle share a square, and Outlying are idle beyond it, out of everyone's sight.
-	Movers, Idle, Outlying int
-	// InView is how many of them a client sees, on average.
+	// Movers is the number of moving entities, which are spread over one square.
+	Movers int
+	// Idle is the number of motionless entities in the same square as the movers.
+	Idle int
+	// Outlying is the number of motionless entities outside that square, where no client sees them.
+	Outlying int
+	// InView is how many entities a client sees, on average.
 	InView int
-	// Detail turns on the default levels of detail. Without it all that is in view goes in every snapshot.
+	// Detail turns on the default levels of detail. Without it, every entity in view is sent in every snapshot.
 	Detail bool
-	// MixedDelays gives each puppet its own round trip, from one tick to twelve.
+	// MixedDelays gives each fake client a random round trip of 1 to 12 ticks.
 	MixedDelays bool
-	Workers     int
-	// More is any other protocol that the clients have, and Equip what gives their movers its parts.
-	More  *world.Protocol
+	// Workers is passed to the server's Config.
+	Workers int
+	// More, if set, is a second protocol that the server and its clients use.
+	More *world.Protocol
+	// Equip, if set, is called with the mover that a joining client will own, to add channels or commands from More.
 	Equip func(world.Entity) error
 }
 
-// World is a server whose movers each follow a recorded player, about a home of their own.
+// World is a benchmark's server. Each of its movers replays recorded player motion, offset to a home position of its
+// own.
 type World struct {
 	*server.Server
 	// Step runs on each tick, if it is set.
-	Step   func()
-	scene  Scene
+	Step  func()
+	scene Scene
+	// motion holds the recorded samples that the movers step through.
 	motion []player.Player
 	movers []mover
-	// unclaimed is the movers that are far enough from the edge to have a full view.
+	// unclaimed lists the movers that a joining client can be given. They are far enough from the square's edge to have
+	// a full view.
 	unclaimed []world.Entity
-	failures  error
+	// failures joins every error that the server has reported.
+	failures error
 }
 
 type mover struct {
 	entity world.Entity
-	home   player.Vec3
-	frame  int
+	// home is added to the position in each recorded sample.
+	home player.Vec3
+	// frame is the index of the mover's current sample in World.motion.
+	frame int
 }
 
-// NewWorld returns the world of a scene, which moves only in [World.Move].
+// NewWorld creates a server with a scene's entities. The entities move only when [World.Move] is called.
 func NewWorld(scene Scene, motion []player.Player) (w *World, err error) {
-	// What is in view reaches about halfway into the default margin.
+	// Entities stay in view for a margin beyond the radius. Dividing by 1.05 allows for about half of the default
+	// margin.
 	radius := spacing * float32(math.Sqrt(float64(scene.InView)/math.Pi)) / 1.05
 	interest := server.Interest{Radius: radius, Positions: []world.Position{
 		AvatarChannel.Position(func(a *Avatar) (x, y float32) { return a.Pos.X, a.Pos.Y }),
@@ -101,23 +114,30 @@ func NewWorld(scene Scene, motion []player.Player) (w *World, err error) {
 	return w, w.populate(scene, radius)
 }
 
+// populate spawns the scene's entities at random positions.
 func (w *World) populate(scene Scene, radius float32) error {
 	random := rand.New(rand.NewPCG(1, 0))
 	side := spacing * float32(math.Sqrt(float64(scene.Movers+scene.Idle)))
 	outer := spacing * float32(math.Sqrt(float64(scene.Outlying)))
 	for i := range scene.Movers + scene.Idle + scene.Outlying {
-		m := mover{home: player.Vec3{X: side * (random.Float32() - 0.5), Y: side * (random.Float32() - 0.5)}, frame: random.IntN(len(w.motion))}
+		m := mover{
+			home:  player.Vec3{X: side * (random.Float32() - 0.5), Y: side * (random.Float32() - 0.5)},
+			frame: random.IntN(len(w.motion)),
+		}
 		if i >= scene.Movers+scene.Idle {
 			m.home = player.Vec3{X: side + outer*random.Float32(), Y: outer * (random.Float32() - 0.5)}
 		}
 		var err error
-		if m.entity, err = w.World().Spawn(world.Server, AvatarChannel.With(w.pose(&m))); err != nil {
+		m.entity, err = w.World().Spawn(world.Server, AvatarChannel.With(w.pose(&m)))
+		if err != nil {
 			return err
 		}
 		if i >= scene.Movers {
 			continue
 		}
-		if w.movers = append(w.movers, m); max(m.home.X, -m.home.X, m.home.Y, -m.home.Y) < side/2-1.5*radius {
+		w.movers = append(w.movers, m)
+		distanceFromCentre := max(m.home.X, -m.home.X, m.home.Y, -m.home.Y)
+		if distanceFromCentre < side/2-1.5*radius {
 			w.unclaimed = append(w.unclaimed, m.entity)
 		}
 	}
@@ -126,10 +146,12 @@ func (w *World) populate(scene Scene, radius float32) error {
 
 func (w *World) pose(m *mover) Avatar {
 	a := Avatar(w.motion[m.frame])
-	a.Pos.X, a.Pos.Y = a.Pos.X+m.home.X, a.Pos.Y+m.home.Y
+	a.Pos.X += m.home.X
+	a.Pos.Y += m.home.Y
 	return a
 }
 
+// join gives a new player the next unclaimed mover.
 func (w *World) join(_ *world.World, peer world.Peer) error {
 	if len(w.unclaimed) == 0 {
 		return errors.New("the scene has too few movers for another client")
@@ -144,7 +166,7 @@ func (w *World) join(_ *world.World, peer world.Peer) error {
 	return errors.Join(e.SetOwner(peer), e.Keep())
 }
 
-// Move takes every mover on by one snapshot.
+// Move advances every mover to its next recorded sample.
 func (w *World) Move() {
 	for i := range w.movers {
 		m := &w.movers[i]
@@ -153,5 +175,5 @@ func (w *World) Move() {
 	}
 }
 
-// Err returns all that the server has reported.
+// Err returns every error that the server has reported.
 func (w *World) Err() error { return w.failures }

@@ -6,11 +6,10 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 
+	"github.com/netgen-go/netgen/bench/internal/npm"
 	"github.com/netgen-go/netgen/examples/replay/trace"
 )
 
@@ -19,29 +18,16 @@ const colyseusVersion = "5.0.34"
 //go:embed colyseus.mjs
 var colyseusScript string
 
-// Colyseus is a folder in which Node finds @colyseus/schema.
+// Colyseus is the path of a folder in which the npm package @colyseus/schema is installed.
 type Colyseus string
 
-// InstallColyseus fetches it from npm into the user's cache, unless it is there.
+// InstallColyseus installs @colyseus/schema from npm into the user's cache folder, unless it is already there.
 func InstallColyseus(ctx context.Context) (Colyseus, error) {
-	if _, err := exec.LookPath("node"); err != nil {
-		return "", fmt.Errorf("it needs Node: %w", err)
-	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Join(cache, "netgen-bench", "colyseus-"+colyseusVersion)
-	if _, err := os.Stat(filepath.Join(dir, "package-lock.json")); err == nil {
-		return Colyseus(dir), nil
-	}
-	if out, err := exec.CommandContext(ctx, "npm", "install", "--ignore-scripts", "--prefix", dir, "@colyseus/schema@"+colyseusVersion).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("npm install: %w\n%s", err, out)
-	}
-	return Colyseus(dir), nil
+	dir, err := npm.Install(ctx, "colyseus-"+colyseusVersion, "@colyseus/schema@"+colyseusVersion)
+	return Colyseus(dir), err
 }
 
-// Bytes returns the size of its patches, with no headers.
+// Bytes returns the total size of the patches that @colyseus/schema encodes for a trace, without packet headers.
 func (dir Colyseus) Bytes(ctx context.Context, movement *trace.Trace) (int, error) {
 	ticks := make([][][6]int64, len(movement.Ticks))
 	for i, rows := range movement.Ticks {
@@ -57,12 +43,15 @@ func (dir Colyseus) Bytes(ctx context.Context, movement *trace.Trace) (int, erro
 	if err != nil {
 		return 0, err
 	}
-	var complaints bytes.Buffer
+
+	var stderr bytes.Buffer
 	node := exec.CommandContext(ctx, "node", "--input-type=module", "--eval", colyseusScript)
-	node.Dir, node.Stdin, node.Stderr = string(dir), bytes.NewReader(input), &complaints
+	node.Dir = string(dir)
+	node.Stdin = bytes.NewReader(input)
+	node.Stderr = &stderr
 	out, err := node.Output()
 	if err != nil {
-		return 0, fmt.Errorf("node: %w\n%s", err, &complaints)
+		return 0, fmt.Errorf("node: %w\n%s", err, &stderr)
 	}
 	return strconv.Atoi(string(bytes.TrimSpace(out)))
 }

@@ -2,14 +2,17 @@
 import { readFileSync } from "node:fs";
 import { Decoder, Encoder, schema, t } from "@colyseus/schema";
 
-// 16 bits are its smallest that hold these steps. A position may wrap, which flatters it on a map over 131 m wide.
+// uint16 is the smallest Colyseus type that holds these values. A position wraps on a map more than 131 m wide,
+// so on such a map the result is smaller than a real game's would be.
 const fields = ["x", "y", "z", "yaw", "pitch"];
 const Mover = schema(Object.fromEntries(fields.map((name) => [name, t.uint16()])), "Mover");
 const State = schema({ movers: t.map(Mover) }, "State");
 
 Encoder.BUFFER_SIZE = 1 << 20;
-const [state, copy] = [new State(), new State()];
-const [encoder, decoder] = [new Encoder(state), new Decoder(copy)];
+const state = new State();
+const copy = new State();
+const encoder = new Encoder(state);
+const decoder = new Decoder(copy);
 let bytes = 0;
 for (const rows of JSON.parse(readFileSync(0, "utf8"))) {
   const absent = new Set(state.movers.keys());
@@ -24,7 +27,8 @@ for (const rows of JSON.parse(readFileSync(0, "utf8"))) {
   decoder.decode(patch);
   encoder.discardChanges();
   for (const [key, mover] of state.movers) {
-    if (fields.some((name) => copy.movers.get(key)?.[name] !== mover[name])) throw new Error(`mover ${key} did not arrive`);
+    const differs = fields.some((name) => copy.movers.get(key)?.[name] !== mover[name]);
+    if (differs) throw new Error(`mover ${key} did not arrive`);
   }
 }
 console.log(bytes);

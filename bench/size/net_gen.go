@@ -10,8 +10,9 @@ import (
 	"math"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Mover has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -34,91 +35,20 @@ var Protocol = world.NewProtocol(
 //	Pos[3] float64 step=0.002 [-32768, 32768]
 //	Yaw float64 angle step=0.1 [0, 360)
 //	Pitch float64 angle step=0.1 [-180, 180)
-var MoverCodec netgenMover
-
-type netgenMover struct{}
-
-// Quantize implements wire.Codec.
-func (netgenMover) Quantize(v *Mover) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[5]uint32{})[:]}
-	netgenMover_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenMover_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenMover) AppendDelta(buf []byte, base, v *Mover) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[5]uint32{})[:]}
-	to := wire.State{Lanes: (&[5]uint32{})[:]}
-	netgenMover_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenMover_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [28]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenMover_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenMover) DecodeDelta(out, base *Mover, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[5]uint32{})[:]}
-	if base != nil {
-		netgenMover_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenMover_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenMover_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenMover) AppendExact(buf []byte, v *Mover) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [65]byte
-	w := wire.WriterOn(scratch[:])
-	netgenMover_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenMover) DecodeExact(out *Mover, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenMover_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var MoverCodec = wire.FixedCodec[Mover, [5]uint32, [65]byte]{
+	Layout: &netgenMover_layout,
 }
 
 var netgenMover_layout = wire.Layout[Mover]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 158,
 		Encode: netgenMover_encode, Decode: netgenMover_decode,
-		Fields: `{"name":"Mover","kind":"struct","fields":[{"name":"Pos","kind":"array","len":3,"elem":{"kind":"grid","type":"float64","lo":"-16384000","span":"32768000","bounded":true,"min":-32768,"max":32768,"stepNum":1,"stepDen":500}},{"name":"Yaw","kind":"angle","type":"float64","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float64","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10}]}`,
+		Fields: `{"name":"Mover","kind":"struct","fields":[{"name":"Pos","kind":"array","len":3,` +
+			`"elem":{"kind":"grid","type":"float64","lo":"-16384000","span":"32768000","bounded":true,` +
+			`"min":-32768,"max":32768,"stepNum":1,"stepDen":500}},{"name":"Yaw","kind":"angle",` +
+			`"type":"float64","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch",` +
+			`"kind":"angle","type":"float64","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,` +
+			`"stepDen":10}]}`,
 	},
 	Pack: netgenMover_pack, Unpack: netgenMover_unpack,
 	WriteExact: netgenMover_writeExact, ReadExact: netgenMover_readExact,
@@ -127,11 +57,21 @@ var netgenMover_layout = wire.Layout[Mover]{
 
 func netgenMover_pack(p *wire.Packer, s *wire.State, v *Mover) {
 	l := (*[5]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(v.Pos[0], 500, -16384000, 16384000, "Pos[0]"))
-	l[1] = uint32(p.Grid(v.Pos[1], 500, -16384000, 16384000, "Pos[1]"))
-	l[2] = uint32(p.Grid(v.Pos[2], 500, -16384000, 16384000, "Pos[2]"))
-	l[3] = uint32(p.Angle(v.Yaw, 10, 0, 3600, "Yaw"))
-	l[4] = uint32(p.Angle(v.Pitch, 10, -1800, 3600, "Pitch"))
+	if !wire.TryGrid(&l[0], v.Pos[0], 500, -16384000, 16384000) {
+		l[0] = uint32(p.Grid(v.Pos[0], 500, -16384000, 16384000, "Pos[0]"))
+	}
+	if !wire.TryGrid(&l[1], v.Pos[1], 500, -16384000, 16384000) {
+		l[1] = uint32(p.Grid(v.Pos[1], 500, -16384000, 16384000, "Pos[1]"))
+	}
+	if !wire.TryGrid(&l[2], v.Pos[2], 500, -16384000, 16384000) {
+		l[2] = uint32(p.Grid(v.Pos[2], 500, -16384000, 16384000, "Pos[2]"))
+	}
+	if !wire.TryGrid(&l[3], v.Yaw, 10, 0, 3599) {
+		l[3] = uint32(p.Angle(v.Yaw, 10, 0, 3600, "Yaw"))
+	}
+	if !wire.TryGrid(&l[4], v.Pitch, 10, -1800, 1799) {
+		l[4] = uint32(p.Angle(v.Pitch, 10, -1800, 3600, "Pitch"))
+	}
 }
 
 func netgenMover_unpack(v *Mover, s *wire.State, view wire.View) error {

@@ -8,7 +8,8 @@ import (
 	"github.com/netgen-go/netgen/examples/replay/trace"
 )
 
-// Protobuf returns the bytes of each tick's changes from the tick before, as on a reliable stream, with no headers.
+// Protobuf returns the total size of a trace as protobuf messages, without packet headers. Each message holds one
+// tick's changes from the previous tick, as a game would send them on a reliable stream.
 func Protobuf(movement *trace.Trace) (bytes int) {
 	known := map[int64]steps{}
 	for _, rows := range movement.Ticks {
@@ -17,23 +18,30 @@ func Protobuf(movement *trace.Trace) (bytes int) {
 	return bytes
 }
 
-// deltas returns the message that brings known up to date, and does so.
+// deltas returns a message with the differences between known and rows, and updates known to match rows.
 func deltas(known map[int64]steps, rows []trace.Row) *pb.Deltas {
-	message, absent, last := &pb.Deltas{}, maps.Clone(known), int64(0)
+	message := &pb.Deltas{}
+	absent := maps.Clone(known)
+	last := int64(0)
 	for _, row := range rows {
 		before, seen := known[row.ID]
-		now, mask := stepsOf(row), uint32(0)
+		now := stepsOf(row)
+		mask := uint32(0)
 		for i := range now {
 			change := now[i] - before[i]
 			if i >= firstAngle {
+				// Take the shorter way round the circle.
 				change = (change+3*stepsPerTurn/2)%stepsPerTurn - stepsPerTurn/2
 			}
 			if change != 0 {
-				mask, message.Changes = mask|1<<i, append(message.Changes, change)
+				mask |= 1 << i
+				message.Changes = append(message.Changes, change)
 			}
 		}
 		if mask != 0 || !seen {
-			message.Ids, message.Masks, last = append(message.Ids, uint32(row.ID-last)), append(message.Masks, mask), row.ID
+			message.Ids = append(message.Ids, uint32(row.ID-last))
+			message.Masks = append(message.Masks, mask)
+			last = row.ID
 		}
 		known[row.ID] = now
 		delete(absent, row.ID)

@@ -1,5 +1,5 @@
-// Package size counts the bytes that netgen and its peers take to send a trace: position at
-// 2 mm, and yaw and pitch at 0.1 degree.
+// Package size counts the bytes that netgen and other serialisers need to send a movement trace. All of them send
+// positions in steps of 2 mm, and yaw and pitch in steps of 0.1 degree.
 //
 //net:layer adapter
 package size
@@ -29,10 +29,12 @@ type Mover struct {
 	Pitch float64    `net:"angle=360,min=-180,step=0.1"`
 }
 
-// steps is a row in whole steps, as the peers are given it: x, y, z, yaw and pitch.
+// steps holds a row's x, y, z, yaw and pitch as whole numbers of steps. The other serialisers are given rows in this
+// form.
 type steps [5]int32
 
 const (
+	// firstAngle is the index of yaw in steps. The elements from this index on are angles.
 	firstAngle   = 3
 	stepsPerTurn = 3600
 )
@@ -47,7 +49,7 @@ func stepsOf(row trace.Row) (s steps) {
 	return s
 }
 
-// Netgen returns every byte that a server sends a real client, headers and handshake included.
+// Netgen returns the total bytes that a server sends to a real client for a trace, including headers and the handshake.
 func Netgen(movement *trace.Trace, roundTrip time.Duration) (bytes int, failures error) {
 	const rate = 20
 	report := func(err error) { failures = errors.Join(failures, err) }
@@ -59,14 +61,17 @@ func Netgen(movement *trace.Trace, roundTrip time.Duration) (bytes int, failures
 	if err != nil {
 		return 0, err
 	}
-	network, movers := nettest.New(s, 1), map[int64]world.Entity{}
+
+	network := nettest.New(s, 1)
+	movers := map[int64]world.Entity{}
 	network.Join(c, nettest.Link{Delay: roundTrip / 2})
 	report(network.Until(time.Minute, func() bool { return c.State() == client.Connected }))
 	for _, rows := range movement.Ticks {
 		absent := maps.Clone(movers)
 		for _, row := range rows {
-			mover := Mover{row.Pos, row.Yaw, row.Pitch}
-			if delete(absent, row.ID); movers[row.ID].Alive() {
+			mover := Mover{Pos: row.Pos, Yaw: row.Yaw, Pitch: row.Pitch}
+			delete(absent, row.ID)
+			if movers[row.ID].Alive() {
 				*MoverChannel.Get(movers[row.ID]) = mover
 				continue
 			}

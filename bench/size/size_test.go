@@ -8,16 +8,19 @@ import (
 )
 
 func TestProtobufDeltasRebuildEveryRow(t *testing.T) {
-	known, rebuilt := map[int64]steps{}, map[int64]steps{}
+	known := map[int64]steps{}
+	rebuilt := map[int64]steps{}
 	for tick, rows := range trace.Synthetic(4, 300, 1).Ticks {
-		message, id := deltas(known, rows), int64(0)
+		message := deltas(known, rows)
+		id := int64(0)
 		changes := message.Changes
 		for i, gap := range message.Ids {
 			id += int64(gap)
 			s := rebuilt[id]
 			for field := range s {
 				if message.Masks[i]>>field&1 != 0 {
-					s[field], changes = s[field]+changes[0], changes[1:]
+					s[field] = s[field] + changes[0]
+					changes = changes[1:]
 				}
 				if field >= firstAngle {
 					s[field] = (s[field] + stepsPerTurn) % stepsPerTurn

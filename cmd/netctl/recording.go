@@ -8,23 +8,27 @@ import (
 	"github.com/netgen-go/netgen/runtime/inspect/recording"
 )
 
+// recordingFile holds the file argument of the commands that read a recording.
 type recordingFile struct {
 	File string `arg:"" type:"existingfile" help:"The recording."`
 }
 
+// printRecordingCommand implements "netctl recording print".
 type printRecordingCommand struct{ recordingFile }
 
-func (c *printRecordingCommand) Run(e environment) error {
-	return c.write(e, (*recording.File).WriteJSON)
+func (c *printRecordingCommand) Run(env environment) error {
+	return c.print(env, (*recording.File).WriteJSON)
 }
 
+// bandwidthCommand implements "netctl recording bandwidth".
 type bandwidthCommand struct{ recordingFile }
 
-func (c *bandwidthCommand) Run(e environment) error {
-	return c.write(e, (*recording.File).WriteBandwidth)
+func (c *bandwidthCommand) Run(env environment) error {
+	return c.print(env, (*recording.File).WriteBandwidth)
 }
 
-func (r recordingFile) write(e environment, as func(*recording.File, io.Writer) error) error {
+// print opens the recording and prints it with the format function. It warns if the recording is incomplete.
+func (r recordingFile) print(env environment, format func(*recording.File, io.Writer) error) error {
 	file, err := os.Open(r.File)
 	if err != nil {
 		return err
@@ -36,13 +40,14 @@ func (r recordingFile) write(e environment, as func(*recording.File, io.Writer) 
 	}
 	recorded, err := recording.Open(file, info.Size())
 	if err == nil {
-		err = as(recorded, e.out)
+		err = format(recorded, env.stdout)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.File, err)
 	}
 	if !recorded.Complete() {
-		fmt.Fprintf(e.notes, "netctl: %s is cut short or damaged, and was read to its last whole tick, at %v\n", r.File, recorded.Duration())
+		const warning = "netctl: %s is cut short or damaged, and was read to its last whole tick, at %v\n"
+		fmt.Fprintf(env.stderr, warning, r.File, recorded.Duration())
 	}
 	return nil
 }

@@ -12,13 +12,15 @@ import (
 	"github.com/netgen-go/netgen/internal/load"
 )
 
-// manyTypes returns a package of channels with nine lanes, lists, requests and commands, in equal numbers.
+// manyTypes returns the source of a package with n structs. Equal numbers of them are channels of fixed
+// size, channels with blobs, requests and commands.
 func manyTypes(n int) string {
 	var source strings.Builder
 	source.WriteString("package game\n\ntype Vec struct{ X, Y, Z float32 }\n")
 	for i := range n {
 		fmt.Fprintf(&source, [...]string{
-			"//net:channel\ntype T%d struct {\n Pos, Vel Vec `net:\"step=0.01,min=-512,max=512\"`\n Yaw float32 `net:\"angle=360,step=0.1\"`\n Health uint8\n Alive bool\n}\n",
+			"//net:channel\ntype T%d struct {\n Pos, Vel Vec `net:\"step=0.01,min=-512,max=512\"`\n" +
+				" Yaw float32 `net:\"angle=360,step=0.1\"`\n Health uint8\n Alive bool\n}\n",
 			"//net:channel\ntype T%d struct {\n Items []uint16\n Name string\n Ammo uint8 `net:\"owner\"`\n}\n",
 			"//net:rpc reply=Vec\ntype T%d struct {\n Item uint16\n Count int32 `net:\"min=1,max=99\"`\n}\n",
 			"//net:rpc command\ntype T%d struct {\n Move [2]float32 `net:\"step=0.01,min=-1,max=1\"`\n Fire bool\n}\n",
@@ -27,7 +29,7 @@ func manyTypes(n int) string {
 	return source.String()
 }
 
-// BenchmarkGenerate reports how long a whole run takes beyond loading the package, over the time of loading it.
+// BenchmarkGenerate compares the time that generating takes with the time that loading the package takes.
 func BenchmarkGenerate(b *testing.B) {
 	for _, types := range []int{200, 2000} {
 		b.Run(fmt.Sprint(types), func(b *testing.B) {
@@ -49,7 +51,8 @@ func BenchmarkGenerate(b *testing.B) {
 				if run(&env{ctx: b.Context(), dir: dir, stdout: io.Discard, stderr: os.Stderr}, nil) != 0 {
 					b.FailNow()
 				}
-				loading, running = loading+loaded.Sub(start), running+time.Since(loaded)
+				loading += loaded.Sub(start)
+				running += time.Since(loaded)
 				check(os.Remove(filepath.Join(dir, "net_gen.go")))
 			}
 			b.ReportMetric(float64(loading.Milliseconds())/float64(b.N), "ms/load")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/netgen-go/netgen/internal/load"
@@ -15,15 +16,16 @@ type packageArgs struct {
 	Packages []string `arg:"" optional:"" default:"." help:"Package patterns, such as ./... (default: .)."`
 }
 
-// checked is a package with its model.
+// checked is a loaded package, together with the result of checking its directives.
 type checked struct {
 	*load.Package
-	model *schema.Package
-	// broken says that it has major changes against its lock.
-	broken bool
+	schema *schema.Package
+	// breaksLock is true if the package has changes that make it incompatible with the release in its lock file.
+	breaksLock bool
 }
 
-// check loads packages and prints every mistake in them, which a major change is unless it is allowed.
+// check loads packages and prints every mistake in them. A change that breaks a lock counts as a mistake
+// unless allowBreaks is set.
 func (e *env) check(patterns []string, allowBreaks bool) ([]checked, error) {
 	loaded, err := load.Packages(e.ctx, e.dir, patterns...)
 	if err != nil {
@@ -37,22 +39,33 @@ func (e *env) check(patterns []string, allowBreaks bool) ([]checked, error) {
 			mistakes = append(mistakes, pkg.Errors...)
 			continue
 		}
-		model, problems := schema.Check(pkg.Source)
-		broken := false
-		for _, problem := range problems {
-			if broken = broken || problem.Breaking; problem.Breaking && allowBreaks {
-				continue
-			}
-			mistakes = append(mistakes, load.Diagnostic{Position: pkg.Fset.Position(problem.Pos), Message: problem.Message})
+
+		declared, problems := schema.Check(pkg.Source)
+		for _, warning := range declared.Warnings {
+			position := pkg.Fset.Position(warning.Pos)
+			e.print([]load.Diagnostic{{Position: position, Message: "warning: " + warning.Message}})
 		}
-		result = append(result, checked{pkg, model, broken})
+		for _, problem := range problems {
+			if !problem.Breaking || !allowBreaks {
+				position := pkg.Fset.Position(problem.Pos)
+				mistakes = append(mistakes, load.Diagnostic{Position: position, Message: problem.Message})
+			}
+		}
+		breaksLock := slices.ContainsFunc(problems, func(p schema.Problem) bool { return p.Breaking })
+		if breaksLock && !allowBreaks {
+			const message = "the source differs from this record of the release; " +
+				"if the source is as it was, this file is damaged, so restore it from version control"
+			mistakes = append(mistakes, load.AtTop(filepath.Join(pkg.Dir, schema.LockFile), message))
+		}
+		result = append(result, checked{Package: pkg, schema: declared, breaksLock: breaksLock})
 	}
 	return result, e.fail(mistakes)
 }
 
 // fail prints diagnostics and returns an error if there are any.
 func (e *env) fail(diagnostics []load.Diagnostic) error {
-	if e.print(diagnostics); len(diagnostics) > 0 {
+	e.print(diagnostics)
+	if len(diagnostics) > 0 {
 		return errReported
 	}
 	return nil
@@ -65,6 +78,7 @@ func (e *env) print(diagnostics []load.Diagnostic) {
 	}
 }
 
+// relative shortens a path that is inside the working directory.
 func (e *env) relative(path string) string {
 	if short, err := filepath.Rel(e.dir, path); err == nil && filepath.IsLocal(short) {
 		return short

@@ -12,10 +12,13 @@ import (
 	"github.com/netgen-go/netgen/gen"
 )
 
-// edit is a change to one file. Nil contents mean that there is no file.
+// edit is a change to one file.
 type edit struct {
-	path          string
-	before, after []byte
+	path string
+	// before is the file's present content, or nil if there is no file.
+	before []byte
+	// after is the file's new content, or nil if the file is to be removed.
+	after []byte
 }
 
 func newEdit(path string, after []byte) (edit, error) {
@@ -26,14 +29,15 @@ func newEdit(path string, after []byte) (edit, error) {
 	return edit{path, before, after}, err
 }
 
-// isNoOp ignores what git and editors on Windows do to a file.
+// isNoOp reports whether the file is already up to date. It ignores a byte order mark and CRLF line
+// ends, which git and editors may add on Windows.
 func (c edit) isNoOp() bool {
 	clean := bytes.ReplaceAll(bytes.TrimPrefix(c.before, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	return (c.before == nil) == (c.after == nil) && bytes.Equal(clean, c.after)
 }
 
-// replacesHandWritten reports whether the file is somebody's code, and not
-// netgen's output or the wreck of it.
+// replacesHandWritten reports whether the existing file is somebody's own code. A file that is empty or
+// does not parse is taken to be damaged output.
 func (c edit) replacesHandWritten() bool {
 	if c.before == nil || bytes.Contains(c.before, []byte(gen.Marker)) {
 		return false
@@ -42,6 +46,7 @@ func (c edit) replacesHandWritten() bool {
 	return err == nil && len(file.Decls) > 0
 }
 
+// staleness describes, for a message, how the existing file differs from the wanted one.
 func (c edit) staleness() string {
 	switch {
 	case c.before == nil:
@@ -53,21 +58,23 @@ func (c edit) staleness() string {
 	}
 }
 
-// apply writes every file beside its destination before it moves any, so that a
-// full disk or a crash leaves whole files only.
+// apply writes each new file under a temporary name, and renames the files only after all of them are written. A
+// full disk or a crash therefore never leaves half a file.
 func apply(edits []edit) error {
 	staged := make([]string, len(edits))
 	defer func() {
 		for _, name := range staged {
 			if name != "" {
-				_ = os.Remove(name) // gone already if it was moved
+				// This fails, harmlessly, for a file that has been renamed.
+				_ = os.Remove(name)
 			}
 		}
 	}()
 	for i, change := range edits {
 		if change.after != nil {
 			var err error
-			if staged[i], err = stage(change); err != nil {
+			staged[i], err = stage(change)
+			if err != nil {
 				return err
 			}
 		}
@@ -86,6 +93,7 @@ func apply(edits []edit) error {
 	return nil
 }
 
+// stage writes an edit's new content to a temporary file beside the destination, and returns that file's name.
 func stage(change edit) (string, error) {
 	file, err := os.CreateTemp(filepath.Dir(change.path), ".netgen-*")
 	if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/alecthomas/kong"
@@ -9,7 +10,7 @@ import (
 	"github.com/netgen-go/netgen/schema"
 )
 
-// printHelp follows the top-level help with the directives and tags that the parser knows.
+// printHelp prints kong's help. After the top-level help, it also lists netgen's directives and tags.
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
 		return err
@@ -20,7 +21,7 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	out := tabwriter.NewWriter(ctx.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "\nDirectives:")
 	for _, d := range schema.Directives() {
-		fmt.Fprintf(out, "  //net:%s (%s): %s\n", d.Name, d.Target, d.Help)
+		fmt.Fprintf(out, "  //net:%s (%s): %s\n", strings.TrimSpace(d.Name+" "+d.Text), d.Target, d.Help)
 		for _, arg := range d.Args {
 			fmt.Fprintf(out, "      %s\t%s\n", arg.Usage(), arg.Help)
 		}

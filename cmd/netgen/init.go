@@ -20,12 +20,19 @@ import (
 	"github.com/netgen-go/netgen/templates"
 )
 
+// initCommand is netgen init, which writes a new game.
 type initCommand struct {
 	Dir      string `arg:"" help:"The folder for it, which is made if need be. No file in it is replaced."`
 	Module   string `placeholder:"PATH" help:"Its module path. The default is example.com and the folder's name."`
-	Checkout string `placeholder:"DIR" help:"A checkout of netgen to depend on. The default is the version or the checkout that this program was built from."`
+	Checkout string `placeholder:"DIR" help:"A checkout of netgen to depend on."`
 }
 
+// Help adds to what kong prints for netgen init --help.
+func (*initCommand) Help() string {
+	return "Without --checkout, the game depends on the version or the checkout that this program was built from."
+}
+
+// Run writes every file of the game, or none if anything fails.
 func (c *initCommand) Run(e *env) error {
 	dir := e.resolve(c.Dir)
 	project, err := c.project(e, dir)
@@ -36,40 +43,53 @@ func (c *initCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	// With what the go command and the generator will write.
+
+	// Besides the files from the templates, the go command writes go.sum and the generator writes net_gen.go.
 	names := append(slices.Sorted(maps.Keys(files)), "go.sum", "internal/game/"+schema.GeneratedFile)
-	if err := cmp.Or(checkFree(dir, names), checkPackage(dir, "main"), checkPackage(filepath.Join(dir, "internal", "game"), "game")); err != nil {
+	err = cmp.Or(
+		checkNamesAreFree(dir, names),
+		checkPackageName(dir, "main"),
+		checkPackageName(filepath.Join(dir, "internal", "game"), "game"),
+	)
+	if err != nil {
 		return err
 	}
-	// It is made elsewhere first, so that a failure leaves nothing behind and the folder's other files play no part.
+
+	// The game is prepared in a temporary folder, so that a failure leaves nothing behind in the user's folder,
+	// and so that the user's other files cannot affect go mod tidy or the generator.
 	stage, err := os.MkdirTemp("", "netgen-init-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(stage) }() // it is in the system's temporary folder
-	if err := build(e, stage, files, project); err != nil {
+	defer func() { _ = os.RemoveAll(stage) }() // A leftover in the system's temporary folder does no harm.
+	if err := stageGame(e, stage, files, project); err != nil {
 		return err
 	}
-	if err := install(stage, dir, names); err != nil {
+	if err := copyAllOrNone(stage, dir, names); err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stdout, "Made %s in %s, on netgen %s. In that folder:\n\n\tgo run .\n\tgo test ./...\n", project.Module, c.Dir, cmp.Or(project.Checkout, project.Version))
-	if work := workspaceOf(e, dir); work != "" {
-		fmt.Fprintf(e.stdout, "\nIt is inside the workspace %s, so first run there: go work use .\n", work)
+
+	source := cmp.Or(project.Checkout, project.Version)
+	fmt.Fprintf(e.stdout, "Made %s in %s, on netgen %s. In that folder:\n\n", project.Module, c.Dir, source)
+	fmt.Fprint(e.stdout, "\tgo run .\n\tgo test ./...\n")
+	if workspace := workspaceOf(e, dir); workspace != "" {
+		fmt.Fprintf(e.stdout, "\nIt is inside the workspace %s, so first run there: go work use .\n", workspace)
 	}
 	return nil
 }
 
+// workspaceOf returns the path of the go.work file that governs a folder, or "" if there is none.
 func workspaceOf(e *env, dir string) string {
 	command := exec.CommandContext(e.ctx, "go", "env", "GOWORK")
 	command.Dir = dir
-	output, _ := command.Output() // it is only for a hint
-	if work := strings.TrimSpace(string(output)); work != "off" {
-		return work
+	output, _ := command.Output() // The answer is only for a hint, so a failure is not worth reporting.
+	if workspace := strings.TrimSpace(string(output)); workspace != "off" {
+		return workspace
 	}
 	return ""
 }
 
+// resolve makes a path from the command line absolute.
 func (e *env) resolve(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
@@ -77,28 +97,43 @@ func (e *env) resolve(path string) string {
 	return filepath.Join(e.dir, path)
 }
 
-func (c *initCommand) project(e *env, dir string) (p templates.Project, err error) {
-	name := strings.Trim(regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-")
-	if p.Module = c.Module; p.Module == "" {
-		if p.Module = "example.com/" + name; module.CheckPath(p.Module) != nil || name == "vendor" || name == "internal" {
-			p.Module = "example.com/game"
-		}
-	}
-	if err := module.CheckImportPath(p.Module); err != nil {
-		return p, fmt.Errorf("--module: %w", err)
+// project returns the settings for the templates: the game's module path, and the version or the checkout of
+// netgen that the game depends on.
+func (c *initCommand) project(e *env, dir string) (templates.Project, error) {
+	project := templates.Project{Module: cmp.Or(c.Module, defaultModulePath(dir))}
+	if err := module.CheckImportPath(project.Module); err != nil {
+		return project, fmt.Errorf("--module: %w", err)
 	}
 	if c.Checkout != "" {
-		p.Version, p.Checkout = unversioned, e.resolve(c.Checkout)
-		return p, checkCheckout(p.Checkout)
+		project.Version = unversioned
+		project.Checkout = e.resolve(c.Checkout)
+		return project, checkCheckout(project.Checkout)
 	}
-	p.Version, p.Checkout, err = origin()
-	return p, err
+	var err error
+	project.Version, project.Checkout, err = origin()
+	return project, err
 }
 
-func checkFree(dir string, names []string) error {
+// defaultModulePath names a module after its folder, unless the go command would not accept that name.
+func defaultModulePath(dir string) string {
+	name := strings.ToLower(filepath.Base(dir))
+	name = regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(name, "-")
+	name = strings.Trim(name, "-")
+
+	path := "example.com/" + name
+	isReserved := name == "vendor" || name == "internal"
+	if isReserved || module.CheckPath(path) != nil {
+		return "example.com/game"
+	}
+	return path
+}
+
+// checkNamesAreFree returns an error if a folder already has any of the named files.
+func checkNamesAreFree(dir string, names []string) error {
 	var taken []string
 	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		if err == nil {
 			taken = append(taken, name)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -110,64 +145,82 @@ func checkFree(dir string, names []string) error {
 	return nil
 }
 
-// checkPackage refuses a folder whose Go files could not be built with the new ones.
-func checkPackage(dir, want string) error {
-	// An error means no folder or no Go files, or else still comes with a name.
-	if pkg, _ := gobuild.ImportDir(dir, 0); pkg.Name != "" && pkg.Name != want {
-		return fmt.Errorf("%s already has package %s, and the game needs package %s there; nothing was written", dir, pkg.Name, want)
+// checkPackageName returns an error if a folder has Go files of a package other than want,
+// because those files could not be built together with the game's.
+func checkPackageName(dir, want string) error {
+	// The error can be ignored: ImportDir returns the package's name whenever the folder has a Go file.
+	pkg, _ := gobuild.ImportDir(dir, 0)
+	if pkg.Name == "" || pkg.Name == want {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s already has package %s, and the game needs package %s there; nothing was written",
+		dir, pkg.Name, want)
 }
 
-func build(e *env, stage string, files map[string][]byte, project templates.Project) error {
+// stageGame writes the game's files to the temporary folder named by stage. It then runs go mod tidy, the
+// formatter and the generator in that folder.
+func stageGame(e *env, stage string, files map[string][]byte, project templates.Project) error {
 	for name, text := range files {
 		path := filepath.Join(stage, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, text, 0o666)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, text, 0o666); err != nil {
 			return err
 		}
 	}
+
 	for _, args := range [][]string{{"mod", "tidy"}, {"fmt", "./..."}, {"generate", "./..."}} {
 		command := exec.CommandContext(e.ctx, "go", args...)
-		command.Dir, command.Env = stage, append(os.Environ(), "GOWORK=off")
+		command.Dir = stage
+		command.Env = append(os.Environ(), "GOWORK=off")
 		output, err := command.CombinedOutput()
 		if err == nil {
 			continue
 		}
-		advice := ""
+		details := strings.TrimSpace(string(output))
 		if project.Checkout == "" && args[0] == "mod" {
-			advice = "\nIf netgen " + project.Version + " cannot be downloaded, set GOPRIVATE and git's insteadOf as for installing it, or pass --checkout."
+			details += "\nIf netgen " + project.Version + " cannot be downloaded, " +
+				"set GOPRIVATE and git's insteadOf as for installing it, or pass --checkout."
 		}
-		return fmt.Errorf("go %s: %w; nothing was written\n%s%s", strings.Join(args, " "), err, strings.TrimSpace(string(output)), advice)
+		return fmt.Errorf("go %s: %w; nothing was written\n%s", strings.Join(args, " "), err, details)
 	}
 	return nil
 }
 
-// install copies all of the files, or none.
-func install(stage, dir string, names []string) (err error) {
-	var made []string
-	for i := 0; i < len(names) && err == nil; i++ {
-		var text []byte
-		if text, err = os.ReadFile(filepath.Join(stage, names[i])); err == nil {
-			made, err = create(filepath.Join(dir, names[i]), text, made)
+// copyAllOrNone copies the named files from one folder to another. If a copy fails, it removes the files that it made.
+func copyAllOrNone(from, to string, names []string) error {
+	var created []string
+	for _, name := range names {
+		target := filepath.Join(to, name)
+		wasCreated, err := copyToNewFile(filepath.Join(from, name), target)
+		if wasCreated {
+			created = append(created, target)
+		}
+		if err != nil {
+			for _, path := range slices.Backward(created) {
+				err = errors.Join(err, os.Remove(path))
+			}
+			return err
 		}
 	}
-	if err != nil {
-		for _, path := range slices.Backward(made) {
-			err = errors.Join(err, os.Remove(path))
-		}
-	}
-	return err
+	return nil
 }
 
-// create fails if the file has come to exist since it was looked for. It appends to made what it has made.
-func create(path string, text []byte, made []string) ([]string, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return made, err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+// copyToNewFile copies a file, and fails if the target has appeared since checkNamesAreFree looked for it.
+// It reports whether it created the target, which can be true even when writing to the target failed.
+func copyToNewFile(source, target string) (created bool, err error) {
+	text, err := os.ReadFile(source)
 	if err != nil {
-		return made, err
+		return false, err
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return false, err
+	}
+	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return false, err
 	}
 	_, err = file.Write(text)
-	return append(made, path), errors.Join(err, file.Close())
+	return true, errors.Join(err, file.Close())
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -22,34 +23,42 @@ func (c *lockCommand) Run(e *env) error {
 	var plan plan
 	var summary []string
 	for _, pkg := range pkgs {
-		model := pkg.model
-		if model.Locked.Major == 0 && len(model.Structs) == 0 {
+		model := pkg.schema
+		// Skip a package that sends nothing, if it has no lock or if build constraints leave its structs out.
+		// Otherwise the lock would record those structs as removed.
+		if len(model.Structs) == 0 && (model.Locked.Major == 0 || len(model.ExcludedStructs) > 0) {
 			continue
 		}
-		if model.Locked.Major == 0 || pkg.broken {
+		if model.Locked.Major == 0 || pkg.breaksLock {
 			model.StartMajor()
 		}
-		source, err := gen.Lock(model)
-		if err == nil {
-			err = plan.add(filepath.Join(pkg.Dir, schema.LockFile), source)
-		}
-		if err == nil {
-			// The version is in the generated file too.
-			err = plan.generate(pkg)
-		}
-		if err != nil {
+		if err := plan.lock(e.ctx, pkg); err != nil {
 			return err
 		}
 		summary = append(summary, fmt.Sprintf("%s is locked at %s", model.Types.Path(), model.Version))
 	}
 	if len(summary) == 0 {
-		return errors.New("nothing to lock: no struct here has a //net: directive")
+		return errors.New("nothing to lock: no struct in this build has a //net: directive")
 	}
-	if err := plan.carryOut(e); err != nil {
+	if err := plan.finish(e); err != nil {
 		return err
 	}
 	for _, line := range summary {
 		fmt.Fprintln(e.stdout, line)
 	}
 	return nil
+}
+
+func (p *plan) lock(ctx context.Context, pkg checked) error {
+	source, err := gen.Lock(pkg.schema)
+	if err != nil {
+		return err
+	}
+	change, err := newEdit(filepath.Join(pkg.Dir, schema.LockFile), withConstraint(pkg.LockConstraint(), source))
+	if err != nil {
+		return err
+	}
+	p.add(pkg, change)
+	// net_gen.go also holds the version, so it must be written again.
+	return p.generate(ctx, pkg)
 }

@@ -33,11 +33,13 @@ type cli struct {
 	Describe describeCommand `cmd:"" help:"Print the channels, RPCs and lanes of each package."`
 }
 
-// env is what a command may touch.
+// env holds everything that a command takes from its surroundings, so that a test can replace it.
 type env struct {
-	ctx            context.Context
-	dir            string
-	stdout, stderr io.Writer
+	ctx context.Context
+	// dir is the working directory.
+	dir    string
+	stdout io.Writer
+	stderr io.Writer
 }
 
 // errReported ends a command whose diagnostics are already printed.
@@ -58,7 +60,8 @@ func main() {
 	os.Exit(status)
 }
 
-// run returns the exit status: 1 for problems in the source, 2 for bad usage.
+// run runs the command that args name. It returns the exit status, which is 1 for problems in the
+// source and 2 for bad usage.
 func run(e *env, args []string) int {
 	helped := false
 	parser := kong.Must(&cli{},

@@ -15,16 +15,17 @@ import (
 	"github.com/netgen-go/netgen/schema"
 )
 
-// unversioned is what a module that is replaced by a folder is required at.
+// unversioned is the placeholder version that go.mod requires for a module which is replaced by a local folder.
 const unversioned = "v0.0.0"
 
-// origin returns the version of netgen that this program is or, if it was built from a checkout, where that is.
+// origin returns the version of netgen that this program was built from. If the program was built from a local
+// checkout, origin returns a placeholder version and the checkout's folder.
 func origin() (version, checkout string, err error) {
 	var built debug.Module
 	if info, ok := debug.ReadBuildInfo(); ok {
 		built = info.Main
 	}
-	// Only a module that was downloaded has a sum.
+	// Only a module that was downloaded has a checksum.
 	if built.Sum != "" && built.Replace == nil {
 		return built.Version, "", nil
 	}
@@ -41,7 +42,8 @@ func origin() (version, checkout string, err error) {
 	if semver.IsValid(built.Version) && !strings.HasSuffix(built.Version, "+dirty") {
 		return built.Version, "", nil
 	}
-	return "", "", errors.New("this netgen was built from a checkout that it cannot find; say where that is with --checkout")
+	return "", "", errors.New(
+		"this netgen was built from a checkout that it cannot find; say where that is with --checkout")
 }
 
 func checkCheckout(dir string) error {

@@ -12,7 +12,8 @@ import (
 
 const clientPackage = "github.com/netgen-go/netgen/examples/arena/web"
 
-// buildClient compiles the game for the browser, and returns it with the script from the same Go release that loads it.
+// buildClient compiles the game to WebAssembly. It also returns Go's loader script,
+// which must come from the same Go release as the compiler.
 func buildClient(ctx context.Context) (wasm, loader []byte, err error) {
 	dir, err := os.MkdirTemp("", "arena")
 	if err != nil {
@@ -27,20 +28,24 @@ func buildClient(ctx context.Context) (wasm, loader []byte, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if wasm, err = os.ReadFile(out); err != nil {
+	wasm, err = os.ReadFile(out)
+	if err != nil {
 		return nil, nil, err
 	}
 	loader, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
 	return wasm, loader, err
 }
 
+// runGo runs the go command with js/wasm as its target, and returns what the command prints.
 func runGo(ctx context.Context, args ...string) (string, error) {
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, "go", args...)
-	command.Env, command.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), &complaints
+	command.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("building the browser's client needs Go, and a working directory in the netgen checkout: %w\n%s", err, &complaints)
+		const advice = "building the browser's client needs Go, and a working directory in the netgen checkout"
+		return "", fmt.Errorf("%s: %w\n%s", advice, err, &stderr)
 	}
 	return string(bytes.TrimSpace(out)), nil
 }

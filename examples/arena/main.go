@@ -17,6 +17,16 @@ import (
 
 const maxBots = 32
 
+// longestRewind is the furthest back in time that the server goes to judge a shot. It is enough for the maximum
+// settings of the page's lag and loss sliders. A shot is rewound by the sum of three times: the player's round
+// trip, the margin by which their commands arrive early, and their interpolation delay. The margin and the delay
+// grow with loss and jitter. A game without such sliders should allow less, because a player who has reached
+// cover can be hit for this long.
+//
+// A game without such sliders should allow less, because a player who has reached cover can be hit for this long.
+const longestRewind = 1500 * time.Millisecond
+
+// options holds the command line.
 type options struct {
 	Bind     string        `default:"127.0.0.1" placeholder:"INTERFACE" help:"Where to listen; 0.0.0.0 is everywhere."`
 	Port     int           `default:"7777" help:"The port for the page and the game; 0 is any that is free."`
@@ -26,11 +36,16 @@ type options struct {
 	Jitter   time.Duration `placeholder:"D" help:"The most by which a packet is delayed further."`
 	Loss     float64       `placeholder:"PERCENT" help:"The share of packets that is lost, each way."`
 	NoRewind bool          `help:"Judge shots without lag compensation."`
-	Simulate time.Duration `placeholder:"D" help:"Play for this long in virtual time, each bot a client, and print the figures."`
+	Simulate time.Duration `placeholder:"D" help:"${simulate}"`
 	Idle     bool          `help:"With --simulate: the bots do nothing."`
 }
 
-// Validate is called by kong.
+// longHelp holds the help that is too long for the tags of options.
+func longHelp() kong.Vars {
+	return kong.Vars{"simulate": "Play for this long in virtual time, each bot a client, and print the figures."}
+}
+
+// Validate checks the flags. The command-line parser, kong, calls it after parsing.
 func (o options) Validate() error {
 	switch {
 	case o.Port < 0 || o.Port > 65535:
@@ -50,16 +65,17 @@ func (o options) Validate() error {
 	}
 }
 
+// maxRewind returns the server's MaxRewind setting, in which a negative value turns lag compensation off.
 func (o options) maxRewind() time.Duration {
 	if o.NoRewind {
 		return -1
 	}
-	return 0
+	return longestRewind
 }
 
 func main() {
 	var opts options
-	command := kong.Parse(&opts, kong.Name("arena"))
+	command := kong.Parse(&opts, kong.Name("arena"), longHelp())
 	if opts.Simulate > 0 {
 		result, err := simulate(opts)
 		command.FatalIfErrorf(err)
@@ -68,5 +84,5 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	command.FatalIfErrorf(serve(ctx, opts, func(url, inspectorURL string) { fmt.Printf("Play at %s\nInspect at %s\n", url, inspectorURL) }))
+	command.FatalIfErrorf(serve(ctx, opts, os.Stdout))
 }

@@ -1,3 +1,5 @@
+//go:build !js
+
 package main
 
 import (
@@ -6,9 +8,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"strconv"
@@ -16,7 +18,6 @@ import (
 
 	"github.com/netgen-go/netgen/examples/arena/game"
 	"github.com/netgen-go/netgen/runtime/inspect"
-	"github.com/netgen-go/netgen/runtime/server"
 	"github.com/netgen-go/netgen/runtime/transport/lag"
 	"github.com/netgen-go/netgen/runtime/transport/quic"
 	"github.com/netgen-go/netgen/runtime/transport/websocket"
@@ -25,70 +26,65 @@ import (
 //go:embed page
 var page embed.FS
 
-// serve runs the game and its page until ctx is done. It calls ready with the URLs of the page and of the inspector.
-func serve(ctx context.Context, opts options, ready func(url, inspectorURL string)) error {
-	socket, err := net.Listen("tcp", net.JoinHostPort(opts.Bind, strconv.Itoa(opts.Port)))
+// serve runs the game and its page until ctx is done. It prints its progress, and the address to play at, to out.
+func serve(ctx context.Context, opts options, out io.Writer) error {
+	// The page and the WebSocket use the TCP port, and WebTransport uses the UDP port.
+	// The servers close the listeners that they are given, so the deferred calls matter only on an early return.
+	bind := net.JoinHostPort(opts.Bind, strconv.Itoa(opts.Port))
+	tcp, err := net.Listen("tcp", bind)
 	if err != nil {
 		return fmt.Errorf("%w; choose another --port or --bind", err)
 	}
-	// These are for an early return: the servers close what they are given.
-	defer func() { _ = socket.Close() }()
-	origins := originsOf(socket.Addr().(*net.TCPAddr))
-	sessions, err := quic.Listen(net.JoinHostPort(opts.Bind, strconv.Itoa(opts.Port)), quic.Options{Origins: origins, Logger: slog.New(slog.DiscardHandler)})
+	defer func() { _ = tcp.Close() }()
+	address := tcp.Addr().(*net.TCPAddr)
+	origins := originsOf(address)
+	webTransport, err := quic.Listen(bind, quic.Options{Origins: origins, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}
-	defer func() { _ = sessions.Close() }()
+	defer func() { _ = webTransport.Close() }()
+	webSockets := websocket.NewListener()
 
-	sockets := websocket.NewListener()
-	routes, err := newRoutes(ctx, sessions.JoinAddress(), sockets)
+	fmt.Fprintln(out, "Building the browser's client. The first time, this can take a minute.")
+	routes, err := newRoutes(ctx, webTransport.JoinAddress(), webSockets)
+	if ctx.Err() != nil {
+		return nil // The user interrupted the build, which is not a failure.
+	}
 	if err != nil {
 		return err
 	}
+
 	s, err := newServer(opts)
 	if err != nil {
 		return err
 	}
-	var inspector inspect.Inspector
+	// The inspector shows everything, so it has a port of its own that players cannot reach.
+	inspector := inspect.Inspector{NameOf: game.PilotName}
 	inspector.Watch(s.World())
-	inspectorURL, err := inspector.Serve(ctx, 0) // apart from the game's routes, which players can reach
+	inspectorURL, err := inspector.Serve(ctx, 0)
 	if err != nil {
 		return err
 	}
+
 	web := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
 	webDone := make(chan error, 1)
-	go func() { webDone <- web.Serve(socket) }()
-	ready(origins[0], inspectorURL)
+	go func() { webDone <- web.Serve(tcp) }()
+	ownAddresses, _ := net.InterfaceAddrs() // A failure only shortens the advice for phones.
+	fmt.Fprintf(out, "Play at %s\nInspect at %s\n%s", origins[0], inspectorURL, phoneAdvice(address, ownAddresses))
 
 	var network lag.Network
 	network.Set(lag.Conditions{Lag: opts.RTT, Jitter: opts.Jitter, Loss: opts.Loss / 100})
-	err = errors.Join(s.Run(ctx, network.Listener(sessions), network.Listener(sockets)), web.Close())
+	err = s.Run(ctx, network.Listener(webTransport), network.Listener(webSockets))
+
+	err = errors.Join(err, web.Close())
 	if webErr := <-webDone; !errors.Is(webErr, http.ErrServerClosed) {
 		err = errors.Join(err, webErr)
 	}
 	return err
 }
 
-// originsOf returns the origins that may use WebTransport, the one to print first. A browser
-// offers it over plain HTTP only on loopback, so players elsewhere get the WebSocket.
-func originsOf(address *net.TCPAddr) []string {
-	host, port := address.IP.String(), strconv.Itoa(address.Port)
-	if address.IP.IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return []string{"http://" + net.JoinHostPort(host, port), "http://localhost:" + port}
-}
-
-func newServer(opts options) (*server.Server, error) {
-	match := game.NewMatch(func(err error) { slog.Warn("arena", "error", err) })
-	s, err := server.New(game.Protocol, server.Config{MaxPeers: maxBots, MaxRewind: opts.maxRewind(), Setup: match.Setup, OnJoin: match.Join, Step: match.Step})
-	for i := 0; i < opts.Bots && err == nil; i++ {
-		err = match.AddBot(s.World(), rand.New(rand.NewPCG(opts.Seed, uint64(i))))
-	}
-	return s, err
-}
-
-func newRoutes(ctx context.Context, joinAddress string, sockets http.Handler) (http.Handler, error) {
+// newRoutes builds the browser's client, and returns a handler for the page, the client and the game's WebSocket.
+func newRoutes(ctx context.Context, joinAddress string, webSockets http.Handler) (http.Handler, error) {
 	wasm, loader, err := buildClient(ctx)
 	if err != nil {
 		return nil, err
@@ -106,14 +102,15 @@ func newRoutes(ctx context.Context, joinAddress string, sockets http.Handler) (h
 	mux.Handle("GET /arena.wasm", content("application/wasm", wasm))
 	mux.Handle("GET /wasm_exec.js", content("text/javascript", loader))
 	mux.Handle("GET /join.json", content("application/json", join))
-	mux.Handle("GET /play", sockets)
+	mux.Handle("GET /play", webSockets)
 	return mux, nil
 }
 
+// content returns a handler that always sends the same body.
 func content(mediaType string, body []byte) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", mediaType)
-		w.Header().Set("Cache-Control", "no-store") // it changes with each run
+		w.Header().Set("Cache-Control", "no-store") // The next run of the server may have a different body.
 		_, _ = w.Write(body)
 	}
 }

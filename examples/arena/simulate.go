@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/netgen-go/netgen/examples/arena/game"
@@ -13,113 +12,145 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
+// figures holds the measurements that a simulation prints.
 type figures struct {
-	// Down and Up are payload, as a mean over the clients, with their joining.
+	// Down is the payload that a client receives each second, as a mean over the clients. It includes joining.
 	Down float64 `json:"down_bytes_per_s"`
-	Up   float64 `json:"up_bytes_per_s"`
-	// Rollbacks is the sum over the clients.
+	// Up is the payload that a client sends each second, measured in the same way as Down.
+	Up float64 `json:"up_bytes_per_s"`
+	// Rollbacks is the total number of times that any client's prediction was corrected.
 	Rollbacks uint64 `json:"rollbacks"`
-	// Shots is the lasers that hit a moving ship on the shooter's screen, and
-	// Agreed the share of them that hit the same ship on the same tick on the server.
-	Shots  int     `json:"shots"`
+	// Shots counts the lasers that hit a moving ship on the shooter's screen.
+	Shots int `json:"shots"`
+	// Agreed is the fraction of Shots for which the server also saw a hit, on the same ship and on the same tick.
 	Agreed float64 `json:"shots_agreed"`
+	// Damaging is the share of Shots that also did damage. An agreed shot does no damage if its target
+	// has just lost its hull, or if the shot comes in the pause between two rounds.
+	Damaging float64 `json:"shots_damaging"`
+	// ShortenedRewinds counts the lasers whose shooter lagged by more than the server will rewind.
+	ShortenedRewinds uint64 `json:"shortened_rewinds"`
 }
 
+// hit identifies one laser hit, in the same way on the server and on the shooter's client.
 type hit struct {
-	tick            world.Tick
-	shooter, target world.ID
+	tick    world.Tick
+	shooter world.ID
+	target  world.ID
 }
 
-// player is a bot at a client.
-type player struct {
-	*client.Client
-	// drawn is where each ship was on the screen at the last tick, and moving whether that was a change.
-	drawn    map[world.ID]game.Vec
-	moving   map[world.ID]bool
-	stepping bool
-	hits     []hit
+// simulation is a match between bots, each on a client of its own, in virtual time.
+type simulation struct {
+	opts    options
+	server  *server.Server
+	network *nettest.Net
+	players []*simulatedPlayer
+	// serverHits has an entry for each hit that the server counted. The value says whether the hit did damage.
+	serverHits map[hit]bool
+	// failures collects every error that was reported.
+	failures error
 }
 
-func newPlayer(bot *game.Bot, idle bool, report func(error)) (p *player, err error) {
-	p = &player{drawn: map[world.ID]game.Vec{}, moving: map[world.ID]bool{}}
-	input := func(w *world.World) {
-		p.look(w)
-		for e := range game.ControlsCommand.Each(w) {
-			if !idle {
-				report(game.ControlsCommand.Set(e, bot.Think(w, e)))
-			}
-		}
+// simulate plays a match for the time that the options give, and measures it.
+func simulate(opts options) (figures, error) {
+	s := &simulation{opts: opts, serverHits: map[hit]bool{}}
+	if err := s.startServer(); err != nil {
+		return figures{}, err
 	}
-	match := game.NewMatch(report)
-	step := func(w *world.World) {
-		p.stepping = true
-		match.Step(w)
-		p.stepping = false
+	if err := s.joinPlayers(); err != nil {
+		return figures{}, err
 	}
-	p.Client, err = client.New(game.Protocol, client.Config{Setup: p.listen, Input: input, Step: step, OnError: report})
-	return p, err
+	s.network.Advance(opts.Simulate)
+
+	var result figures
+	s.measureClients(&result)
+	var clientHits []hit
+	for _, p := range s.players {
+		clientHits = append(clientHits, p.hits...)
+	}
+	s.network.Advance(time.Second + opts.RTT) // The last shots are still on their way to the server.
+	s.compareHits(clientHits, &result)
+	result.ShortenedRewinds = s.server.Stats().ShortenedRewinds
+	return result, s.failures
 }
 
-func (p *player) look(w *world.World) {
-	for e := range game.ShipChannel.All(w) {
-		if ship := game.ShipChannel.View(e); ship != nil {
-			p.moving[e.ID()], p.drawn[e.ID()] = ship.Pos != p.drawn[e.ID()], ship.Pos
-		}
+// report adds err, which may be nil, to s.failures. It ignores the error for a shortened rewind, because the
+// simulation counts those rewinds as a measurement.
+func (s *simulation) report(err error) {
+	if !errors.Is(err, server.ErrShortenedRewind) {
+		s.failures = errors.Join(s.failures, err)
 	}
 }
 
-func (p *player) listen(w *world.World) error {
-	game.KillRPC.Handle(w, func(world.Call, game.Kill) {})
-	game.ShotRPC.Handle(w, func(call world.Call, shot game.Shot) {
-		// Outside Step it is the server's word, and not what this screen showed.
-		if p.stepping && p.moving[shot.Target] {
-			p.hits = append(p.hits, hit{w.Tick(), call.Entity.ID(), shot.Target})
-		}
+func (s *simulation) startServer() error {
+	match := game.NewMatch(s.report)
+	match.OnHit = s.noteServerHit
+	var err error
+	s.server, err = server.New(game.Protocol, server.Config{
+		TickRate:     60,
+		SnapshotRate: 20,
+		MaxRewind:    s.opts.maxRewind(),
+		Setup:        match.Setup,
+		OnJoin:       match.Join,
+		Step:         match.Step,
+		OnError:      s.report,
 	})
+	if err != nil {
+		return err
+	}
+	s.network = nettest.New(s.server, s.opts.Seed)
 	return nil
 }
 
-func simulate(opts options) (result figures, failures error) {
-	report := func(err error) { failures = errors.Join(failures, err) }
-	match := game.NewMatch(report)
-	s, err := server.New(game.Protocol, server.Config{
-		TickRate: 60, SnapshotRate: 20, MaxRewind: opts.maxRewind(),
-		Setup: match.Setup, OnJoin: match.Join, Step: match.Step, OnError: report,
-	})
-	if err != nil {
-		return result, err
-	}
-	counted := map[hit]bool{}
-	match.OnHit = func(shooter, target world.Entity) { counted[hit{s.World().Tick(), shooter.ID(), target.ID()}] = true }
+func (s *simulation) noteServerHit(shooter, target world.Entity) {
+	w := s.server.World()
+	s.serverHits[hit{tick: w.Tick(), shooter: shooter.ID(), target: target.ID()}] = game.CanBeDamaged(w, target)
+}
 
-	network, players := nettest.New(s, opts.Seed), make([]*player, opts.Bots)
-	for i := range players {
-		if players[i], err = newPlayer(game.NewBot(rand.New(rand.NewPCG(opts.Seed, uint64(i)))), opts.Idle, report); err != nil {
-			return result, err
+func (s *simulation) joinPlayers() error {
+	link := nettest.Link{Delay: s.opts.RTT / 2, Jitter: s.opts.Jitter, Loss: s.opts.Loss / 100}
+	for i := range s.opts.Bots {
+		var bot *game.Bot
+		if !s.opts.Idle {
+			bot = game.NewBot(s.opts.botRandom(i))
 		}
-		network.Join(players[i].Client, nettest.Link{Delay: opts.RTT / 2, Jitter: opts.Jitter, Loss: opts.Loss / 100})
+		p, err := newSimulatedPlayer(bot, s.report)
+		if err != nil {
+			return err
+		}
+		s.players = append(s.players, p)
+		s.network.Join(p.client, link)
 	}
-	network.Advance(opts.Simulate)
+	return nil
+}
 
-	var seen []hit
-	for i, p := range players {
-		if p.State() != client.Connected {
-			report(errors.Join(fmt.Errorf("bot %d is %v at the end", i+1, p.State()), p.Err()))
+// measureClients fills in the traffic and the rollbacks, and reports any client that is no longer connected.
+func (s *simulation) measureClients(result *figures) {
+	clientSeconds := s.opts.Simulate.Seconds() * float64(len(s.players))
+	for i, p := range s.players {
+		if state := p.client.State(); state != client.Connected {
+			s.report(errors.Join(fmt.Errorf("bot %d is %v at the end", i+1, state), p.client.Err()))
 		}
-		stats, share := p.Stats(), opts.Simulate.Seconds()*float64(len(players))
-		result.Down += float64(stats.BytesReceived) / share
-		result.Up += float64(stats.BytesSent) / share
+		stats := p.client.Stats()
+		result.Down += float64(stats.BytesReceived) / clientSeconds
+		result.Up += float64(stats.BytesSent) / clientSeconds
 		result.Rollbacks += stats.Rollbacks
-		seen = append(seen, p.hits...)
 	}
-	// The last shots are still on their way to the server.
-	network.Advance(time.Second + opts.RTT)
-	agreed := 0
-	for _, h := range seen {
-		if counted[h] {
+}
+
+// compareHits fills in how many of the hits that the shooters saw were also hits on the server.
+func (s *simulation) compareHits(clientHits []hit, result *figures) {
+	var agreed, damaging float64
+	for _, h := range clientHits {
+		didDamage, wasCounted := s.serverHits[h]
+		if wasCounted {
 			agreed++
 		}
+		if didDamage {
+			damaging++
+		}
 	}
-	result.Shots, result.Agreed = len(seen), float64(agreed)/float64(max(len(seen), 1))
-	return result, failures
+	result.Shots = len(clientHits)
+	total := float64(max(len(clientHits), 1))
+	result.Agreed = agreed / total
+	result.Damaging = damaging / total
 }

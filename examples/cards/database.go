@@ -6,14 +6,16 @@ import (
 	"time"
 )
 
-// slowDatabase stands in for one across a network.
+// slowDatabase is a [game.Ratings] in memory that is as slow as a database across a network.
 type slowDatabase struct {
+	// delay is how long each query takes.
 	delay time.Duration
 
-	mu      sync.Mutex
+	mu      sync.Mutex // guards ratings
 	ratings map[string]int32
 }
 
+// query waits for the delay, and then calls run with the lock held.
 func (db *slowDatabase) query(ctx context.Context, run func()) error {
 	select {
 	case <-ctx.Done():

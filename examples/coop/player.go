@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/netgen-go/netgen/examples/coop/game"
 	"github.com/netgen-go/netgen/runtime/client"
@@ -13,97 +14,94 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// award is what a player keeps for a wave.
-type award struct {
-	Coins int32 `json:"coins"`
-}
-
-// player is one machine with a bot at it, whether it hosts or not.
+// player is one machine in the match, with a bot at the controls. The machine may be the host or a guest, and may
+// change role.
 type player struct {
-	*session.Session
-	bot
+	// session is nil until start is called.
+	session *session.Session
+	bot     bot
+	awards  awards
+	// log receives the errors of the connection to a host. They are not failures, because the player can carry on.
 	log io.Writer
-	// followed is the match's progress as a guest knows it, and match is all of it on a host.
-	followed game.Session
-	match    *game.Match
+	// report receives every other error.
+	report func(error)
 
-	progression ledger.Store
-	// beaten is the waves that have been heard of and not yet committed. awarded counts
-	// how often each was newly committed, and repeats the commits that changed nothing.
-	beaten  []int32
-	awarded map[int32]int
-	repeats int
+	// guestProgress is the match's progress as this machine follows it while it is a guest.
+	guestProgress game.Session
+	// hostedMatch is nil unless this machine has become the host.
+	hostedMatch *game.Match
 }
 
-// rules is the server's side, the same in every shell.
-func rules(match *game.Match, s *session.Session) server.Config {
-	match.Kick = func(player world.Peer, reason string) {
-		if player == s.World().Local() {
-			return // whoever hosts is trusted
-		}
-		if err := s.Kick(player, reason); err != nil {
-			match.Report(err)
-		}
+func newPlayer(log io.Writer, report func(error)) *player {
+	p := &player{
+		awards: awards{store: &ledger.Memory{}, timesAdded: map[int32]int{}},
+		log:    log,
+		report: report,
 	}
-	return server.Config{Setup: match.Setup, OnJoin: match.Join, OnLeave: match.Leave, Step: match.Step, OnError: match.Report}
+	p.bot.check = p.check
+	return p
 }
 
-func showDamage(w *world.World) { game.DamageRPC.Handle(w, func(world.Call, game.Damage) {}) } // a real game would draw it
+// check passes err to p.report, unless err is nil.
+func (p *player) check(err error) {
+	if err != nil {
+		p.report(err)
+	}
+}
 
-// start hosts, or with a token joins.
+// start joins the session that a token names, or hosts a new session if the token is nil.
 func (p *player) start(token *session.Token, options session.Options) error {
 	manifest, err := session.ReadManifest(nil)
 	if err != nil {
 		return err
 	}
-	reward := func(wave int32) { p.beaten = append(p.beaten, wave) }
-	g := session.Game{Protocol: game.Protocol, Manifest: manifest}
-	g.Client = client.Config{Input: p.input, OnError: func(err error) { fmt.Fprintln(p.log, err) }, Setup: func(w *world.World) error {
-		showDamage(w)
-		return p.followed.Follow(w, reward)
-	}}
-	g.Server = func(s *session.Session) server.Config {
-		p.match = &game.Match{Report: p.report, OnReward: reward}
-		config := rules(p.match, s)
-		config.Input, config.Setup = p.input, func(w *world.World) error {
-			showDamage(w)
-			return p.match.Setup(w)
-		}
-		return config
-	}
-	p.awarded, options.Migration, options.OnError = map[int32]int{}, !p.cheats, p.report
+	g := session.Game{Protocol: game.Protocol, Manifest: manifest, Client: p.guestConfig(), Server: p.hostConfig}
+	options.Migration = !p.bot.cheats // A cheat must not become the host, since a host is trusted.
+	options.OnError = p.report
 	if token == nil {
-		p.Session, err = session.Host(g, options)
+		p.session, err = session.Host(g, options)
 	} else {
-		p.Session, err = session.Join(g, *token, options)
+		p.session, err = session.Join(g, *token, options)
 	}
 	return err
 }
 
-func (p *player) progress() game.Session {
-	if p.IsHost() {
-		return p.match.Session
+func (p *player) guestConfig() client.Config {
+	return client.Config{
+		Setup: func(w *world.World) error {
+			showDamage(w)
+			return p.guestProgress.Follow(w, p.awards.waveBeaten)
+		},
+		Input:   p.bot.input,
+		OnError: func(err error) { fmt.Fprintln(p.log, err) },
 	}
-	return p.followed
 }
 
-// commit keeps an award for each wave. The ID is the same however often, and from whichever host, it hears of one.
-func (p *player) commit(ctx context.Context) {
-	if len(p.beaten) == 0 || !p.Playing() {
-		return
+// hostConfig is called when this machine starts to host, whether from the beginning or after a host migration.
+func (p *player) hostConfig(s *session.Session) server.Config {
+	p.hostedMatch = &game.Match{Report: p.report, OnReward: p.awards.waveBeaten}
+	config := matchConfig(p.hostedMatch, s)
+	config.Input = p.bot.input
+	config.Setup = func(w *world.World) error {
+		showDamage(w)
+		return p.hostedMatch.Setup(w)
 	}
-	waves := p.beaten
-	p.beaten = nil
-	book, err := ledger.Progression[award](p.progression, session.FreeHost())
-	if p.check(err); p.Roster().Host == world.Server {
-		return // what is won on a dedicated server stays there
+	return config
+}
+
+// showDamage handles Damage messages by ignoring them. A real game would draw the hit here.
+func showDamage(w *world.World) { game.DamageRPC.Handle(w, func(world.Call, game.Damage) {}) }
+
+// update runs one frame.
+func (p *player) update(ctx context.Context, now time.Time) {
+	p.session.Update(now)
+	p.check(p.awards.commit(ctx, p.session))
+}
+
+// progress returns the match's progress as this machine knows it.
+func (p *player) progress() game.Session {
+	if p.session.IsHost() {
+		return p.hostedMatch.Session
 	}
-	for _, wave := range waves {
-		added, err := book.Commit(ctx, fmt.Sprintf("%s/wave-%d", p.Roster().ID, wave), award{Coins: 10 * wave})
-		if p.check(err); added {
-			p.awarded[wave]++
-		} else {
-			p.repeats++
-		}
-	}
+	return p.guestProgress
 }

@@ -23,6 +23,7 @@ func main() {
 	}
 }
 
+// run serves the game for as long as one client plays it.
 func run(out io.Writer) error {
 	srv, err := server.New(game.Protocol, server.Config{OnJoin: game.Join, Step: game.Step})
 	if err != nil {
@@ -32,6 +33,7 @@ func run(out io.Writer) error {
 	if err != nil {
 		return err
 	}
+
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- srv.Run(ctx, listener) }()
@@ -40,11 +42,13 @@ func run(out io.Writer) error {
 	return errors.Join(err, <-served)
 }
 
+// play joins the server at an address, and prints each change until the hero dies.
 func play(address string, out io.Writer) error {
 	c, err := client.New(game.Protocol, client.Config{})
 	if err != nil {
 		return err
 	}
+
 	over := false
 	game.HeroChannel.Watch(c.World(), func(_ world.Entity, _, hero *game.Hero) {
 		fmt.Fprintf(out, "hero: %+v\n", *hero)
@@ -53,8 +57,10 @@ func play(address string, out io.Writer) error {
 	game.BackpackChannel.Watch(c.World(), func(_ world.Entity, _, pack *game.Backpack) {
 		fmt.Fprintf(out, "backpack: %q\n", pack.Items)
 	})
+
 	c.Connect(quic.Dialer{Address: address})
-	for frames := time.Tick(time.Second / 60); !over && c.Err() == nil; {
+	frames := time.Tick(time.Second / 60)
+	for !over && c.Err() == nil {
 		c.Update(<-frames)
 	}
 	return errors.Join(c.Err(), c.Close())

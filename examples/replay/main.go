@@ -1,5 +1,4 @@
-// Command replay plays a movement trace through a real server and client, and
-// reports the bytes that it took.
+// Command replay plays a movement trace through a real server and client, and reports how many bytes were sent.
 package main
 
 import (
@@ -14,8 +13,9 @@ import (
 	"github.com/netgen-go/netgen/examples/replay/trace"
 )
 
+// options holds the command line.
 type options struct {
-	Trace string        `placeholder:"FILE" help:"A trace as CSV, plain or gzipped. The default is a small synthetic one."`
+	Trace string        `placeholder:"FILE" help:"${trace}"`
 	All   bool          `help:"Play items, doors and projectiles too, and not only players."`
 	RTT   time.Duration `name:"rtt" placeholder:"D" help:"The round trip, such as 120ms."`
 	Loss  float64       `placeholder:"PERCENT" help:"The share of packets that is lost, each way."`
@@ -24,7 +24,7 @@ type options struct {
 	Out   string        `placeholder:"FILE" help:"Write what the client received for each tick, as CSV."`
 }
 
-// Validate is called by kong.
+// Validate checks the flags. The command-line parser, kong, calls it after parsing.
 func (o options) Validate() error {
 	switch {
 	case o.RTT < 0 || o.RTT > 5*time.Second:
@@ -36,15 +36,20 @@ func (o options) Validate() error {
 	}
 }
 
+// summary is what the command prints.
 type summary struct {
-	Ticks int    `json:"ticks"`
-	Rows  int    `json:"rows"`
+	Ticks int `json:"ticks"`
+	// Rows counts one row for each entity on each tick.
+	Rows int `json:"rows"`
+	// Bytes is how many bytes the server sent.
 	Bytes uint64 `json:"bytes"`
 }
 
 func main() {
 	var opts options
-	command := kong.Parse(&opts, kong.Name("replay"), kong.Description("Plays a movement trace through a server and a client."))
+	description := kong.Description("Plays a movement trace through a server and a client.")
+	longHelp := kong.Vars{"trace": "A trace as CSV, plain or gzipped. The default is a small synthetic one."}
+	command := kong.Parse(&opts, kong.Name("replay"), description, longHelp)
 	command.FatalIfErrorf(run(opts, os.Stdout))
 }
 
@@ -57,6 +62,7 @@ func run(opts options, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
+
 	play := m.playSimulated
 	if opts.QUIC {
 		play = m.playOverQUIC
@@ -64,14 +70,20 @@ func run(opts options, stdout io.Writer) error {
 	if err := play(opts); err != nil {
 		return err
 	}
+
 	if opts.Out != "" {
 		if err := m.received.save(opts.Out, movement); err != nil {
 			return err
 		}
 	}
-	return json.NewEncoder(stdout).Encode(summary{Ticks: len(movement.Ticks), Rows: movement.Rows(), Bytes: m.server.Stats().BytesSent})
+	return json.NewEncoder(stdout).Encode(summary{
+		Ticks: len(movement.Ticks),
+		Rows:  movement.Rows(),
+		Bytes: m.server.Stats().BytesSent,
+	})
 }
 
+// load returns the trace that the options ask for.
 func load(opts options) (*trace.Trace, error) {
 	if opts.Trace == "" {
 		return trace.Synthetic(8, 100, 1), nil

@@ -12,6 +12,7 @@ import (
 	"github.com/netgen-go/netgen/examples/replay/trace"
 )
 
+// replay runs the command, and returns its summary and the trace that the client received.
 func replay(t *testing.T, opts options) (summary, *trace.Trace) {
 	t.Helper()
 	opts.Out = filepath.Join(t.TempDir(), "out.csv")
@@ -30,6 +31,7 @@ func replay(t *testing.T, opts options) (summary, *trace.Trace) {
 	return result, received
 }
 
+// expectSame checks that each received row is within half a quantisation step of the row that was played.
 func expectSame(t *testing.T, want, got []trace.Row) {
 	t.Helper()
 	if len(got) != len(want) {
@@ -53,21 +55,28 @@ func TestEveryRowArrivesWithinHalfAStep(t *testing.T) {
 		for tick, rows := range want.Ticks {
 			expectSame(t, rows, got.Ticks[tick])
 		}
-		if perRow := float64(result.Bytes) / float64(result.Rows); result.Ticks != 100 || result.Rows != 800 || perRow > 6 {
+		bytesPerRow := float64(result.Bytes) / float64(result.Rows)
+		if result.Ticks != 100 || result.Rows != 800 || bytesPerRow > 6 {
 			t.Errorf("%v: %+v", rtt, result)
 		}
 	}
 }
 
-func TestMoversComeAndGo(t *testing.T) {
+func TestEntitiesComeAndGo(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace.csv")
-	if err := os.WriteFile(path, []byte("tick,id,x,kind\n5,7,1,0\n5,8,2,1\n6,7,1.5,0\n8,7,9,0\n9,7,9,0\n"), 0o600); err != nil {
+	const text = "tick,id,x,kind\n5,7,1,0\n5,8,2,1\n6,7,1.5,0\n8,7,9,0\n9,7,9,0\n"
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	all, _ := trace.Open(path)
-	for _, opts := range []options{{}, {All: true, RTT: 300 * time.Millisecond}, {QUIC: true, RTT: 20 * time.Millisecond}} {
+	for _, opts := range []options{
+		{},
+		{All: true, RTT: 300 * time.Millisecond},
+		{QUIC: true, RTT: 20 * time.Millisecond},
+	} {
 		want := all.Players()
-		if opts.Trace = path; opts.All {
+		opts.Trace = path
+		if opts.All {
 			want = all
 		}
 		_, got := replay(t, opts)
@@ -75,7 +84,7 @@ func TestMoversComeAndGo(t *testing.T) {
 			t.Errorf("the first tick is %d", got.FirstTick)
 		}
 		for tick, rows := range want.Ticks {
-			// In real time, a busy machine can make the server skip a snapshot.
+			// In real time, a busy machine can make the server skip a snapshot, so only the last tick is certain.
 			if !opts.QUIC || tick == len(want.Ticks)-1 {
 				expectSame(t, rows, got.Ticks[tick])
 			}

@@ -15,65 +15,83 @@ import (
 
 const (
 	tickRate = 20
-	// patience is how long joining and the last deliveries may take, on the worst link allowed.
-	patience = 10 * time.Minute
+	// timeout is the time allowed for the client to join and to receive the last ticks. It is long enough for the
+	// worst link that the flags allow.
+	timeout = 10 * time.Minute
 )
 
-// match is a server that plays a trace, one trace tick a snapshot, and a client that watches.
+// match is a server that plays a trace, and a client that watches. Each tick of the trace gets a snapshot of its own.
 type match struct {
 	movement *trace.Trace
 	server   *server.Server
 	client   *client.Client
+	// received holds what the client has received.
 	received *timeline
 
-	movers map[int64]world.Entity
-	played int
-	err    error
+	// entities maps an ID in the trace to the server's entity.
+	entities map[int64]world.Entity
+	// ticksPlayed is how many of the trace's ticks the server has played.
+	ticksPlayed int
+	// err collects the failures of spawns and despawns.
+	err error
 }
 
 func newMatch(movement *trace.Trace) (*match, error) {
-	m := &match{movement: movement, movers: map[int64]world.Entity{}, received: &timeline{}}
+	m := &match{movement: movement, entities: map[int64]world.Entity{}, received: &timeline{}}
 	var err error
-	m.server, err = server.New(Protocol, server.Config{TickRate: tickRate, SnapshotRate: tickRate, Budget: 1 << 20, Timeout: patience, Step: m.step})
+	m.server, err = server.New(Protocol, server.Config{
+		TickRate:     tickRate,
+		SnapshotRate: tickRate,
+		Budget:       1 << 20,
+		Timeout:      timeout,
+		Step:         m.step,
+	})
 	if err != nil {
 		return nil, err
 	}
-	m.client, err = client.New(Protocol, client.Config{Timeout: patience, Setup: m.received.watch})
+	m.client, err = client.New(Protocol, client.Config{Timeout: timeout, Setup: m.received.watch})
 	return m, err
 }
 
-// step waits for the client, so that it can see every tick.
+// step plays the trace's next tick. Play starts only once the client has connected, so that the client sees every tick.
 func (m *match) step(w *world.World) {
-	if m.played == len(m.movement.Ticks) || m.client.State() != client.Connected {
+	if m.ticksPlayed == len(m.movement.Ticks) || m.client.State() != client.Connected {
 		return
 	}
-	if m.played == 0 {
-		m.received.first = w.Tick()
+	if m.ticksPlayed == 0 {
+		m.received.firstTick = w.Tick()
 	}
-	absent := maps.Clone(m.movers)
-	for _, row := range m.movement.Ticks[m.played] {
-		body := Body{Pos: row.Pos, Yaw: row.Yaw, Pitch: row.Pitch}
-		if e, ok := m.movers[row.ID]; ok {
-			*BodyChannel.Get(e) = body
-			delete(absent, row.ID)
-			continue
-		}
-		e, err := w.Spawn(world.Server, BodyChannel.With(body), LabelChannel.With(Label{row.ID}))
-		m.movers[row.ID], m.err = e, errors.Join(m.err, err)
+
+	absent := maps.Clone(m.entities)
+	for _, row := range m.movement.Ticks[m.ticksPlayed] {
+		m.place(w, row)
+		delete(absent, row.ID)
 	}
 	for _, id := range slices.Sorted(maps.Keys(absent)) {
 		m.err = errors.Join(m.err, absent[id].Despawn())
-		delete(m.movers, id)
+		delete(m.entities, id)
 	}
-	m.played++
+	m.ticksPlayed++
 }
 
-// over reports whether the match has failed, or the client has all of the last tick.
+// place moves a row's entity, or spawns the entity if it is new.
+func (m *match) place(w *world.World, row trace.Row) {
+	body := Body{Pos: row.Pos, Yaw: row.Yaw, Pitch: row.Pitch}
+	if e, ok := m.entities[row.ID]; ok {
+		*BodyChannel.Get(e) = body
+		return
+	}
+	e, err := w.Spawn(world.Server, BodyChannel.With(body), LabelChannel.With(Label{ID: row.ID}))
+	m.entities[row.ID] = e
+	m.err = errors.Join(m.err, err)
+}
+
+// over reports whether the match has failed, or the client has received all of the last tick.
 func (m *match) over() bool {
 	if m.failure() != nil {
 		return true
 	}
-	if m.played < len(m.movement.Ticks) {
+	if m.ticksPlayed < len(m.movement.Ticks) {
 		return false
 	}
 	peers := m.server.Stats().Peers
@@ -82,9 +100,11 @@ func (m *match) over() bool {
 
 func (m *match) failure() error { return errors.Join(m.err, m.client.Err()) }
 
+// playSimulated plays the match on a simulated network, in virtual time.
 func (m *match) playSimulated(opts options) error {
 	network := nettest.New(m.server, opts.Seed)
 	network.Join(m.client, nettest.Link{Delay: opts.RTT / 2, Loss: opts.Loss / 100})
-	err := network.Until(patience+time.Duration(len(m.movement.Ticks))*time.Second/tickRate, m.over)
+	length := time.Duration(len(m.movement.Ticks)) * time.Second / tickRate
+	err := network.Until(length+timeout, m.over)
 	return errors.Join(err, m.failure())
 }

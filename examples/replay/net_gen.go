@@ -10,8 +10,9 @@ import (
 	"math"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Body has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -29,7 +30,8 @@ var _ = wire.RunGoGenerate[struct {
 var BodyChannel = world.NewChannel("body", protocol.Policy{}, &netgenBody_layout)
 
 // LabelChannel replicates Label as the channel "label".
-var LabelChannel = world.NewChannel("label", protocol.Policy{Ownership: protocol.OwnershipObserver}, &netgenLabel_layout)
+var LabelChannel = world.NewChannel("label", protocol.Policy{Ownership: protocol.OwnershipObserver},
+	&netgenLabel_layout)
 
 // Protocol is what package main sends over the network.
 var Protocol = world.NewProtocol(
@@ -43,91 +45,20 @@ var Protocol = world.NewProtocol(
 //	Pos[3] float64 step=0.002 [-32768, 32768]
 //	Yaw float64 angle step=0.1 [0, 360)
 //	Pitch float64 angle step=0.1 [-180, 180)
-var BodyCodec netgenBody
-
-type netgenBody struct{}
-
-// Quantize implements wire.Codec.
-func (netgenBody) Quantize(v *Body) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[5]uint32{})[:]}
-	netgenBody_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenBody_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenBody) AppendDelta(buf []byte, base, v *Body) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[5]uint32{})[:]}
-	to := wire.State{Lanes: (&[5]uint32{})[:]}
-	netgenBody_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenBody_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [28]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenBody_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenBody) DecodeDelta(out, base *Body, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[5]uint32{})[:]}
-	if base != nil {
-		netgenBody_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenBody_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenBody_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenBody) AppendExact(buf []byte, v *Body) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [65]byte
-	w := wire.WriterOn(scratch[:])
-	netgenBody_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenBody) DecodeExact(out *Body, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenBody_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var BodyCodec = wire.FixedCodec[Body, [5]uint32, [65]byte]{
+	Layout: &netgenBody_layout,
 }
 
 var netgenBody_layout = wire.Layout[Body]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 158,
 		Encode: netgenBody_encode, Decode: netgenBody_decode,
-		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"Pos","kind":"array","len":3,"elem":{"kind":"grid","type":"float64","lo":"-16384000","span":"32768000","bounded":true,"min":-32768,"max":32768,"stepNum":1,"stepDen":500}},{"name":"Yaw","kind":"angle","type":"float64","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float64","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10}]}`,
+		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"Pos","kind":"array","len":3,` +
+			`"elem":{"kind":"grid","type":"float64","lo":"-16384000","span":"32768000","bounded":true,` +
+			`"min":-32768,"max":32768,"stepNum":1,"stepDen":500}},{"name":"Yaw","kind":"angle",` +
+			`"type":"float64","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch",` +
+			`"kind":"angle","type":"float64","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,` +
+			`"stepDen":10}]}`,
 	},
 	Pack: netgenBody_pack, Unpack: netgenBody_unpack,
 	WriteExact: netgenBody_writeExact, ReadExact: netgenBody_readExact,
@@ -136,11 +67,21 @@ var netgenBody_layout = wire.Layout[Body]{
 
 func netgenBody_pack(p *wire.Packer, s *wire.State, v *Body) {
 	l := (*[5]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(v.Pos[0], 500, -16384000, 16384000, "Pos[0]"))
-	l[1] = uint32(p.Grid(v.Pos[1], 500, -16384000, 16384000, "Pos[1]"))
-	l[2] = uint32(p.Grid(v.Pos[2], 500, -16384000, 16384000, "Pos[2]"))
-	l[3] = uint32(p.Angle(v.Yaw, 10, 0, 3600, "Yaw"))
-	l[4] = uint32(p.Angle(v.Pitch, 10, -1800, 3600, "Pitch"))
+	if !wire.TryGrid(&l[0], v.Pos[0], 500, -16384000, 16384000) {
+		l[0] = uint32(p.Grid(v.Pos[0], 500, -16384000, 16384000, "Pos[0]"))
+	}
+	if !wire.TryGrid(&l[1], v.Pos[1], 500, -16384000, 16384000) {
+		l[1] = uint32(p.Grid(v.Pos[1], 500, -16384000, 16384000, "Pos[1]"))
+	}
+	if !wire.TryGrid(&l[2], v.Pos[2], 500, -16384000, 16384000) {
+		l[2] = uint32(p.Grid(v.Pos[2], 500, -16384000, 16384000, "Pos[2]"))
+	}
+	if !wire.TryGrid(&l[3], v.Yaw, 10, 0, 3599) {
+		l[3] = uint32(p.Angle(v.Yaw, 10, 0, 3600, "Yaw"))
+	}
+	if !wire.TryGrid(&l[4], v.Pitch, 10, -1800, 1799) {
+		l[4] = uint32(p.Angle(v.Pitch, 10, -1800, 3600, "Pitch"))
+	}
 }
 
 func netgenBody_unpack(v *Body, s *wire.State, view wire.View) error {
@@ -252,91 +193,16 @@ func netgenBody_same(a, b *Body) bool {
 // LabelCodec is the wire.Codec of Label.
 //
 //	ID int64
-var LabelCodec netgenLabel
-
-type netgenLabel struct{}
-
-// Quantize implements wire.Codec.
-func (netgenLabel) Quantize(v *Label) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenLabel_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenLabel_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenLabel) AppendDelta(buf []byte, base, v *Label) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenLabel_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenLabel_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [18]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenLabel_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenLabel) DecodeDelta(out, base *Label, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenLabel_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenLabel_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenLabel_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenLabel) AppendExact(buf []byte, v *Label) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [34]byte
-	w := wire.WriterOn(scratch[:])
-	netgenLabel_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenLabel) DecodeExact(out *Label, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenLabel_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var LabelCodec = wire.FixedCodec[Label, [2]uint32, [34]byte]{
+	Layout: &netgenLabel_layout,
 }
 
 var netgenLabel_layout = wire.Layout[Label]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenLabel_encode, Decode: netgenLabel_decode,
-		Fields: `{"name":"Label","kind":"struct","fields":[{"name":"ID","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"}]}`,
+		Fields: `{"name":"Label","kind":"struct","fields":[{"name":"ID","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenLabel_pack, Unpack: netgenLabel_unpack,
 	WriteExact: netgenLabel_writeExact, ReadExact: netgenLabel_readExact,
@@ -358,8 +224,7 @@ func netgenLabel_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// ID
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))

@@ -2,7 +2,7 @@ package main
 
 //go:generate go tool netgen
 
-// Body is where a mover is and where it looks.
+// Body is where an entity is, and the direction in which it looks.
 //
 //net:channel
 type Body struct {
@@ -11,7 +11,7 @@ type Body struct {
 	Pitch float64    `net:"angle=360,min=-180,step=0.1"`
 }
 
-// Label is a mover's ID in the trace. It is sent once, with the spawn.
+// Label is the ID that the trace gives an entity. It is sent once, with the spawn.
 //
 //net:channel ownership=observer
 type Label struct{ ID int64 }

@@ -13,33 +13,40 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// timeline is every change that the client received, with the tick it was sent on.
+// timeline is every change that the client received.
 type timeline struct {
-	first   world.Tick // the server's tick for the trace's first
-	changes []change
+	// firstTick is the server's tick on which the trace's first tick was played.
+	firstTick world.Tick
+	changes   []change
 }
 
+// change is a new value of one entity's Body, or the entity's despawn.
 type change struct {
+	// tick is when the server sent the change.
 	tick   world.Tick
 	entity world.ID
-	label  int64
-	body   Body
-	gone   bool
+	// label is the entity's ID in the trace.
+	label int64
+	body  Body
+	// despawned says that the entity has gone. The label and the body are then zero.
+	despawned bool
 }
 
+// watch is the client's Setup callback.
 func (t *timeline) watch(w *world.World) error {
 	BodyChannel.Watch(w, func(e world.Entity, _, body *Body) {
-		c := change{tick: w.Tick(), entity: e.ID(), gone: body == nil}
+		c := change{tick: w.Tick(), entity: e.ID(), despawned: body == nil}
 		if body != nil {
-			c.label, c.body = LabelChannel.Get(e).ID, *body
+			c.label = LabelChannel.Get(e).ID
+			c.body = *body
 		}
 		t.changes = append(t.changes, c)
 	})
 	return nil
 }
 
-// save writes a row for each mover on each tick. Where nothing was received for a
-// tick, because the mover stood still or a packet was lost, its last value holds.
+// save writes a CSV file with a row for each entity on each tick. If nothing was received for an entity on a tick,
+// because the entity stood still or a packet was lost, the row repeats the entity's last value.
 func (t *timeline) save(path string, movement *trace.Trace) error {
 	file, err := os.Create(path)
 	if err != nil {
@@ -47,20 +54,27 @@ func (t *timeline) save(path string, movement *trace.Trace) error {
 	}
 	out := bufio.NewWriter(file)
 	fmt.Fprintln(out, "tick,id,x,y,z,yaw,pitch")
-	changes := slices.SortedStableFunc(slices.Values(t.changes), func(a, b change) int { return cmp.Compare(a.tick, b.tick) })
-	held := map[world.ID]change{}
+
+	remaining := slices.SortedStableFunc(slices.Values(t.changes), byTick)
+	latest := map[world.ID]change{}
 	for i := range movement.Ticks {
-		for ; len(changes) > 0 && changes[0].tick <= t.first+world.Tick(i); changes = changes[1:] {
-			if c := changes[0]; c.gone {
-				delete(held, c.entity)
+		for len(remaining) > 0 && remaining[0].tick <= t.firstTick+world.Tick(i) {
+			c := remaining[0]
+			remaining = remaining[1:]
+			if c.despawned {
+				delete(latest, c.entity)
 			} else {
-				held[c.entity] = c
+				latest[c.entity] = c
 			}
 		}
-		for _, c := range slices.SortedFunc(maps.Values(held), func(a, b change) int { return cmp.Compare(a.label, b.label) }) {
-			b := c.body
-			fmt.Fprintf(out, "%d,%d,%.3f,%.3f,%.3f,%.1f,%.1f\n", movement.FirstTick+int64(i), c.label, b.Pos[0], b.Pos[1], b.Pos[2], b.Yaw, b.Pitch)
+		for _, c := range slices.SortedFunc(maps.Values(latest), byLabel) {
+			pos := c.body.Pos
+			fmt.Fprintf(out, "%d,%d,%.3f,%.3f,%.3f,%.1f,%.1f\n",
+				movement.FirstTick+int64(i), c.label, pos[0], pos[1], pos[2], c.body.Yaw, c.body.Pitch)
 		}
 	}
 	return errors.Join(out.Flush(), file.Close())
 }
+
+func byTick(a, b change) int  { return cmp.Compare(a.tick, b.tick) }
+func byLabel(a, b change) int { return cmp.Compare(a.label, b.label) }

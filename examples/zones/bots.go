@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,83 +15,76 @@ import (
 	"github.com/netgen-go/netgen/runtime/zone"
 )
 
-// crowd is the bots.
-type crowd struct {
-	bots []*client.Client
-	say  *printer
-	// drawing says to show what the first one sees.
-	drawing bool
-	drawAt  time.Time
+// botGroup runs the players, each of which is a bot with a client of its own.
+type botGroup struct {
+	// screen shows what the first bot sees. If screen is nil, nothing is shown.
+	screen *printer
+
+	clients []*client.Client
+	// nextDraw is the earliest time at which to draw again.
+	nextDraw time.Time
 }
 
-func newCrowd(say *printer, drawing bool) *crowd { return &crowd{say: say, drawing: drawing} }
-
-func newBot(random *rand.Rand, lobby string) (*client.Client, error) {
+// newBot returns a client that joins a lobby, and then walks from one random place to the next.
+func newBot(random *rand.Rand, lobbyAddress string) (*client.Client, error) {
 	goal := game.Somewhere(random)
-	c, err := client.New(game.Protocol, client.Config{Step: game.Step, Input: func(w *world.World) {
+	steer := func(w *world.World) {
 		for e := range game.StickCommand.Each(w) {
-			way, there := game.Towards(game.BodyChannel.Get(e).Pos, goal)
-			if there {
+			way, arrived := game.Towards(game.BodyChannel.Get(e).Pos, goal)
+			if arrived {
 				goal = game.Somewhere(random)
 			}
 			if err := game.StickCommand.Set(e, game.Stick{Move: way}); err != nil {
 				slog.Warn("steering", "error", err)
 			}
 		}
-	}})
-	if err == nil {
-		c.Connect(zone.Dialer(lobby, direct.Network{}.Dial))
 	}
-	return c, err
+	c, err := client.New(game.Protocol, client.Config{Input: steer, Step: game.Step})
+	if err != nil {
+		return nil, err
+	}
+	c.Connect(zone.Dialer(lobbyAddress, direct.Network{}.Dial))
+	return c, nil
 }
 
-func (c *crowd) play(ctx context.Context, opts options) (err error) {
+// play connects the bots, and runs them until ctx is done or a bot is disconnected.
+func (g *botGroup) play(ctx context.Context, opts options) (err error) {
 	defer func() {
-		for _, bot := range c.bots {
-			err = errors.Join(err, bot.Close())
+		for _, c := range g.clients {
+			err = errors.Join(err, c.Close())
 		}
 	}()
 	for i := range opts.Bots {
-		bot, err := newBot(rand.New(rand.NewPCG(opts.Seed, uint64(i))), opts.Connect)
+		c, err := newBot(rand.New(rand.NewPCG(opts.Seed, uint64(i))), opts.Connect)
 		if err != nil {
 			return err
 		}
-		c.bots = append(c.bots, bot)
+		g.clients = append(g.clients, c)
 	}
-	for frames := time.Tick(time.Second / 120); ctx.Err() == nil; <-frames {
+
+	frames := time.Tick(time.Second / 120)
+	for ctx.Err() == nil {
 		now := time.Now()
-		for i, bot := range c.bots {
-			if bot.Update(now); bot.Err() != nil {
-				return fmt.Errorf("bot %d: %w", i+1, bot.Err())
+		for i, c := range g.clients {
+			c.Update(now)
+			if c.Err() != nil {
+				return fmt.Errorf("bot %d: %w", i+1, c.Err())
 			}
 		}
-		if c.drawing && len(c.bots) > 0 && c.bots[0].State() == client.Connected && now.After(c.drawAt) {
-			c.drawAt = now.Add(time.Second / 2)
-			c.say.line("%s", draw(c.bots[0].World()))
-		}
+		g.drawIfDue(now)
+		<-frames
 	}
 	return nil
 }
 
-// draw returns the plain from west to east: @ is the player, P another and o a wanderer. A | is the border.
-func draw(w *world.World) string {
-	const columns = 72
-	row := bytes.Repeat([]byte{' '}, columns+1)
-	row[columns/2] = '|'
-	for e := range game.BodyChannel.All(w) {
-		body, mark := game.BodyChannel.View(e), byte('P')
-		switch e.Owner() {
-		case world.Server:
-			mark = 'o'
-		case w.Local():
-			mark = '@'
-		}
-		if body == nil {
-			continue
-		}
-		if at := &row[min(max(int(body.Pos.X*columns/game.Width), 0), columns)]; *at != '@' {
-			*at = mark
-		}
+// drawIfDue prints the first bot's view twice a second.
+func (g *botGroup) drawIfDue(now time.Time) {
+	if g.screen == nil || len(g.clients) == 0 {
+		return
 	}
-	return fmt.Sprintf("[%s]", row)
+	first := g.clients[0]
+	if first.State() == client.Connected && now.After(g.nextDraw) {
+		g.nextDraw = now.Add(time.Second / 2)
+		g.screen.line("%s", draw(first.World()))
+	}
 }

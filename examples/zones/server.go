@@ -13,9 +13,20 @@ import (
 	"github.com/netgen-go/netgen/runtime/zone"
 )
 
-// serve runs a zone server. One that loses its lease becomes a spare again.
-func serve(ctx context.Context, opts options, say *printer) error {
-	broker, err := opts.connect(ctx)
+// zoneServer serves whichever zone needs a server. While every zone has a server, it waits as a spare.
+type zoneServer struct {
+	opts         options
+	out          *printer
+	broker       zone.Broker
+	inspector    inspect.Inspector
+	inspectorURL string
+	// current is the server for the zone that is leased now. A new zone.Server is made for each lease.
+	current *zone.Server
+}
+
+// serve runs a zone server. If the server loses its lease on a zone, it becomes a spare again.
+func serve(ctx context.Context, opts options, out *printer) error {
+	broker, err := opts.connectToNATS(ctx)
 	if err != nil {
 		return err
 	}
@@ -23,62 +34,82 @@ func serve(ctx context.Context, opts options, say *printer) error {
 	if opts.Witness {
 		ctx = untilParentEnds(ctx)
 	}
-	var inspector inspect.Inspector
-	inspectorURL, err := inspector.Serve(ctx, 0)
+	s := &zoneServer{opts: opts, out: out, broker: broker}
+	s.inspectorURL, err = s.inspector.Serve(ctx, 0)
 	if err != nil {
 		return err
 	}
-	onZone := func(w *world.World, here zone.Zone, epoch uint64) {
-		inspector.Watch(w)
-		say.line("%s: served in epoch %d; inspect at %s", here.Name, epoch, inspectorURL)
-	}
+
 	for {
-		if err := serveOnce(ctx, opts, broker, say, onZone); !errors.Is(err, zone.ErrLeaseLost) || opts.Witness {
+		err := s.serveOneLease(ctx)
+		if !errors.Is(err, zone.ErrLeaseLost) || opts.Witness { // A soak counts a lost lease as a failure.
 			return err
 		}
-		say.line("lost the lease, and waiting as a spare")
+		out.line("lost the lease, and waiting as a spare")
 	}
 }
 
-func serveOnce(ctx context.Context, opts options, broker zone.Broker, say *printer, onZone func(*world.World, zone.Zone, uint64)) error {
-	network, err := opts.network()
+// serveOneLease waits for a zone, and serves that zone until ctx is done or the lease is lost.
+func (s *zoneServer) serveOneLease(ctx context.Context) error {
+	network, err := s.opts.playerNetwork()
 	if err != nil {
 		return err
 	}
-	var srv *zone.Server
 	position := game.BodyChannel.Position(func(b *game.Body) (x, y float32) { return b.Pos.X, b.Pos.Y })
 	config := zone.Config{
 		Game: server.Config{
-			OnJoin: game.Join, Step: game.Step,
+			Setup:    s.setup,
+			OnJoin:   game.Join,
+			Step:     game.Step,
 			Interest: server.Interest{Positions: []world.Position{position}, Radius: game.Sight},
 		},
-		Broker: broker, Network: network, Checkpoint: opts.Checkpoint,
+		Broker:     s.broker,
+		Network:    network,
+		Checkpoint: s.opts.Checkpoint,
+		OnArrive:   s.announceArrival,
 	}
-	config.Game.Setup = func(w *world.World) error {
-		here, _ := srv.Zone()
-		onZone(w, here, srv.Stats().Epoch)
-		return populate(w, here, opts)
+	if s.opts.Witness {
+		reporter := &tickReporter{server: s}
+		config.Game.Step = reporter.step
+		config.OnArrive = reporter.noteArrival
 	}
-	config.OnArrive = func(a zone.Arrival) {
-		if here, _ := srv.Zone(); a.Entity.Owner() != world.Server {
-			say.line("%s: player %d came from the %s in %v", here.Name, a.Entity.Owner(), a.From.Name, a.Took.Round(100*time.Microsecond))
-		}
-	}
-	if opts.Witness {
-		witness(&config, func() *zone.Server { return srv }, say)
-	}
-	if srv, err = zone.NewServer(game.Protocol, config); err != nil {
+
+	s.current, err = zone.NewServer(game.Protocol, config)
+	if err != nil {
 		return err
 	}
-	return srv.Run(ctx)
+	return s.current.Run(ctx)
 }
 
-func populate(w *world.World, here zone.Zone, opts options) (err error) {
+// setup runs when the server has been given a zone.
+func (s *zoneServer) setup(w *world.World) error {
+	here, _ := s.current.Zone()
+	s.inspector.Watch(w)
+	s.out.line("%s: served in epoch %d; inspect at %s", here.Name, s.current.Stats().Epoch, s.inspectorURL)
+	return spawnWanderers(w, here, s.opts)
+}
+
+// announceArrival prints a line when a player comes in from another zone. Wanderers are not announced.
+func (s *zoneServer) announceArrival(a zone.Arrival) {
+	if a.Entity.Owner() == world.Server {
+		return
+	}
+	here, _ := s.current.Zone()
+	took := a.Took.Round(100 * time.Microsecond)
+	s.out.line("%s: player %d came from the %s in %v", here.Name, a.Entity.Owner(), a.From.Name, took)
+}
+
+// spawnWanderers puts a zone's first wanderers at random places inside the zone.
+func spawnWanderers(w *world.World, here zone.Zone, opts options) error {
 	random := rand.New(rand.NewPCG(opts.Seed, uint64(here.MinX)))
-	for n := 0; n < opts.Wanderers && err == nil; {
-		if at := game.Somewhere(random); here.Contains(at.X, at.Y) {
-			n, err = n+1, game.SpawnWanderer(w, at)
+	for range opts.Wanderers {
+		at := game.Somewhere(random)
+		for !here.Contains(at.X, at.Y) {
+			at = game.Somewhere(random)
+		}
+		if err := game.SpawnWanderer(w, at); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

@@ -8,14 +8,10 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// The test binary stands in for the command, which a soak starts again as its servers.
+// TestMain makes the test binary act as the zones command when ZONES_AS_COMMAND is set.
+// The tests start the binary in that way, and a soak starts the binary again for each of its servers.
 func TestMain(m *testing.M) {
 	if os.Getenv("ZONES_AS_COMMAND") != "" {
 		main()
@@ -30,8 +26,9 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 	return c
 }
 
-// launch starts a role, and returns what waits for a line of its output and gives the rest of that.
-func launch(t *testing.T, args ...string) (after func(prefix string) string) {
+// launch starts the command. The function that it returns waits for a line of output that contains a text,
+// and returns the part of that line after the text.
+func launch(t *testing.T, args ...string) (await func(text string) string) {
 	c := command(t, append(args, "--for", "1m")...)
 	out, err := c.StdoutPipe()
 	if err == nil {
@@ -40,30 +37,31 @@ func launch(t *testing.T, args ...string) (after func(prefix string) string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = c.Wait() }) // the test's context has killed it
+	t.Cleanup(func() { _ = c.Wait() }) // The end of the test kills the process.
 	lines := bufio.NewScanner(out)
-	return func(prefix string) string {
+	return func(text string) string {
 		for lines.Scan() {
-			if _, rest, ok := strings.Cut(lines.Text(), prefix); ok {
+			if _, rest, ok := strings.Cut(lines.Text(), text); ok {
 				return rest
 			}
 		}
-		t.Fatalf("%v ended without saying %q", args, prefix)
+		t.Fatalf("%v ended without saying %q", args, text)
 		return ""
 	}
 }
 
 func TestOneCommandShowsPlayersCrossing(t *testing.T) {
 	t.Parallel()
-	after := launch(t)
-	after("@")
-	after("came from the west")
+	await := launch(t)
+	await("@")
+	await("came from the west")
 }
 
 func TestEachRoleRunsAlone(t *testing.T) {
 	t.Parallel()
 	lobby := launch(t, "--lobby")
-	url, address := lobby("--nats "), strings.Trim(lobby("--connect "), "'")
+	url := lobby("--nats ")
+	address := strings.Trim(lobby("--connect "), "'")
 	launch(t, "--server", "--nats", url)("west: served")
 	east := launch(t, "--server", "--nats", url)
 	launch(t, "--connect", address)("@")
@@ -73,25 +71,12 @@ func TestEachRoleRunsAlone(t *testing.T) {
 func TestASoakWithKillsLosesNothing(t *testing.T) {
 	t.Parallel()
 	out, err := command(t, "--soak", "9s", "--kill", "--wanderers", "40").Output()
-	var r result
-	if lines := bytes.Split(bytes.TrimSpace(out), []byte("\n")); err == nil {
+	var r soakResult
+	if err == nil {
+		lines := bytes.Split(bytes.TrimSpace(out), []byte("\n"))
 		err = json.Unmarshal(lines[len(lines)-1], &r)
 	}
 	if err != nil || r.Kills == 0 || r.Handoffs == 0 || r.Entities < 80 || r.Lost+r.Duplicated > 0 {
 		t.Errorf("%v:\n%s", err, out)
-	}
-}
-
-func TestTheCensusFindsWhatIsLostOrDoubled(t *testing.T) {
-	const fine, doubled, lostInTransit, lostThoughStored, unstored = 1, 2, 3, 4, 5
-	var c census
-	var west, east testimony
-	c.add(&west, report{Tick: 1, Came: []world.ID{fine, doubled, lostInTransit, lostThoughStored}})
-	c.add(&west, report{Tick: 2, Came: []world.ID{unstored}, Went: []world.ID{fine, lostInTransit}, Checkpointed: 1})
-	c.add(&east, report{Tick: 2, Came: []world.ID{fine, doubled}, Took: []time.Duration{time.Millisecond, time.Second}})
-	c.add(&east, report{Tick: 9})
-	got := c.count(5)
-	if diff := cmp.Diff(result{Handoffs: 2, Entities: 4, Lost: 2, Duplicated: 1, Unstored: 1, P50: 1, P99: 1000}, got); diff != "" || got.verdict() == nil {
-		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -3,40 +3,38 @@ package chromium
 
 import (
 	"os"
-	"os/exec"
 	"testing"
-	"time"
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/netgen-go/netgen/internal/browsertest"
 )
 
-// patience is how long a page may take over anything, on a busy machine.
-const patience = time.Minute
-
-// Require skips the test unless Chromium is installed, and returns its path.
+// Require returns the path of Chromium. If Chromium is not installed, the test skips or fails as described for
+// [browsertest.Require].
 func Require(t *testing.T) string {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("install chromium to run the browser tests")
-	}
-	return path
+	return browsertest.Require(t, "chromium")
 }
 
-// Page is a tab in a browser of its own, so that it is never hidden behind another.
+// Page is a browser tab. Each Page has its own browser process, so that no tab is ever hidden behind another tab.
 type Page struct {
 	*rod.Page
 	t *testing.T
 }
 
-// Open shows a page until the test ends, in a browser that can resolve nothing but loopback.
+// Open shows a page until the test ends. The browser resolves no host except 127.0.0.1.
 func Open(t *testing.T, url string) Page {
 	t.Helper()
 	process := launcher.New().Bin(Require(t)).Leakless(false).
 		NoSandbox(os.Geteuid() == 0). // Chromium does not start as root otherwise.
-		Set("disable-gpu").Set("no-proxy-server").Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+		Set("disable-background-networking").
+		Set("disable-component-update").
+		Set("disable-gpu").
+		Set("no-proxy-server").
+		Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	control, err := process.Launch()
 	if err != nil {
 		t.Fatal(err)
@@ -53,13 +51,14 @@ func Open(t *testing.T, url string) Page {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Page{page, t}
+	return Page{Page: page, t: t}
 }
 
-// Await waits for a JavaScript expression to be true. It polls in real time, which a browser cannot leave.
+// Await waits for a JavaScript expression to be true. It polls in real time, because a browser cannot run in virtual
+// time.
 func (p Page) Await(expression string) {
 	p.t.Helper()
-	if err := p.Timeout(patience).Wait(rod.Eval("() => Boolean(" + expression + ")")); err != nil {
+	if err := p.Timeout(browsertest.Timeout).Wait(rod.Eval("() => Boolean(" + expression + ")")); err != nil {
 		p.t.Fatalf("waiting for %s: %v\nThe page says:\n%s", expression, err, p.Text("document.body.innerText"))
 	}
 }
@@ -67,7 +66,7 @@ func (p Page) Await(expression string) {
 // Text returns the value of a JavaScript expression, as a string.
 func (p Page) Text(expression string) string {
 	p.t.Helper()
-	result, err := p.Timeout(patience).Eval("() => String(" + expression + ")")
+	result, err := p.Timeout(browsertest.Timeout).Eval("() => String(" + expression + ")")
 	if err != nil {
 		p.t.Fatalf("%s: %v", expression, err)
 	}

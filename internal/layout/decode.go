@@ -2,26 +2,33 @@ package layout
 
 import "github.com/netgen-go/netgen/runtime/wire"
 
-// Shape returns what decodes the struct with no generated code, against one baseline. It has no Encode.
+// Shape returns a [wire.Shape] that decodes the struct without generated code. Its Decode predicts nothing from
+// the older baseline, and its Encode is nil.
 func (p *Plan) Shape() *wire.Shape {
-	return &wire.Shape{Lanes: p.Words, Blobs: p.Blobs, PublicLanes: p.PublicWords, PublicBlobs: p.PublicBlobs, Decode: p.decode}
+	return &wire.Shape{
+		Lanes:       p.Words,
+		Blobs:       p.Blobs,
+		PublicLanes: p.PublicWords,
+		PublicBlobs: p.PublicBlobs,
+		Decode:      p.decode,
+	}
 }
 
 func (p *Plan) decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view wire.View) {
 	copy(out.Lanes, base.New)
 	for _, section := range p.Sections {
-		if section.inView(view) {
+		if section.InView(view) {
 			section.decode(r, out.Lanes)
 		}
 	}
 	for _, s := range p.Sections {
-		if s.inView(view) {
+		if s.InView(view) {
 			r.Blobs(out.Blobs[s.FirstBlob:s.EndBlob], base.Blobs[s.FirstBlob:s.EndBlob])
 		}
 	}
 }
 
-// decode turns the baseline's lanes into the new ones.
+// decode reads a delta and applies it to lanes, which must hold the baseline.
 func (b *Body) decode(r *wire.Reader, lanes []uint32) {
 	for _, vector := range b.Vectors {
 		x, y, z := r.Wide(len(vector))
@@ -50,7 +57,7 @@ func (b *Body) decode(r *wire.Reader, lanes []uint32) {
 	}
 }
 
-// readChanged returns a bit for each of a group's lanes.
+// readChanged returns a mask with one bit for each lane of a discrete group, which is set if the lane changed.
 func readChanged(r *wire.Reader, group []Lane) uint64 {
 	changed := r.Take(1)
 	if changed != 0 && len(group) > 1 {
@@ -59,8 +66,10 @@ func readChanged(r *wire.Reader, group []Lane) uint64 {
 	return changed
 }
 
+// move adds the amount "by" to this lane's value in lanes.
 func (l Lane) move(lanes []uint32, by int64) {
-	switch at := lanes[l.Word:]; {
+	at := lanes[l.Word:]
+	switch {
 	case l.Leaf.Wide():
 		at[0], at[1] = wire.Split(wire.Join(at[0], at[1]) + by)
 	case l.Leaf.Kind == Angle:

@@ -2,7 +2,7 @@ package layout
 
 import "strconv"
 
-// Order names what a delta sends, as it sends it, for those who write a codec in another language.
+// Order lists the paths of the values in a body, in the order in which a delta sends them.
 type Order struct {
 	Vectors  [][]string `json:"vectors,omitempty"`
 	Discrete [][]string `json:"discrete,omitempty"`
@@ -24,7 +24,7 @@ type SectionOrder struct {
 	Order
 }
 
-// Orders describes each section.
+// Orders returns the order of each section.
 func (p *Plan) Orders() []SectionOrder {
 	orders := []SectionOrder{}
 	for _, section := range p.Sections {
@@ -37,13 +37,14 @@ func (b *Body) order() Order {
 	order := Order{Vectors: laneNames(b.Vectors), Discrete: laneNames(b.Discrete), Blobs: b.blobPaths()}
 	for _, leaf := range b.Loops {
 		element := leaf.Element.order()
-		element.Blobs = nil // the section lists them all
+		// An element's blobs are left out here, because the section's own Blobs already lists them.
+		element.Blobs = nil
 		order.Arrays = append(order.Arrays, Loop{Path: leaf.Path, Len: leaf.Len, Order: element})
 	}
 	return order
 }
 
-// blobPaths has a long array's blobs element by element.
+// blobPaths returns the path of each blob. The blobs of a long array are listed element by element.
 func (b *Body) blobPaths() (paths []string) {
 	for _, leaf := range b.Leaves {
 		if leaf.IsBlob() {

@@ -6,33 +6,35 @@ import (
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// Count is told how many bits belong to a leaf, perhaps in several parts.
+// Count is a function that is told how many bits of a delta belong to a leaf. It may be called several
+// times for one leaf.
 type Count func(leaf *Leaf, bits int)
 
-func (s *Section) inView(view wire.View) bool {
+// InView reports whether a receiver with the given view gets the section's fields.
+func (s *Section) InView(view wire.View) bool {
 	return (!s.Owner || view.Owner()) && view.Knows(s.Minor)
 }
 
-// measure counts what read takes from r.
+// measure calls the function read, and tells count that the bits which were consumed from r belong to the leaf.
 func measure(r *wire.Reader, leaf *Leaf, count Count, read func()) {
 	before := r.Remaining()
 	read()
 	count(leaf, before-r.Remaining())
 }
 
-// Skim reads past a delta, which needs no baseline, and counts each leaf's bits. Leaves
-// that share a bit, such as the width of a vector, take equal parts of it as near as can be.
+// Skim reads past a delta and counts the bits of each leaf. It needs no baseline. Bits that several
+// leaves share, such as the width of a vector, are divided among them as evenly as possible.
 func (p *Plan) Skim(r *wire.Reader, view wire.View, count Count) {
 	for _, section := range p.Sections {
-		if section.inView(view) {
+		if section.InView(view) {
 			section.skim(r, count)
 		}
 	}
 	for _, section := range p.Sections {
-		if !section.inView(view) {
+		if !section.InView(view) {
 			continue
 		}
-		section.each(func(leaf *Leaf) {
+		section.EachLeaf(func(leaf *Leaf) {
 			if leaf.IsBlob() {
 				measure(r, leaf, count, func() {
 					if r.Bool() {
@@ -44,15 +46,15 @@ func (p *Plan) Skim(r *wire.Reader, view wire.View, count Count) {
 	}
 }
 
-// each visits the leaves in order, and those of a long array once for each element.
-func (b *Body) each(visit func(*Leaf)) {
+// EachLeaf visits the leaves in order. It visits the leaves inside a long array once for each element.
+func (b *Body) EachLeaf(visit func(*Leaf)) {
 	for _, leaf := range b.Leaves {
 		if leaf.Element == nil {
 			visit(leaf)
 			continue
 		}
 		for range leaf.Len {
-			leaf.Element.each(visit)
+			leaf.Element.EachLeaf(visit)
 		}
 	}
 }
@@ -66,7 +68,8 @@ func (b *Body) skim(r *wire.Reader, count Count) {
 	}
 	for _, loop := range b.Loops {
 		for i := -1; ; {
-			if measure(r, loop, count, func() { i = r.Next(i, loop.Len) }); i == loop.Len {
+			measure(r, loop, count, func() { i = r.Next(i, loop.Len) })
+			if i == loop.Len {
 				break
 			}
 			loop.Element.skim(r, count)
@@ -74,14 +77,18 @@ func (b *Body) skim(r *wire.Reader, count Count) {
 	}
 }
 
+// skimVector reads past one vector, and tells count whose bits they were. Each lane that was sent gets the bits
+// of its own residual, and the bits of the header are divided among all lanes.
 func skimVector(r *wire.Reader, vector []Lane, count Count) {
 	before := r.Remaining()
 	x, y, z := r.Wide(len(vector))
-	shared, width := before-r.Remaining(), bits.Len64(uint64(x^x<<1|(y^y<<1)|(z^z<<1)))
-	oneMayBeStill := len(vector) == 3
+	shared := before - r.Remaining()
+	width := bits.Len64(uint64(x ^ x<<1 | (y ^ y<<1) | (z ^ z<<1)))
+	// A vector of three lanes leaves out the first lane whose residual is zero.
+	canOmitLane := len(vector) == 3
 	for i, residual := range []int64{x, y, z}[:len(vector)] {
-		if oneMayBeStill && residual == 0 {
-			oneMayBeStill = false
+		if canOmitLane && residual == 0 {
+			canOmitLane = false
 			continue
 		}
 		count(vector[i].Leaf, width)
@@ -90,6 +97,7 @@ func skimVector(r *wire.Reader, vector []Lane, count Count) {
 	share(shared, vector, count)
 }
 
+// share divides a number of bits among the lanes as evenly as possible, and passes each lane's part to count.
 func share(bits int, lanes []Lane, count Count) {
 	for i, lane := range lanes {
 		count(lane.Leaf, (bits+len(lanes)-1-i)/len(lanes))
@@ -114,8 +122,10 @@ func skimDiscrete(r *wire.Reader, group []Lane, count Count) {
 // SkimExact is [Plan.Skim] for the exact form of a struct that has no blobs.
 func (p *Plan) SkimExact(r *wire.Reader, view wire.View, count Count) {
 	for _, section := range p.Sections {
-		if section.inView(view) {
-			section.each(func(leaf *Leaf) { measure(r, leaf, count, func() { skimExact(r, leaf.Exact()) }) })
+		if section.InView(view) {
+			section.EachLeaf(func(leaf *Leaf) {
+				measure(r, leaf, count, func() { skimExact(r, leaf.Exact()) })
+			})
 		}
 	}
 }

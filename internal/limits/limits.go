@@ -1,46 +1,57 @@
-// Package limits has the runtime's fixed limits that a game need not name.
+// Package limits holds the runtime's fixed limits that a game's code has no need to refer to.
 package limits
 
 import "time"
 
-// docs/limits.md says what happens past each.
+// docs/limits.md says what happens when each limit is exceeded.
 const (
-	// MaxDatagramsPerSnapshot bounds a burst, and keeps two snapshots within one acknowledgement.
+	// MaxDatagramsPerSnapshot is the most datagrams that one client is sent for one snapshot. One
+	// acknowledgement covers 64 datagrams, and so at least two whole snapshots.
 	MaxDatagramsPerSnapshot = 32
 	// MaxEntityChannels is the most channels on one entity.
 	MaxEntityChannels = 64
-	// DefaultPeers is the limit on players unless another is given.
+	// DefaultPeers is the limit on players if a server's configuration sets none.
 	DefaultPeers = 256
 	// MaxVisible is the most entities that one client is told of at a time.
 	MaxVisible = 1 << 20
-	// MaxServerMessage is the most bytes of one snapshot's reliable changes, such as the world at join.
+	// MaxServerMessage is the most bytes of one snapshot's reliable changes, such as the whole world that is sent
+	// to a client when it joins.
 	MaxServerMessage = 64 << 20
-	// MaxQueue and MaxUnreliableQueue are the most bytes of RPCs that wait for one connection.
-	MaxQueue           = 4 << 20
+	// MaxQueue is the most bytes of reliable RPCs that wait to be sent on one connection.
+	MaxQueue = 4 << 20
+	// MaxUnreliableQueue is the most bytes of unreliable RPCs that wait to be sent on one connection.
 	MaxUnreliableQueue = 16 << 10
 	// MaxCalls is the most requests in flight on a connection, each way.
 	MaxCalls = 256
-	// MaxItemsPerTick is the most reliable RPCs and writes, and the most unreliable
-	// ones, that a server takes from one client in a tick.
+	// MaxItemsPerTick is the most RPCs and writes that a server takes from one client in a tick.
+	// Reliable and unreliable frames are counted separately.
 	MaxItemsPerTick = 256
 	// CommandWindow is how many ticks early or late a command may be.
 	CommandWindow = 128
-	// MaxLog is the most bytes of events in a retained log since it was compacted.
+	// MaxInputDelay is the most ticks by which a client may delay its player's input.
+	MaxInputDelay = 30
+	// MaxPredicted is the most entities that one client predicts from one server.
+	MaxPredicted = 2048
+	// MaxPredictedLanes is the most 32-bit words that the exact values of those entities may take together.
+	MaxPredictedLanes = 1 << 18
+	// MaxLog is the most bytes of events that a retained log may gain after it was last compacted.
 	MaxLog = 4 << 20
 	// MaxJobs is the most calls of world.Go that run at once.
 	MaxJobs = 10_000
 	// MaxHello is the most bytes in a client's first message, its token included.
 	MaxHello = 64 << 10
-	// MaxReason is the most bytes of a refusal's text; more are cut.
+	// MaxReason is the most bytes of a refusal's text. Longer text is cut short.
 	MaxReason = 1024
-	// MaxName is the most bytes in the name of a player, a session or a zone, and MaxText in a scene's or a message of the day.
-	MaxName, MaxText = 64, 1024
+	// MaxName is the most bytes in the name of a player, a session or a zone.
+	MaxName = 64
+	// MaxText is the most bytes in the name of a scene, or in a message of the day.
+	MaxText = 1024
 	// MaxPendingHandshakes is the most connections that may wait to send their first message.
 	MaxPendingHandshakes = 1024
-	// HandshakeTimeout is how long they may wait.
+	// HandshakeTimeout is how long a connection may take to send its first message.
 	HandshakeTimeout = 10 * time.Second
-	// MaxStride is the snapshots from one record of an entity to the next, at the lowest level of detail.
+	// MaxStride is the number of snapshots between two updates of a distant entity, at the lowest level of detail.
 	MaxStride = 4
-	// History is how many snapshots a state can serve as a baseline for.
+	// History is the age, in snapshots, at which a state can no longer serve as a baseline.
 	History = 32
 )

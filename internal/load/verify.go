@@ -2,33 +2,50 @@ package load
 
 import (
 	"errors"
+	"go/ast"
 	"go/parser"
-	"go/token"
 	"go/types"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/netgen-go/netgen/schema"
 )
 
-// maxVerifyErrors keeps one cause, such as a redeclared builtin, from filling the screen.
+// maxVerifyErrors is the most errors that Verify returns. One cause, such as a redeclared builtin, can give hundreds.
 const maxVerifyErrors = 5
 
-// Verify type-checks output as the package's generated file, and returns the errors in it.
+// Verify type-checks output as the package's generated file, and returns the errors in that file. The
+// package's tests are checked with it, because a test may declare a name that clashes with the output.
 func (p *Package) Verify(output []byte) []Diagnostic {
 	name := filepath.Join(p.Dir, schema.GeneratedFile)
-	top := token.Position{Filename: name, Line: 1, Column: 1} // no other line exists to point at
 	file, err := parser.ParseFile(p.Fset, name, output, parser.SkipObjectResolution)
 	if err != nil {
-		return []Diagnostic{{top, err.Error()}}
+		return []Diagnostic{AtTop(name, err.Error())}
 	}
 	var found []Diagnostic
+	// reported is true if the type checker's previous error was added to found.
+	reported := false
 	config := types.Config{Importer: p.imports, Error: func(err error) {
-		typeErr, ok := errors.AsType[types.Error](err)
-		if ok && len(found) < maxVerifyErrors && typeErr.Pos >= file.FileStart && typeErr.Pos <= file.FileEnd {
-			found = append(found, Diagnostic{top, "the generated code would not compile, so it was not written: " + typeErr.Msg})
+		typeErr, _ := errors.AsType[types.Error](err)
+		// An error that starts with a tab continues the previous error. It locates the other declaration of a name.
+		if detail, ok := strings.CutPrefix(typeErr.Msg, "\t"); ok {
+			if reported {
+				otherFile := filepath.Base(p.Fset.Position(typeErr.Pos).Filename)
+				found[len(found)-1].Message += "; " + detail + " in " + otherFile
+			}
+			return
+		}
+		inOutput := file.FileStart <= typeErr.Pos && typeErr.Pos <= file.FileEnd
+		// An import that is not vendored is no error here. go mod vendor copies a package only once a file
+		// imports it, so the generated file must be written first.
+		reported = inOutput && len(found) < maxVerifyErrors && !strings.Contains(typeErr.Msg, errNotVendored.Error())
+		if reported {
+			message := "the generated code would not compile, so it was not written: " + typeErr.Msg
+			found = append(found, AtTop(name, message))
 		}
 	}}
-	_, _ = config.Check(p.Types.Path(), p.Fset, append(slices.Clip(p.Files), file), nil) // errors go to the handler
+	// Every error has already gone to config.Error.
+	_, _ = config.Check(p.Types.Path(), p.Fset, slices.Concat(p.Files, p.tests, []*ast.File{file}), nil)
 	return found
 }

@@ -1,50 +1,24 @@
-// Package client keeps a world in step with a server's.
+// Package client connects to a server, and keeps a local copy of the server's world up to date.
 //
-// A Client does no I/O of its own and reads no clock. Call [Client.Update] from
-// the game's loop; it never blocks. A Client belongs to one goroutine.
+// A Client does no I/O of its own, and reads no clock. Call [Client.Update] from the game's loop; it never blocks.
+// A Client belongs to one goroutine.
 //
 //net:layer adapter
 package client
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
-	"maps"
 	"time"
 
-	"github.com/netgen-go/netgen/internal/limits"
-	"github.com/netgen-go/netgen/runtime/internal/bitset"
-	"github.com/netgen-go/netgen/runtime/internal/seam"
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/clientconn"
+	"github.com/netgen-go/netgen/runtime/internal/core"
+	"github.com/netgen-go/netgen/runtime/internal/fault"
+	"github.com/netgen-go/netgen/runtime/internal/steady"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/transport"
 	"github.com/netgen-go/netgen/runtime/world"
 )
-
-// Config is a client's settings. Every field is optional. Callbacks run on the
-// goroutine that calls [Client.Update].
-type Config struct {
-	// Token is given to the server's Admit, such as a password or a ticket.
-	Token string
-	// Timeout is how long the server may be silent. The default is 30 seconds.
-	Timeout time.Duration
-	// Setup runs once, in [New]. It is the place to call Watch.
-	Setup func(w *world.World) error
-	// Input runs once a tick, to set the commands of the player's entities.
-	Input func(w *world.World)
-	// Step is the server's Step. With it the client predicts its reconcile channels.
-	Step func(w *world.World)
-	// OnRestore runs when predicted values have been put back to an earlier tick,
-	// before the replay, to bring an outside physics engine into line.
-	OnRestore func(w *world.World)
-	// Delay is how far in the past other entities are drawn. The default is two
-	// snapshots, and more when they arrive unevenly.
-	Delay time.Duration
-	// OnError receives what went wrong without ending the connection. The default logs it with [slog].
-	OnError func(error)
-}
 
 // State is how far a connection has got.
 type State uint8
@@ -53,7 +27,7 @@ type State uint8
 const (
 	Idle         State = iota // Connect has not been called
 	Connecting                // the world has not arrived yet
-	Connected                 // the world is whole and being kept in step
+	Connected                 // the whole world has arrived, and is being kept up to date
 	Disconnected              // see [Client.Err]; the world stays as it last was
 )
 
@@ -61,73 +35,39 @@ func (s State) String() string {
 	return [...]string{"idle", "connecting", "connected", "disconnected"}[min(s, Disconnected)]
 }
 
-// Stats is what a client has counted on its current connection.
-type Stats struct {
-	BytesSent, BytesReceived uint64 // payload, on both paths
-	Datagrams, Records       uint64 // that were accepted
-	// Late counts datagrams that were duplicates, or too old to use.
-	Late uint64
-	// Malformed counts datagrams that broke the protocol.
-	Malformed uint64
-	// Loss is the share of recent datagrams that did not come, from 0 to 1.
-	Loss float64
-	// RoundTrip is smoothed, and Cushion is how early its commands reach the server. Both are 0 unless the game has commands or predicts.
-	RoundTrip, Cushion time.Duration
-	// Rollbacks counts the snapshots that showed a prediction to be wrong, and Replayed the ticks run again.
-	Rollbacks, Replayed uint64
-	// Unacknowledged is how many ticks the client has run past the server's last word.
-	Unacknowledged int
-	// Delay is how far in the past other entities are being drawn.
-	Delay time.Duration
-	// Refusals counts the RPCs that this client refused or could not send, by code, on any connection.
-	Refusals map[protocol.Code]uint64
-}
-
 // Client is one player's copy of a match.
 type Client struct {
-	config Config
-	store  *store.World
-	state  State
-	err    error
-	// origin is the time of the first update.
-	origin   time.Time
-	rootLogs bitset.Set // the logs that the root has had, by method
-	*session
-}
+	world *core.World
+	// token is [Config.Token], which [Client.Connect] sends to the server.
+	token string
+	// session holds the connections and state that began with the latest call of Connect. Each call makes a new
+	// session.
+	session *clientconn.Session
 
-// session is what lasts from one call of Connect to the next.
-type session struct {
-	// connections has one, unless the world has zones. It is replaced and never changed, since callbacks may end some.
-	connections []*connection
-	zones       *zones // nil with one server
-	stats       Stats
-	now         time.Time
-
-	upstream
-	predictor
-	past   past
-	staged staging
+	// steady adjusts the times that Update is given so that they never decrease.
+	steady steady.Clock
+	// startedAt is the time of the first update.
+	startedAt time.Time
+	// updating says that Update is running, so that a callback cannot start another update.
+	updating bool
 }
 
 // New returns a client for a generated protocol, after running the config's Setup.
 func New(p *world.Protocol, config Config) (*Client, error) {
-	if config.Timeout = cmp.Or(config.Timeout, 30*time.Second); config.Timeout < 0 {
-		return nil, errors.New("client config: Timeout is negative")
+	if err := config.complete(); err != nil {
+		return nil, err
 	}
-	if len(config.Token) > limits.MaxHello/2 {
-		return nil, fmt.Errorf("client config: Token has %d bytes; the limit is %d", len(config.Token), limits.MaxHello/2)
-	}
-	if config.OnError == nil {
-		config.OnError = func(err error) { slog.Warn("netgen client", "error", err) }
-	}
-	core, err := store.New((*store.Protocol)(p), false, config.OnError)
+	w, err := core.NewWorld((*core.Protocol)(p), false, config.OnError)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{config: config, store: core, session: &session{}}
-	core.Facts.Runner = c
+	c := &Client{world: w, token: config.Token}
+	c.session = clientconn.NewSession(w, config.forSession(c.World()))
+	w.Status = statusSource{c}
+
 	if config.Setup != nil {
-		if err := config.Setup(c.World()); err != nil {
+		if err := fault.Safely(func() error { return config.Setup(c.World()) }); err != nil {
+			w.Jobs.Close()
 			return nil, fmt.Errorf("setup: %w", err)
 		}
 	}
@@ -135,166 +75,74 @@ func New(p *world.Protocol, config Config) (*Client, error) {
 }
 
 // World returns what the client knows of the match.
-func (c *Client) World() *world.World { return (*world.World)(&c.store.Ref) }
+func (c *Client) World() *world.World { return (*world.World)(&c.world.Handle) }
 
 // State returns how far the connection has got.
-func (c *Client) State() State { return c.state }
+func (c *Client) State() State { return State(c.session.State) }
 
-// Err returns why the client is [Disconnected], or else nil. It carries a
-// [protocol.Code], and a [*protocol.Refusal] if the server gave a reason.
-func (c *Client) Err() error { return c.err }
+// Err returns why the client is [Disconnected], or nil if it is not. The error carries a [protocol.Code].
+// If the server gave a reason, it also carries a [*protocol.Refusal].
+func (c *Client) Err() error { return c.session.Err }
 
-// Stats returns the counts so far.
-func (c *Client) Stats() Stats {
-	stats := c.stats
-	stats.Unacknowledged = int(c.clock.tick - min(c.heard(), c.clock.tick))
-	stats.Refusals = maps.Clone(c.store.Exchange.Refusals)
-	return stats
-}
-
-// Connect starts to join a server, and returns at once. It leaves any current
-// server, and empties the world.
+// Connect starts to join a server, and returns at once. It first leaves any current server, and empties the world.
 func (c *Client) Connect(dialer transport.Dialer) {
-	c.leave()
-	c.connect(dialer, c.config.Token)
+	c.session.Leave()
+	c.connect(dialer, c.token)
 }
 
-// Reconnect is [Client.Connect] with another token, and with no goodbye to any current
-// server, which so takes the connection for lost and may keep the player's place.
+// Reconnect is like [Client.Connect], but uses another token and says no goodbye to the current server. That server
+// treats the connection as lost, and so may keep the player's place.
 func (c *Client) Reconnect(dialer transport.Dialer, token string) {
-	c.end(protocol.ConnectionLost)
+	c.session.End(protocol.ConnectionLost)
 	c.connect(dialer, token)
 }
 
 func (c *Client) connect(dialer transport.Dialer, token string) {
-	c.session, c.state, c.err = &session{}, Connecting, nil
-	for e := range c.store.Entities() {
-		if e == c.store.Root {
-			e.Clear()
-			e.OpenedAt = 0
-		} else {
-			e.Destroy()
-		}
-	}
-	c.store.Local, c.store.Peers, c.store.Tick = 0, nil, 0
-	c.store.Ghosts, c.store.Frame = nil, store.Frame{}
-	c.resetRootLogs()
-	if guide, ok := dialer.(seam.Guide); ok {
-		c.zones = newZones(c, guide, token)
-	} else {
-		c.dial(dialer, token)
-	}
+	c.endSessionBegunByCallback()
+	c.session = c.session.Successor()
+	c.session.Connect(dialer, token)
 }
 
-func (c *Client) open() bool { return c.state == Connecting || c.state == Connected }
+// endSessionBegunByCallback ends any session that a callback began while the previous session was ending. Call it after
+// ending a session. Ending a session fails its requests, and the callback of a failed request may connect again, which
+// leaves the client with a new session that is open.
+func (c *Client) endSessionBegunByCallback() { c.session.End(protocol.Left) }
 
-// Update applies what has arrived, runs watchers, and acknowledges it.
+// Update applies what has arrived, runs the watchers and any ticks that are due, and sends what is waiting. If now is
+// earlier than in the previous call, as when a clock has been set back, Update acts as if no time had passed.
 func (c *Client) Update(now time.Time) {
-	if c.origin.IsZero() {
-		c.origin = now
-	}
-	c.store.Exchange.Advance(max(now.Sub(c.origin), c.store.Exchange.Now))
-	c.store.RunPosted()
-	// Before anything arrives, so that what gameplay has written is not taken for the server's.
-	c.store.SweepWrites()
-	if c.store.Notify(); !c.open() {
+	w := c.world
+	if c.updating {
+		w.Faults.Report(errors.New("update: it was called from one of the client's own callbacks"))
 		return
 	}
-	// A callback may close the client or connect it anew, which ends this update.
-	s := c.session
-	current := func() bool { return c.session == s && c.open() }
-	if c.now = now; c.state == Connected {
-		// Now, so that no acknowledgement after a long pause carries the tick from before it.
-		c.clock.advance(c.store.Exchange.Now)
+	c.updating = true
+	defer func() { c.updating = false }()
+
+	now = c.steady.Read(now)
+	if c.startedAt.IsZero() {
+		c.startedAt = now
 	}
-	if c.zones != nil {
-		c.zones.eased(now, c.receiveAll)
-	} else {
-		c.receiveAll()
+	w.SetUptime(now.Sub(c.startedAt))
+	// Collect the game's own writes to channels before receiving anything, so that they are not mistaken for values
+	// from the server.
+	c.session.Replica.Writes.Sweep()
+	w.Entities.Notify()
+	if c.session.IsOpen() {
+		c.session.Update(now)
 	}
-	if !current() {
-		return
-	}
-	if c.state == Connected {
-		if c.runTicks(c.store.Exchange.Now, current); !current() {
-			return
-		}
-		if c.store.Notify(); !current() {
-			return
-		}
-	}
-	if c.zones != nil {
-		if c.steer(); !current() {
-			return
-		}
-	}
-	c.store.Tidy()
-	for conn := range c.each {
-		conn.send()
-	}
+	w.Faults.Flush()
 }
 
-func (c *Client) receiveAll() {
-	for conn := range c.each {
-		conn.receive()
-	}
-}
-
-// each visits the connections that have not ended, and joined those of them that have the world.
-func (c *Client) each(yield func(*connection) bool) {
-	for _, conn := range c.connections {
-		if conn.open() && !yield(conn) {
-			return
-		}
-	}
-}
-
-func (c *Client) joined(yield func(*connection) bool) {
-	c.each(func(conn *connection) bool { return conn.phase != Connected || yield(conn) })
-}
-
-// heard returns the newest tick that a server has spoken of.
-func (c *Client) heard() (newest world.Tick) {
-	for _, conn := range c.connections {
-		newest = max(newest, c.tickAt(conn.newest))
-	}
-	return newest
-}
-
-// end disconnects the client, with a goodbye if it is leaving.
-func (c *Client) end(reason error) {
-	if !c.open() {
-		return
-	}
-	c.state, c.err = Disconnected, reason
-	for _, tap := range c.store.Taps {
-		tap.Ended()
-	}
-	zones := c.zones
-	for conn := range c.each {
-		conn.fail(reason)
-	}
-	if zones != nil {
-		zones.front.Close(reason)
-	}
-}
-
-func (c *Client) leave() {
-	if c.leaving = true; c.state == Connected {
-		if c.queueWrites(); c.zones != nil {
-			c.route()
-		}
-	}
-	c.end(protocol.Left)
-}
-
-// Close leaves the server, and waits briefly for what was sent before to arrive.
-// It also ends the work of [world.Go].
+// Close leaves the server, and waits briefly for the data that the client has already sent to reach the server. It also
+// ends the jobs that [world.Go] started.
 func (c *Client) Close() (err error) {
-	c.leave()
-	c.store.StopWork()
-	for _, conn := range c.connections {
-		err = errors.Join(err, conn.conn.Close())
+	c.session.Leave()
+	c.endSessionBegunByCallback()
+	c.world.Jobs.Close()
+	c.world.Jobs.Reopen()
+	for _, conn := range c.session.Conns {
+		err = errors.Join(err, conn.Transport.Close())
 	}
 	return err
 }

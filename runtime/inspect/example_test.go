@@ -20,9 +20,12 @@ func Example() {
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error)
 	go func() { stopped <- s.Run(ctx) }()
-	defer func() { stop(); <-stopped }()
+	defer func() {
+		stop()
+		<-stopped
+	}()
 
-	url, err := inspector.Serve(ctx, 0) // open it in a browser
+	url, err := inspector.Serve(ctx, 0) // A person would open this URL in a browser.
 	if err != nil {
 		panic(err)
 	}

@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -18,83 +16,105 @@ import (
 	"github.com/netgen-go/netgen/runtime/inspect"
 	"github.com/netgen-go/netgen/runtime/inspect/recording"
 	"github.com/netgen-go/netgen/runtime/server"
-	"github.com/netgen-go/netgen/runtime/transport/quic"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// Game is a game in all its roles.
+// updateInterval is how often [Session.Run] updates the game.
+const updateInterval = 4 * time.Millisecond
+
+// Game describes a game to [Flags.Start], in both its server and its client role.
+//
+// Three packages have a Game struct, and launch.Game is the one to start with. Use session.Game instead when the game
+// needs a lobby, rejoining or host migration, and dedicated.Game to run such a session from an operator's settings.
 type Game struct {
+	// Protocol is the game's generated protocol.
 	Protocol *world.Protocol
-	Server   server.Config
-	Client   client.Config
-	// Name is that of a host's or a single player's own player, for [world.World.NameOf].
+	// Server is the config for single player, --host and --server.
+	Server server.Config
+	// Client is the config for --connect.
+	Client client.Config
+	// Name is the name of the local player in single player and with --host, as [world.World.NameOf] returns it.
 	Name string
 }
 
-// Session is a game that is running in one role.
+// Session is a running game, which is either a server or a client. It has no lobby, and is not part of package session.
 type Session struct {
-	// One of these is set.
+	// Server is the running server, or nil with --connect.
 	Server *server.Server
+	// Client is the running client with --connect, and otherwise nil.
 	Client *client.Client
-	// JoinAddress is what to give other players, if they can join.
+	// JoinAddress is the address that other players pass to --connect. It is empty unless this machine listens.
 	JoinAddress string
-	// InspectorURL is the page that --inspect asked for.
+	// WebSocketURL is the URL at which the server accepts WebSockets. It is empty without --net-websocket.
+	WebSocketURL string
+	// InspectorURL is the URL of the inspector's page. It is empty without --inspect.
 	InspectorURL string
 
-	stats         *reporter
+	// stats is nil without --netstats.
+	stats *statsLogger
+	// stopInspector stops serving the inspector's page. It does nothing without --inspect.
 	stopInspector func()
+	// stopRecording finishes the recording and closes its file. It does nothing without --record.
 	stopRecording func() error
 }
 
-// Start starts a game in the role that the flags ask for, over QUIC.
+// Start starts a game in the role that the flags ask for.
 func (f *Flags) Start(game Game) (*Session, error) {
 	if err := f.Validate(); err != nil {
 		return nil, err
 	}
-	s, start := &Session{stopInspector: func() {}, stopRecording: func() error { return nil }}, f.serve
+	if game.Protocol == nil {
+		return nil, errors.New("launch: Game.Protocol is nil; set it to the Protocol of the game's generated code")
+	}
+
+	s := &Session{
+		stopInspector: func() {},
+		stopRecording: func() error { return nil },
+	}
+	start := f.startServer
 	if f.Connect != "" {
-		start = f.join
+		start = f.startClient
 	}
 	if err := start(s, game); err != nil {
 		return nil, err
 	}
+
 	if f.NetStats {
-		s.stats = &reporter{logger: slog.Default()}
+		s.stats = &statsLogger{logger: slog.Default()}
 	}
 	if f.Inspect {
-		if err := s.inspect(); err != nil {
+		if err := s.startInspector(); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
 	return s, nil
 }
 
-func (f *Flags) join(s *Session, game Game) (err error) {
-	if s.Client, err = client.New(game.Protocol, game.Client); err != nil {
+func (f *Flags) startClient(s *Session, game Game) (err error) {
+	s.Client, err = client.New(game.Protocol, game.Client)
+	if err != nil {
 		return err
 	}
 	if f.Record != "" {
-		if err := s.record(f.Record); err != nil {
+		if err := s.startRecording(f.Record); err != nil {
 			return errors.Join(fmt.Errorf("--record: %w", err), s.Close())
 		}
 	}
-	s.Client.Connect(f.network().Dialer(quic.Dialer{Address: f.Connect}))
+	s.Client.Connect(f.lagNetwork().Dialer(f.dialer()))
 	return nil
 }
 
-func (f *Flags) serve(s *Session, game Game) (err error) {
-	if s.Server, err = server.New(game.Protocol, game.Server); err != nil {
+// startServer creates the server, adds the local player unless the server is dedicated, and opens any ports.
+func (f *Flags) startServer(s *Session, game Game) (err error) {
+	s.Server, err = server.New(game.Protocol, game.Server)
+	if err != nil {
 		return err
 	}
 	if !f.Server {
 		_, err = s.Server.Local(game.Name)
 	}
-	if err == nil && (f.Host || f.Server) {
-		var listener *quic.Listener
-		if listener, err = quic.Listen(net.JoinHostPort(f.Bind, strconv.Itoa(f.Port)), quic.Options{}); err == nil {
-			s.JoinAddress = listener.JoinAddress()
-			s.Server.Listen(f.network().Listener(listener))
-		}
+	if err == nil && f.listens() {
+		err = f.listen(s)
 	}
 	if err != nil {
 		return errors.Join(err, s.Server.Close())
@@ -102,18 +122,20 @@ func (f *Flags) serve(s *Session, game Game) (err error) {
 	return nil
 }
 
-func (s *Session) inspect() (err error) {
+func (s *Session) startInspector() (err error) {
 	var inspector inspect.Inspector
 	inspector.Watch(s.World())
 	ctx, stop := context.WithCancel(context.Background())
 	s.stopInspector = stop
-	if s.InspectorURL, err = inspector.Serve(ctx, 0); err == nil {
+	s.InspectorURL, err = inspector.Serve(ctx, 0)
+	if err == nil {
 		slog.Info("netgen inspector", "url", s.InspectorURL)
 	}
 	return err
 }
 
-func (s *Session) record(name string) error {
+// startRecording records what the client receives in a new file. It fails if the file already exists.
+func (s *Session) startRecording(name string) error {
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -134,25 +156,30 @@ func (s *Session) World() *world.World {
 	return s.Server.World()
 }
 
-// Update is for the game's own loop. It returns an error once a client is disconnected.
+// Update does the work that is due at the given time. Call it from the game's own loop. On a client, it returns an
+// error once the client has been disconnected.
 func (s *Session) Update(now time.Time) error {
 	if s.Client != nil {
 		s.Client.Update(now)
-		s.stats.client(now, s.Client)
+		s.stats.logClient(now, s.Client)
 		return s.Client.Err()
 	}
 	s.Server.Update(now)
-	s.stats.server(now, s.Server)
+	s.stats.logServer(now, s.Server)
 	return nil
 }
 
 // Run updates the session until ctx is done, and then closes it. It is for a game with no loop of its own.
 func (s *Session) Run(ctx context.Context) error {
-	for frames := time.Tick(4 * time.Millisecond); ; {
+	if ctx == nil {
+		return errors.New("launch: Run needs a context, such as context.Background()")
+	}
+	updates := time.Tick(updateInterval)
+	for {
 		select {
 		case <-ctx.Done():
 			return s.Close()
-		case now := <-frames:
+		case now := <-updates:
 			if err := s.Update(now); err != nil {
 				return errors.Join(err, s.Close())
 			}
@@ -160,7 +187,7 @@ func (s *Session) Run(ctx context.Context) error {
 	}
 }
 
-// Close ends the session.
+// Close stops the server or the client, together with any inspector and recording.
 func (s *Session) Close() error {
 	s.stopInspector()
 	if s.Client != nil {

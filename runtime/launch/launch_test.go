@@ -21,14 +21,19 @@ import (
 	"github.com/netgen-go/netgen/runtime/server"
 )
 
+// start runs the hello game with the given command-line arguments.
 func start(args ...string) (*Session, error) {
+	return startWith(server.Config{OnJoin: game.Join, Step: game.Step}, args...)
+}
+
+func startWith(config server.Config, args ...string) (*Session, error) {
 	var flags Flags
 	set := flag.NewFlagSet("game", flag.ContinueOnError)
 	flags.Register(set)
 	if err := set.Parse(args); err != nil {
 		return nil, err
 	}
-	return flags.Start(Game{Protocol: game.Protocol, Server: server.Config{OnJoin: game.Join, Step: game.Step}})
+	return flags.Start(Game{Protocol: game.Protocol, Server: config})
 }
 
 func TestEachRoleHasItsPlayers(t *testing.T) {
@@ -42,16 +47,20 @@ func TestEachRoleHasItsPlayers(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for frames := time.Tick(time.Millisecond); err == nil && len(slices.Collect(guest.World().Peers())) == 0; {
+		frames := time.Tick(time.Millisecond)
+		for err == nil && len(slices.Collect(guest.World().Peers())) == 0 {
 			now := <-frames
 			err = errors.Join(host.Update(now), guest.Update(now))
 		}
-		if got := len(slices.Collect(guest.World().Peers())); errors.Join(err, guest.Close(), host.Close()) != nil || got != want {
+		got := len(slices.Collect(guest.World().Peers()))
+		err = errors.Join(err, guest.Close(), host.Close())
+		if err != nil || got != want {
 			t.Errorf("%s: %d players, %v", role, got, err)
 		}
 		_, again := start("--connect", host.JoinAddress, "--record", file)
 		data, _ := os.ReadFile(file)
-		if recorded, err := recording.Open(bytes.NewReader(data), int64(len(data))); err != nil || !recorded.Complete() || !errors.Is(again, fs.ErrExist) {
+		recorded, err := recording.Open(bytes.NewReader(data), int64(len(data)))
+		if err != nil || !recorded.Complete() || !errors.Is(again, fs.ErrExist) {
 			t.Errorf("the recording: %v; recording over it: %v", err, again)
 		}
 	}
@@ -67,13 +76,23 @@ func TestSinglePlayerListensNowhereAndReportsOnceASecond(t *testing.T) {
 	for tenth := range int64(35) {
 		_ = solo.Update(time.UnixMilli(1 + 100*tenth))
 	}
-	if strings.Count(log.String(), "netstats") != 3 {
+	// Run for one more second, after the clock has been set back by an hour.
+	for tenth := range int64(11) {
+		_ = solo.Update(time.UnixMilli(100*tenth - 3_600_000))
+	}
+	if strings.Count(log.String(), "netstats") != 4 || strings.Contains(log.String(), "wire") {
 		t.Errorf("logged:\n%s", &log)
 	}
 }
 
 func TestBadFlagsAreNamed(t *testing.T) {
-	for args, want := range map[string]string{"--host --connect=x:1": "choose one", "--port=70000": "--port is", "--loss=101": "--loss is", "--lag=-1s": "negative", "--record=x": "needs --connect"} {
+	for args, want := range map[string]string{
+		"--host --connect=x:1": "choose one",
+		"--port=70000":         "--port is",
+		"--loss=101":           "--loss is",
+		"--lag=-1s":            "negative",
+		"--record=x":           "needs --connect",
+	} {
 		if _, err := start(strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", args, err)
 		}
@@ -98,7 +117,8 @@ func TestTheInspectorIsOffUnlessAskedForAndOnLoopbackWhateverTheBind(t *testing.
 	}
 	body, err := io.ReadAll(response.Body)
 	stop()
-	if err = errors.Join(err, response.Body.Close(), <-ended); err != nil || !strings.Contains(string(body), `"role":"single player"`) {
+	err = errors.Join(err, response.Body.Close(), <-ended)
+	if err != nil || !strings.Contains(string(body), `"role":"single player"`) {
 		t.Errorf("%s, %v", body, err)
 	}
 }

@@ -1,19 +1,44 @@
 package nettest
 
 import (
-	"container/heap"
+	"errors"
+	"fmt"
 	"math"
 	"time"
+
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
 )
 
-// workLimit is how long, in real time, the work of world.Go is waited for. Work that
-// ends within it takes no virtual time, which keeps a run repeatable.
+// ErrTimeout is returned by [Net.Until] when the time limit passes before the condition is met.
+var ErrTimeout = errors.New("the condition was not met in time")
+
+// workLimit is how long, in real time, the network waits for the jobs of world.Go before it updates a world.
+// A job that ends within the limit takes no virtual time, which keeps a run repeatable.
 const workLimit = 2 * time.Second
 
-// never is the next tick of a network with no server.
+// never is the time of the next tick on a network that has no server.
 const never = time.Duration(math.MaxInt64)
 
-// run takes each instant at which something happens, up to but not including the end.
+// startTime returns the virtual time at which every network starts.
+func startTime() time.Time { return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC) }
+
+// Now returns the virtual time.
+func (n *Net) Now() time.Time { return startTime().Add(n.now) }
+
+// Advance moves virtual time forward by the duration d, and runs everything that becomes due.
+func (n *Net) Advance(d time.Duration) { n.run(d, func() bool { return false }) }
+
+// Until lets virtual time pass until done reports true. If the limit passes first, Until returns [ErrTimeout].
+func (n *Net) Until(limit time.Duration, done func() bool) error {
+	if !n.run(limit, done) {
+		return fmt.Errorf("%w: %v, with seed %d", ErrTimeout, limit, n.seed)
+	}
+	return nil
+}
+
+// run jumps from each instant at which something happens to the next, until done reports true or d has passed. It
+// returns true if it stopped because done reported true. An event that is due exactly at the end of d is left for the
+// next call.
 func (n *Net) run(d time.Duration, done func() bool) bool {
 	end := n.now + d
 	for !done() {
@@ -25,13 +50,14 @@ func (n *Net) run(d time.Duration, done func() bool) bool {
 			n.now = end
 			return false
 		}
+
 		n.now = next
 		n.deliver()
 		if n.now == n.nextTick {
-			coreOf(n.server.World()).AwaitWork(workLimit)
-			n.nextTick = n.server.Update(n.Now()).Sub(epoch())
-			for _, w := range n.connections {
-				w.due = true
+			hooks.Of(n.server.World()).AwaitJobs(workLimit)
+			n.nextTick = n.server.Update(n.Now()).Sub(startTime())
+			for _, conn := range n.connections {
+				conn.needsUpdate = true
 			}
 			n.deliver()
 		}
@@ -39,45 +65,19 @@ func (n *Net) run(d time.Duration, done func() bool) bool {
 	return true
 }
 
-// deliver lets everything arrive that is due, and updates the clients that have news.
+// deliver runs the events that are due, and updates the clients that need an update. It repeats until no
+// client needs one, because on a link with no delay a client's packets are due as soon as they are sent.
 func (n *Net) deliver() {
-	for busy := true; busy; {
-		for len(n.events) > 0 && n.events[0].at <= n.now {
-			heap.Pop(&n.events).(event).happen()
-		}
-		busy = false
-		for _, w := range n.connections {
-			if w.due && w.client != nil && !w.paused {
-				w.due, busy = false, true
-				coreOf(w.client.World()).AwaitWork(workLimit)
-				w.client.Update(n.Now())
+	for updated := true; updated; {
+		n.runDueEvents()
+		updated = false
+		for _, conn := range n.connections {
+			if conn.needsUpdate && conn.client != nil && !conn.paused {
+				conn.needsUpdate = false
+				updated = true
+				hooks.Of(conn.client.World()).AwaitJobs(workLimit)
+				conn.client.Update(n.Now())
 			}
 		}
 	}
-}
-
-func (n *Net) after(delay time.Duration, happen func()) {
-	n.scheduled++
-	heap.Push(&n.events, event{n.now + delay, n.scheduled, happen})
-}
-
-type event struct {
-	at     time.Duration
-	order  uint64
-	happen func()
-}
-
-// events is a heap, soonest first.
-type events []event
-
-func (e events) Len() int      { return len(e) }
-func (e events) Swap(i, j int) { e[i], e[j] = e[j], e[i] }
-func (e events) Less(i, j int) bool {
-	return e[i].at < e[j].at || e[i].at == e[j].at && e[i].order < e[j].order
-}
-func (e *events) Push(x any) { *e = append(*e, x.(event)) }
-func (e *events) Pop() any {
-	last := (*e)[len(*e)-1]
-	*e = (*e)[:len(*e)-1]
-	return last
 }

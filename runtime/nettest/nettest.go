@@ -5,8 +5,6 @@
 package nettest
 
 import (
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -21,24 +19,30 @@ import (
 // SeedVariable names the environment variable that overrides the seed of [ForTest].
 const SeedVariable = "NETGEN_SEED"
 
-// ErrTimeout is returned by [Net.Until] when its limit passes.
-var ErrTimeout = errors.New("the condition was not met in time")
-
-// Net is a network with one server, or with several machines.
+// Net is a simulated network. It has either one server, from [New], or several machines, from [Open].
 type Net struct {
+	// server is nil on a network from [Open].
 	server *server.Server
 	seed   uint64
+	// random decides every delay, loss and duplicate, and is the only source of chance in a run.
 	random *rand.Rand
 
-	now       time.Duration
-	nextTick  time.Duration
-	events    events
+	// now is the virtual time, measured from [startTime].
+	now time.Duration
+	// nextTick is the virtual time at which the server must next be updated.
+	nextTick time.Duration
+	// events holds what is scheduled to happen, such as the arrival of a packet.
+	events eventQueue
+	// scheduled counts the events that were ever scheduled.
 	scheduled uint64
 
+	// connections holds every connection that was ever made, including closed ones.
 	connections []*connection
 	machines    []*Machine
-	accepting   []*end
-	intercept   func(*Packet) bool
+	// backlog holds the server's ends of the connections that the server has not accepted yet.
+	backlog []*endpoint
+	// intercept is the function that was given to [Net.Intercept], or nil.
+	intercept func(*Packet) bool
 }
 
 // New returns a network that the server listens on. Time passes only in
@@ -57,12 +61,13 @@ type TB interface {
 	Fatalf(format string, args ...any)
 }
 
-// ForTest is [New] for a test. It prints the seed if the test fails, and takes
-// another from [SeedVariable] if that is set.
+// ForTest is [New] for a test. If the test fails, the seed is logged. If the environment
+// variable that [SeedVariable] names is set, its value replaces the seed.
 func ForTest(t TB, s *server.Server, seed uint64) *Net {
 	if text := os.Getenv(SeedVariable); text != "" {
 		var err error
-		if seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+		seed, err = strconv.ParseUint(text, 10, 64)
+		if err != nil {
 			t.Fatalf("%s=%q is not a whole number", SeedVariable, text)
 		}
 	}
@@ -74,62 +79,51 @@ func ForTest(t TB, s *server.Server, seed uint64) *Net {
 	return New(s, seed)
 }
 
-// Now returns the virtual time.
-func (n *Net) Now() time.Time { return epoch().Add(n.now) }
-
-func epoch() time.Time { return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC) }
-
-// Join connects a client over a link. A client that was joined before connects anew.
+// Join connects a client to the server over a link. A client that has joined before gets a new connection.
 func (n *Net) Join(c *client.Client, link Link) {
-	for _, w := range n.connections {
-		if w.client == c {
-			w.client = nil
+	for _, conn := range n.connections {
+		if conn.client == c {
+			conn.client = nil
 		}
 	}
-	w := n.connect(link)
-	w.client = c
-	c.Connect(dialer{w.near})
+	conn := n.connect(link)
+	conn.client = c
+	c.Connect(dialer{conn.near})
 }
 
-// Dial returns a bare connection to the server, for playing a client that breaks the rules.
+// Dial returns a connection to the server that has no client behind it. A test can use the connection
+// to send bytes that a real client would not.
 func (n *Net) Dial(link Link) transport.Conn { return n.connect(link).near }
 
+// connectionOf returns a client's newest connection. It panics if the client never joined.
 func (n *Net) connectionOf(c *client.Client) *connection {
-	at := slices.IndexFunc(n.connections, func(w *connection) bool { return w.client == c })
-	if at < 0 {
+	index := slices.IndexFunc(n.connections, func(conn *connection) bool { return conn.client == c })
+	if index < 0 {
 		panic("nettest: the client has not joined this network")
 	}
-	return n.connections[at]
+	return n.connections[index]
 }
 
-// SetLink changes a client's link. Packets on their way are not affected.
+// SetLink changes a client's link. Packets that are already on their way are not affected.
 func (n *Net) SetLink(c *client.Client, link Link) { n.connectionOf(c).link = link }
 
-// Pause stops updating a client, as if its process had hung, or starts again.
+// Pause stops updating a client, as if its process had hung. With paused false, the updates resume.
 func (n *Net) Pause(c *client.Client, paused bool) { n.connectionOf(c).paused = paused }
 
-// Drop breaks a client's connection. Both ends learn of it at once.
-func (n *Net) Drop(c *client.Client) { n.connectionOf(c).sever() }
+// Drop breaks a client's connection. The client and the server both learn of the break at once.
+func (n *Net) Drop(c *client.Client) { n.connectionOf(c).drop() }
 
-// Packet is a datagram or a piece of the stream, as it is sent.
+// Packet is a datagram or a segment of the stream, at the moment when it is sent.
 type Packet struct {
-	Client   *client.Client // nil for a connection from [Net.Dial]
+	// Client is the client that sends or receives the packet. It is nil for a connection from [Net.Dial].
+	Client *client.Client
+	// ToServer is true if the client sends the packet, and false if the server does.
 	ToServer bool
-	Stream   bool
-	Data     []byte
+	// Stream is true for a segment of the stream, and false for a datagram.
+	Stream bool
+	Data   []byte
 }
 
-// Intercept shows every later packet to inspect, which may change its Data, or
-// return false to lose it. Lost stream data is sent again. Nil ends the interception.
+// Intercept passes every later packet to the inspect function, which may change the packet's Data, or return false to
+// lose the packet. Lost stream data is sent again. A nil inspect ends the interception.
 func (n *Net) Intercept(inspect func(*Packet) (deliver bool)) { n.intercept = inspect }
-
-// Advance lets d pass.
-func (n *Net) Advance(d time.Duration) { n.run(d, func() bool { return false }) }
-
-// Until lets time pass until done reports true, and at most for limit.
-func (n *Net) Until(limit time.Duration, done func() bool) error {
-	if !n.run(limit, done) {
-		return fmt.Errorf("%w: %v, with seed %d", ErrTimeout, limit, n.seed)
-	}
-	return nil
-}

@@ -3,56 +3,53 @@ package nettest
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/client"
-	"github.com/netgen-go/netgen/runtime/internal/store"
-	"github.com/netgen-go/netgen/runtime/wire"
-	"github.com/netgen-go/netgen/runtime/world"
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
 )
 
 // ErrDiverged is returned by [Net.Settle] when a client does not reach the server's state.
 var ErrDiverged = errors.New("a client differs from the server")
 
 const (
+	// settleLimit is the virtual time after which Settle gives up.
 	settleLimit = time.Minute
+	// settleCheck is the shortest virtual time between two comparisons of the worlds.
 	settleCheck = 50 * time.Millisecond
-	// maxDifferences keeps a report readable.
+	// maxDifferences is the most differences that Settle's error lists.
 	maxDifferences = 10
 )
 
-// Settle holds the game's Step back, heals every link, and lets time pass until
-// each client has all that it may see of the server's world and nothing else. If a
-// minute is not enough it returns the differences. Links keep their Delay alone.
+// Settle lets time pass until each client has all that it may see of the server's world, and nothing else.
+// If a minute is not enough, Settle returns [ErrDiverged] with a list of the differences.
 //
-// Clients that are paused, or were dropped or kicked before the call, are left out.
+// The game's Step does not run during the call. Settle also removes every fault and bandwidth limit from
+// every link, and does not put them back: a link keeps only its Delay.
+//
+// Settle does not wait for clients that are paused, or that were dropped or kicked before the call.
 func (n *Net) Settle() error {
-	authority := coreOf(n.server.World())
-	authority.Paused = true
-	defer func() { authority.Paused = false }()
-	var watched []*connection
-	for _, c := range n.connections {
-		c.link = Link{Delay: c.link.Delay}
-		if c.client != nil && !c.paused && !c.far.hungUp && c.client.State() != client.Disconnected {
-			watched = append(watched, c)
-			replica := coreOf(c.client.World())
-			replica.Paused = true
-			defer func() { replica.Paused = false }()
+	resumeServer := hooks.Of(n.server.World()).SuspendStep()
+	defer resumeServer()
+
+	var active []*connection
+	for _, conn := range n.connections {
+		conn.link = Link{Delay: conn.link.Delay}
+		if conn.hasActiveClient() {
+			active = append(active, conn)
+			resumeClient := hooks.Of(conn.client.World()).SuspendStep()
+			defer resumeClient()
 		}
 	}
+
 	var differences []string
 	for waited := time.Duration(0); waited < settleLimit; {
-		// Slower and slower, since comparing large worlds takes real time.
+		// The comparisons become rarer as time passes, because comparing large worlds takes real time.
 		step := settleCheck + waited/4
 		n.Advance(step)
-		waited, differences = waited+step, nil
-		for _, c := range watched {
-			for _, difference := range compare(authority, c.client) {
-				differences = append(differences, fmt.Sprintf("client %d: %s", c.number, difference))
-			}
-		}
+		waited += step
+		differences = n.compareClients(active)
 		if len(differences) == 0 {
 			return nil
 		}
@@ -63,83 +60,25 @@ func (n *Net) Settle() error {
 	return fmt.Errorf("%w, with seed %d:\n%s", ErrDiverged, n.seed, strings.Join(differences, "\n"))
 }
 
-func coreOf(w *world.World) *store.World { return store.WorldOf((*store.WorldRef)(w)) }
+// hasActiveClient reports whether the connection has a client that the network updates and the server still serves.
+func (c *connection) hasActiveClient() bool {
+	return c.client != nil && !c.paused && !c.far.hungUp && c.client.State() != client.Disconnected
+}
 
-// compare works from the live values on both sides, and not from what
-// replication believes it has sent.
-func compare(authority *store.World, c *client.Client) (differences []string) {
-	note := func(format string, args ...any) { differences = append(differences, fmt.Sprintf(format, args...)) }
+// compareClients describes each way in which the clients of the given connections differ from the server.
+func (n *Net) compareClients(connections []*connection) (differences []string) {
+	for _, conn := range connections {
+		for _, difference := range n.differencesOf(conn.client) {
+			differences = append(differences, fmt.Sprintf("client %d: %s", conn.number, difference))
+		}
+	}
+	return differences
+}
+
+// differencesOf describes each way in which a client's world differs from what the client may see of the server's.
+func (n *Net) differencesOf(c *client.Client) []string {
 	if c.State() != client.Connected {
-		note("it is %v: %v", c.State(), c.Err())
-		return differences
+		return []string{fmt.Sprintf("it is %v: %v", c.State(), c.Err())}
 	}
-	replica := coreOf(c.World())
-	if !slices.Equal(replica.Peers, authority.Peers) {
-		note("it has the peers %v, and the server %v", replica.Peers, authority.Peers)
-	}
-	for e := range replica.Entities() {
-		if original := authority.Find(e.ID); original == nil || original.NearnessTo(replica.Local) == store.Far || !original.RelevantTo(replica.Local) {
-			note("it has entity %d, which is gone or hidden", e.ID)
-		}
-	}
-	for e := range authority.Entities() {
-		switch copied := replica.Find(e.ID); {
-		case copied == nil && e.NearnessTo(replica.Local) != store.Near || !e.RelevantTo(replica.Local):
-		case copied == nil:
-			note("it lacks entity %d", e.ID)
-		default:
-			for _, difference := range compareEntity(e, copied) {
-				note("entity %d %s", e.ID, difference)
-			}
-		}
-	}
-	return differences
-}
-
-func compareEntity(original, copied *store.Entity) (differences []string) {
-	note := func(format string, args ...any) { differences = append(differences, fmt.Sprintf(format, args...)) }
-	if copied.Owner != original.Owner {
-		note("has the owner %d, and on the server %d", copied.Owner, original.Owner)
-	}
-	viewer := copied.World.Local
-	shown, rest := original.ShownTo(viewer), slices.Clone(copied.Cells)
-	for i, cell := range original.Cells {
-		if shown>>i&1 == 0 || !slices.ContainsFunc(copied.World.Tables, func(t *store.Table) bool { return t.Channel.Name == cell.Channel.Name }) {
-			continue
-		}
-		at := slices.IndexFunc(rest, func(c *store.Cell) bool { return c.Channel.Name == cell.Channel.Name })
-		if at < 0 {
-			note("lacks channel %s", cell.Channel.Name)
-			continue
-		}
-		want, err := cell.Quantized()
-		if err != nil {
-			want = cell.State // the last good value
-		}
-		want = cell.Table.AsSeen(&want, original.ViewFor(viewer))
-		got, _ := rest[at].Quantized()
-		if copied.Predicted && cell.Channel.Reconciled() {
-			got = rest[at].State // a prediction may rest up to half a step away
-		}
-		if !sameAsKnown(cell.Table, &want, rest[at].Table, &got, copied.World.MinorOf(rest[at].Channel)) {
-			note("has %s %s, and on the server %s", cell.Channel.Name, rest[at].Table.Describe(&got, wire.Whole), cell.Table.Describe(&want, wire.Whole))
-		}
-		rest = slices.Delete(rest, at, at+1)
-	}
-	for _, cell := range rest {
-		note("has channel %s, which is gone or hidden", cell.Channel.Name)
-	}
-	return differences
-}
-
-// sameAsKnown compares two states in the fields of a client's minor version, by how they encode.
-func sameAsKnown(ours *store.Table, want *wire.State, theirs *store.Table, got *wire.State, minor int) bool {
-	encode := func(table *store.Table, s *wire.State) string {
-		var w wire.Writer
-		zero := table.Zero.Alone()
-		w.Reserve(table.Channel.Value.MaxBits)
-		table.Channel.Value.Encode(&w, s, &zero, wire.ViewOf(minor, true))
-		return string(w.Bytes())
-	}
-	return encode(ours, want) == encode(theirs, got)
+	return hooks.Of(n.server.World()).Differences(hooks.Of(c.World()))
 }

@@ -1,11 +1,11 @@
 package protocol
 
-// ID names an entity on every machine, and is never reused. The top 16 bits
-// say which server made it. Zero names no entity.
+// ID identifies an entity. It is the same on every machine, and is never reused. The top 16 bits say which server
+// made the entity. Zero means no entity.
 type ID uint64
 
-// Peer names a player for as long as a server runs. Zero is the server itself.
+// Peer identifies a player for as long as a server runs. Zero is the server itself.
 type Peer uint64
 
-// Tick counts simulation steps.
+// Tick is the number of a simulation step.
 type Tick uint64

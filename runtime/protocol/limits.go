@@ -1,13 +1,15 @@
 package protocol
 
-// WireVersion numbers the framing that this runtime speaks.
-const WireVersion = 1
+// WireVersion is the version of the wire format that this runtime's clients speak. Its servers also speak every earlier
+// version.
+const WireVersion = 2
 
-// The limits that a game designs around. docs/limits.md has them all, and what happens past each.
+// These are the limits that a game's design must respect. docs/limits.md lists every limit, and says
+// what happens when each is exceeded.
 const (
 	// MaxDatagram is the most payload bytes in a datagram.
 	MaxDatagram = 1100
-	// MaxEntityBytes is the most that an entity's datagram channels may need in the worst case.
+	// MaxEntityBytes limits the worst-case size, in bytes, of all of one entity's channels that are sent in datagrams.
 	MaxEntityBytes = 1060
 	// MaxPeers is the highest limit on players that a server can be given.
 	MaxPeers = 1 << 16

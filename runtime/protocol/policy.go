@@ -5,15 +5,19 @@ import (
 	"time"
 )
 
-// Policy is how a channel is replicated, as its directive declares.
+// Policy says how a channel is replicated. It holds the arguments of the channel's directive.
 type Policy struct {
 	Ownership  Ownership
 	Prediction Prediction
 	Priority   Priority
-	Interval   time.Duration // the least time between two changes of one entity
-	Reliable   bool
-	Filtered   bool
-	Since      int // the minor version that added the channel
+	// Interval is the least time between two changes that are sent for one entity. Zero means every snapshot.
+	Interval time.Duration
+	// Reliable is true if changes are sent in order on the stream.
+	Reliable bool
+	// Filtered is true if the channel is hidden from a client until a rule shows it.
+	Filtered bool
+	// Since is the minor version that added the channel.
+	Since int
 }
 
 // OnStream reports whether the channel's values travel on the ordered stream
@@ -25,13 +29,13 @@ type Ownership uint8
 
 // The ownership modes.
 const (
-	OwnershipServer   Ownership = iota // the server alone
-	OwnershipOwner                     // the entity's owner too
-	OwnershipShared                    // anyone who sees it; the last arrival wins
-	OwnershipObserver                  // nobody, once it has been sent
+	OwnershipServer   Ownership = iota // only the server writes the channel
+	OwnershipOwner                     // the entity's owner may write it as well
+	OwnershipShared                    // any client that sees it may write it, and the last write wins
+	OwnershipObserver                  // nobody changes it once it has been sent
 )
 
-func (o Ownership) String() string { return spell(o, "server", "owner", "shared", "observer") }
+func (o Ownership) String() string { return nameOf(o, "server", "owner", "shared", "observer") }
 
 // Prediction says what a client shows between snapshots.
 type Prediction uint8
@@ -43,7 +47,7 @@ const (
 	PredictionReconcile                     // the owner's own simulation, corrected by the server
 )
 
-func (p Prediction) String() string { return spell(p, "none", "interpolate", "reconcile") }
+func (p Prediction) String() string { return nameOf(p, "none", "interpolate", "reconcile") }
 
 // Priority says how a channel competes for a client's byte budget.
 type Priority uint8
@@ -58,10 +62,11 @@ const (
 )
 
 func (p Priority) String() string {
-	return spell(p, "normal", "critical", "high", "low", "background")
+	return nameOf(p, "normal", "critical", "high", "low", "background")
 }
 
-func spell[T ~uint8](v T, names ...string) string {
+// nameOf returns the name of an enum value, or its number if it has no name.
+func nameOf[T ~uint8](v T, names ...string) string {
 	if int(v) < len(names) {
 		return names[v]
 	}

@@ -2,9 +2,12 @@ package protocol
 
 import "fmt"
 
-// Version is a package's protocol version. It is zero until the package is locked.
+// Version is a package's protocol version. It is zero until netgen lock has recorded a release of the package.
 type Version struct {
-	Major, Minor int
+	// Major rises with each change that is incompatible with older builds.
+	Major int
+	// Minor rises when channels, RPCs or fields are added.
+	Minor int
 }
 
 func (v Version) String() string {
@@ -16,10 +19,11 @@ func (v Version) String() string {
 
 // Package identifies one Go package's declarations in the handshake.
 type Package struct {
-	// Name is the package's name and not its path, so that moving it breaks nobody.
-	Name  string
+	// Name is the package's name. Its import path is not used, so that moving the package breaks no client.
+	Name string
+	// Major is the major version, or 0 if the package has no lock.
 	Major int
-	// Hashes has the hash of the layout at each minor version, the current one last.
+	// Hashes holds the layout hash of each minor version, indexed by minor version. The last is the current hash.
 	Hashes []uint64
 }
 

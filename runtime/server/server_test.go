@@ -49,7 +49,8 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		}
 	}
 	twin := world.NewProtocol(protocol.Package{Name: "twin", Hashes: []uint64{1}}, game.HeroChannel)
-	if _, err := server.New(world.Compose(game.Protocol, twin), server.Config{}); err == nil || !strings.Contains(err.Error(), `both have a channel named "hero"`) {
+	_, err := server.New(world.Compose(game.Protocol, twin), server.Config{})
+	if err == nil || !strings.Contains(err.Error(), `both have a channel named "hero"`) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -61,7 +62,8 @@ func TestUpdateKeepsTimeAndSkipsAStall(t *testing.T) {
 		s.Update(now)
 		now = now.Add(100 * time.Millisecond)
 	}
-	if s.Update(now); s.Stats().Ticks != 60*3600+1 {
+	s.Update(now)
+	if s.Stats().Ticks != 60*3600+1 {
 		t.Errorf("an hour had %d ticks", s.Stats().Ticks)
 	}
 	s.Update(now.Add(time.Minute))
@@ -96,28 +98,34 @@ func TestRunServesUntilItsContextEnds(t *testing.T) {
 func TestASlowTickRateStillTicksWhenUpdatedLate(t *testing.T) {
 	s, _ := server.New(game.Protocol, server.Config{TickRate: 2})
 	s.Update(time.Unix(1, 0))
-	if s.Update(time.Unix(1, 8e8)); s.Stats().Ticks != 2 {
+	s.Update(time.Unix(1, 8e8))
+	if s.Stats().Ticks != 2 {
 		t.Errorf("%+v", s.Stats())
 	}
 }
 
-// The bubble ends only when its goroutines have.
+// synctest.Test fails if a goroutine that the test started is still blocked when the test ends.
 func TestNoGoroutineOutlivesClose(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := server.New(game.Protocol, server.Config{Workers: 4, Step: game.Step})
 		var link memory.Listener
 		s.Listen(&link)
-		worlds, closers := []*world.World{s.World()}, []func() error{s.Close}
+		worlds := []*world.World{s.World()}
+		closers := []func() error{s.Close}
 		for range 4 {
 			c, _ := client.New(game.Protocol, client.Config{})
 			c.Connect(&link)
-			worlds, closers = append(worlds, c.World()), append(closers, c.Close)
+			worlds = append(worlds, c.World())
+			closers = append(closers, c.Close)
 		}
 		for range 1000 {
 			_ = game.Join(s.World(), world.Server)
 		}
 		for _, w := range worlds {
-			world.Go(w, func(ctx context.Context) (int, error) { <-ctx.Done(); return 0, nil })
+			world.Go(w, func(ctx context.Context) (int, error) {
+				<-ctx.Done()
+				return 0, nil
+			})
 		}
 		for range 6 {
 			s.Tick()

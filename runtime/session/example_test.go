@@ -14,15 +14,16 @@ func Example() {
 	g := session.Game{Protocol: game.Protocol, Server: func(*session.Session) server.Config {
 		return server.Config{OnJoin: game.Join, Step: game.Step}
 	}}
-	network := nettest.Open(1) // in a real game, each Network is a direct.Network
-	ada, bo := network.Machine("ada", nettest.Link{}), network.Machine("bo", nettest.Link{Delay: 40 * time.Millisecond})
+	network := nettest.Open(1) // A real game would use a direct.Network on each machine.
+	ada := network.Machine("ada", nettest.Link{})
+	bo := network.Machine("bo", nettest.Link{Delay: 40 * time.Millisecond})
 
 	host, err := session.Host(g, session.Options{Network: ada, PlayerName: "Ada", Auth: session.Password("sesame")})
 	if err != nil {
 		panic(err)
 	}
 	ada.Run(host.Update)
-	token, err := session.ParseToken(host.Token().String()) // as pasted into a chat
+	token, err := session.ParseToken(host.Token().String()) // Players share a token as text, for example in a chat.
 	if err != nil {
 		panic(err)
 	}

@@ -13,19 +13,20 @@ import (
 )
 
 func TestAPlaceIsKeptWithinTheWindowAndCountsAgainstTheCap(t *testing.T) {
-	for _, outage := range []time.Duration{5 * time.Second, 25 * time.Second} { // before and after the host notices
+	// The short outage ends before the host drops the connection, and the long outage ends afterwards.
+	for _, outage := range []time.Duration{5 * time.Second, 25 * time.Second} {
 		p := newParty(t, 1)
 		host := p.host(session.Options{Slots: 2, Auth: session.Password("x")})
 		guest := p.join(host, session.Options{Credential: "x"})
-		was := guest.self()
-		guest.cut(true)
+		was := guest.identity()
+		guest.setLinkCut(true)
 		p.Advance(outage)
 		expect(t, "it is trying to get back", guest.IsMigrating(), true)
-		expect(t, "away", host.Roster().Members[1].Away, outage > 10*time.Second)
-		expectError(t, "a third", p.try(p.machine(), host.Token(), session.Options{Credential: "x"}).Err(), protocol.ServerFull)
-		guest.cut(false)
+		expect(t, "away", host.Roster().Members[1].Away, true)
+		expectError(t, "a third", p.joinError(host, session.Options{Credential: "x"}), protocol.ServerFull)
+		guest.setLinkCut(false)
 		p.await("the return", guest.Playing)
-		expect(t, "the player", guest.self(), was)
+		expect(t, "the player", guest.identity(), was)
 		expect(t, "present, and left", fmt.Sprint(new(guest.Roster()).Present(), len(p.left)), "2 0")
 	}
 }
@@ -33,14 +34,15 @@ func TestAPlaceIsKeptWithinTheWindowAndCountsAgainstTheCap(t *testing.T) {
 func TestAPlaceIsGivenUpAfterTheWindow(t *testing.T) {
 	p := newParty(t, 1)
 	host := p.host(session.Options{RejoinWindow: 5 * time.Second})
-	guest, impatient := p.join(host, session.Options{}), p.join(host, session.Options{RejoinWindow: 3 * time.Second})
+	guest := p.join(host, session.Options{})
+	impatient := p.join(host, session.Options{RejoinWindow: 3 * time.Second})
 	peer := guest.peer()
-	guest.cut(true)
-	impatient.cut(true)
+	guest.setLinkCut(true)
+	impatient.setLinkCut(true)
 	p.Advance(20 * time.Second)
 	expectError(t, "the game was told", p.left[peer], session.RejoinExpired)
 	expectError(t, "one who gave up", impatient.Err(), protocol.ConnectionLost)
-	guest.cut(false)
+	guest.setLinkCut(false)
 	p.await("the refusal", func() bool { return guest.Err() != nil })
 	expectError(t, "the guest", guest.Err(), session.RejoinExpired)
 	expect(t, "entities", len(slices.Collect(host.World().Entities())), 2)
@@ -50,10 +52,11 @@ func TestOnlyTheSecretTakesAPlace(t *testing.T) {
 	p := newParty(t, 1)
 	host := p.host(session.Options{})
 	first := p.join(host, session.Options{})
-	was := first.self()
-	expectError(t, "a guess", p.try(p.machine(), host.Token(), session.Options{Secret: "AAAAAAAAAAAAAAAAAAAAAAAAAA"}).Err(), session.RejoinExpired)
-	expectError(t, "the host's own", p.try(p.machine(), host.Token(), session.Options{Secret: host.Secret()}).Err(), protocol.Denied)
-	expect(t, "a restart", p.join(host, session.Options{Secret: first.Secret()}).self(), was)
+	was := first.identity()
+	expectError(t, "a guess", p.joinError(host, session.Options{Secret: "AAAAAAAAAAAAAAAAAAAAAAAAAA"}),
+		session.RejoinExpired)
+	expectError(t, "the host's own secret", p.joinError(host, session.Options{Secret: host.Secret()}), protocol.Denied)
+	expect(t, "a restart", p.join(host, session.Options{Secret: first.Secret()}).identity(), was)
 	p.Advance(time.Second)
 	expectError(t, "the first", first.Err(), protocol.Replaced)
 }
@@ -83,20 +86,26 @@ func TestOneWhoIsKickedWhileAwayCannotReturn(t *testing.T) {
 	host := p.host(session.Options{})
 	guest := p.join(host, session.Options{})
 	peer := guest.peer()
-	guest.cut(true)
+	guest.setLinkCut(true)
 	p.Advance(15 * time.Second)
 	must(t, host.Kick(peer, "idle"))
-	guest.cut(false)
+	guest.setLinkCut(false)
 	p.await("the refusal", func() bool { return guest.Err() != nil })
 	expectError(t, "the game was told", p.left[peer], protocol.Kicked)
 	expect(t, "and the guest", guest.Err().Error(), "KICKED: idle")
 }
 
 func TestASceneWaitsForEveryoneButNotForEver(t *testing.T) {
-	p, told := newParty(t, 1), []string{}
+	p := newParty(t, 1)
+	var scenes []string
 	host := p.host(session.Options{LoadTimeout: 20 * time.Second})
-	quick, slow := p.join(host, session.Options{}), p.join(host, session.Options{OnScene: func(name string) { told = append(told, name) }})
-	allReady := func() bool { p.Advance(time.Second); return new(quick.Roster()).AllReady() }
+	quick := p.join(host, session.Options{})
+	slow := p.join(host, session.Options{OnScene: func(name string) { scenes = append(scenes, name) }})
+	allReady := func() bool {
+		p.Advance(time.Second)
+		roster := quick.Roster()
+		return roster.AllReady()
+	}
 	for _, m := range []member{host, quick, slow} {
 		expect(t, "all ready, with one who is not", allReady(), false)
 		must(t, m.SetReady(true))
@@ -113,7 +122,7 @@ func TestASceneWaitsForEveryoneButNotForEver(t *testing.T) {
 	expect(t, "steps while one is loading", host.steps(), steps)
 	slow.SceneLoaded("caves")
 	p.await("play", func() bool { return host.steps() > steps })
-	expect(t, "the scenes", fmt.Sprint(told), "[docks caves]")
+	expect(t, "the scenes", fmt.Sprint(scenes), "[docks caves]")
 
 	steps = host.steps()
 	p.join(host, session.Options{OnScene: func(string) {}})
@@ -127,18 +136,20 @@ func TestASceneWaitsForEveryoneButNotForEver(t *testing.T) {
 }
 
 func TestVoiceGoesToThoseWhoMayHearIt(t *testing.T) {
-	p, heard := newParty(t, 1), map[string][]string{}
+	p := newParty(t, 1)
+	heard := map[string][]string{}
 	p.link.Loss = 0
-	ear := func(name string) session.Options {
+	// listenAs returns options that record each voice frame in heard, under the given name.
+	listenAs := func(name string) session.Options {
 		return session.Options{OnVoice: func(v session.Voice) {
 			heard[name] = append(heard[name], fmt.Sprintf("%d:%d:%s", v.From, v.Sequence, v.Frame[:2]))
 		}}
 	}
-	o := ear("host")
+	o := listenAs("host")
 	o.Hears = func(_ *world.World, speaker, listener world.Peer) bool { return speaker%2 == listener%2 }
 	host := p.host(o)
-	p.join(host, ear("enemy"))
-	friend := p.join(host, ear("friend"))
+	p.join(host, listenAs("enemy"))
+	friend := p.join(host, listenAs("friend"))
 	must(t, host.Speak([]byte("go")))
 	must(t, friend.Speak(append([]byte("ok"), make([]byte, session.MaxVoiceFrame-2)...)))
 	if friend.Speak(make([]byte, session.MaxVoiceFrame+1)) == nil {
@@ -149,10 +160,11 @@ func TestVoiceGoesToThoseWhoMayHearIt(t *testing.T) {
 }
 
 func TestSetupMayChooseTheFirstScene(t *testing.T) {
-	p, told := newParty(t, 1), ""
+	p := newParty(t, 1)
+	scene := ""
 	p.game.Server = func(s *session.Session) server.Config {
 		return server.Config{Setup: func(*world.World) error { return s.ChangeScene("docks") }}
 	}
-	p.join(p.host(session.Options{}), session.Options{OnScene: func(name string) { told = name }})
-	expect(t, "the scene", told, "docks")
+	p.join(p.host(session.Options{}), session.Options{OnScene: func(name string) { scene = name }})
+	expect(t, "the scene", scene, "docks")
 }

@@ -1,53 +1,69 @@
 package session
 
 import (
-	"crypto/sha256"
+	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"runtime/debug"
 )
 
-// Manifest is what two builds compare before they play together, beside their protocols.
+// Manifest describes one copy of a game. The host and a guest compare their manifests, as well as their protocols,
+// before they play together.
 type Manifest struct {
-	// Product names the game, so that another's token is not taken for its own.
+	// Product names the game, so that a token from a different game is refused.
 	Product string
-	Build   string
-	// Content is a hash of the files that must match. A host that has none accepts any.
+	// Build identifies one build of the game. A guest whose Build differs from the host's cannot take over as the host,
+	// and cannot join a session whose profile sets ExactBuild.
+	Build string
+	// Content is a hash of the content files that all players must share. If the host's Content is empty, the host
+	// accepts any content.
 	Content string
-	Modded  bool
+	// Modded is true if mods are in use.
+	Modded bool
+	// Mods is the hash that [Manifest.WithMods] computes. If the host is modded and its Mods is empty, the host accepts
+	// any mods.
+	Mods string `json:",omitzero"`
+	// Extra holds any other data that [Game.Compatible] needs to compare. It is copied into the token, so keep it
+	// short.
+	Extra string `json:",omitzero"`
 }
 
-// ReadManifest returns the running program's module and version, and the hash of the content unless that is nil.
+// ReadManifest returns the manifest of the running program. Product is the path of the main module. Content is the hash
+// of the content files, or empty if content is nil.
+//
+// On the machine that built the program, Build is a hash of the module's source. On other machines, Build is the
+// version that Go stamped on a clean checkout, or else a hash of the executable. A session recognises one executable as
+// the same build on both kinds of machine.
 func ReadManifest(content fs.FS) (m Manifest, err error) {
 	if info, ok := debug.ReadBuildInfo(); ok {
-		m.Product, m.Build = info.Main.Path, info.Main.Version
+		m.Product = info.Main.Path
+		m.Build = readBuild(info)
 	}
 	if content != nil {
-		m.Content, err = hashFiles(content)
+		m.Content, _, err = hashFiles(content, readWholeFile)
 	}
-	return m, err
+	if err != nil {
+		return m, fmt.Errorf("hash the content: %w", err)
+	}
+	return m, nil
 }
 
-// hashFiles depends on each file's path and bytes, and on nothing else.
-func hashFiles(content fs.FS) (string, error) {
-	whole := sha256.New()
-	err := fs.WalkDir(content, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		file, err := content.Open(path)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }() // it was only read
-		one := sha256.New()
-		_, err = io.Copy(one, file)
-		fmt.Fprintf(whole, "%x %q\n", one.Sum(nil), path)
-		return err
-	})
-	if err != nil {
-		return "", fmt.Errorf("hash the content: %w", err)
+// WithMods returns a copy of the manifest that records the hash of a folder of mods. A folder with no files means that
+// no mods are in use.
+func (m Manifest) WithMods(mods fs.FS) (Manifest, error) {
+	if mods == nil {
+		return m, errors.New("hash the mods: the file system is nil")
 	}
-	return fmt.Sprintf("%x", whole.Sum(nil)[:16]), nil
+	hash, fileCount, err := hashFiles(mods, readWholeFile)
+	if err != nil {
+		return m, fmt.Errorf("hash the mods: %w", err)
+	}
+	m.Modded = fileCount > 0
+	m.Mods = ""
+	if m.Modded {
+		m.Mods = hash
+	}
+	return m, nil
 }
+
+func (m Manifest) hasMods() bool { return m.Modded || m.Mods != "" }

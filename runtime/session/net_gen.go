@@ -9,8 +9,9 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, kept has changed: run go generate.
 var _ = wire.RunGoGenerate[struct{}](kept{})
@@ -89,7 +90,8 @@ var _ = wire.RunGoGenerate[struct {
 }](succession{})
 
 // relayedRPC sends relayed to clients.
-var relayedRPC = world.NewMessage(protocol.RPC{Name: "relayed", ToClients: true, Unreliable: true}, &netgenrelayed_layout)
+var relayedRPC = world.NewMessage(protocol.RPC{Name: "relayed", ToClients: true, Unreliable: true},
+	&netgenrelayed_layout)
 
 // sceneLoadedRPC sends sceneLoaded to the server.
 var sceneLoadedRPC = world.NewMessage(protocol.RPC{Name: "sceneLoaded", Rate: 20}, &netgensceneLoaded_layout)
@@ -104,7 +106,8 @@ var sharedChannel = world.NewChannel("netgen.session", protocol.Policy{Reliable:
 var speechRPC = world.NewMessage(protocol.RPC{Name: "speech", Unreliable: true, Rate: 100}, &netgenspeech_layout)
 
 // successionRPC sends succession to clients.
-var successionRPC = world.NewRequest(protocol.RPC{Name: "succession", ToClients: true}, &netgensuccession_layout, &netgenkept_layout)
+var successionRPC = world.NewRequest(protocol.RPC{Name: "succession", ToClients: true}, &netgensuccession_layout,
+	&netgenkept_layout)
 
 // Protocol is what package session sends over the network.
 var Protocol = world.NewProtocol(
@@ -118,84 +121,8 @@ var Protocol = world.NewProtocol(
 )
 
 // keptCodec is the wire.Codec of kept.
-var keptCodec netgenkept
-
-type netgenkept struct{}
-
-// Quantize implements wire.Codec.
-func (netgenkept) Quantize(v *kept) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[0]uint32{})[:]}
-	netgenkept_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenkept_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenkept) AppendDelta(buf []byte, base, v *kept) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[0]uint32{})[:]}
-	to := wire.State{Lanes: (&[0]uint32{})[:]}
-	netgenkept_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenkept_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [9]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenkept_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenkept) DecodeDelta(out, base *kept, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[0]uint32{})[:]}
-	if base != nil {
-		netgenkept_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenkept_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenkept_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenkept) AppendExact(buf []byte, v *kept) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [25]byte
-	w := wire.WriterOn(scratch[:])
-	netgenkept_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenkept) DecodeExact(out *kept, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenkept_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var keptCodec = wire.FixedCodec[kept, [0]uint32, [25]byte]{
+	Layout: &netgenkept_layout,
 }
 
 var netgenkept_layout = wire.Layout[kept]{
@@ -236,7 +163,10 @@ var netgenrelayed_layout = wire.Layout[relayed]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 1, PublicLanes: 3, PublicBlobs: 1, MaxBits: 106,
 		Encode: netgenrelayed_encode, Decode: netgenrelayed_decode,
-		Fields: `{"name":"relayed","kind":"struct","fields":[{"name":"Voice","kind":"struct","fields":[{"name":"From","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Sequence","kind":"int","type":"uint16","span":"65535"},{"name":"Frame","kind":"bytes","len":900}]}]}`,
+		Fields: `{"name":"relayed","kind":"struct","fields":[{"name":"Voice","kind":"struct",` +
+			`"fields":[{"name":"From","kind":"int","type":"uint64","span":"18446744073709551615"},` +
+			`{"name":"Sequence","kind":"int","type":"uint16","span":"65535"},{"name":"Frame","kind":"bytes",` +
+			`"len":900}]}]}`,
 	},
 	Pack: netgenrelayed_pack, Unpack: netgenrelayed_unpack,
 	WriteExact: netgenrelayed_writeExact, ReadExact: netgenrelayed_readExact,
@@ -271,8 +201,7 @@ func netgenrelayed_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
 	// Voice.From, Voice.Sequence
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 1
 		w.Put(wire.Mask(changed, 2))
 		if changed&0x1 != 0 {
@@ -333,91 +262,16 @@ func netgenrelayed_check(p *wire.Packer, v *relayed) {
 // sceneLoadedCodec is the wire.Codec of sceneLoaded.
 //
 //	Number uint64
-var sceneLoadedCodec netgensceneLoaded
-
-type netgensceneLoaded struct{}
-
-// Quantize implements wire.Codec.
-func (netgensceneLoaded) Quantize(v *sceneLoaded) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgensceneLoaded_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgensceneLoaded_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgensceneLoaded) AppendDelta(buf []byte, base, v *sceneLoaded) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgensceneLoaded_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgensceneLoaded_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [18]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgensceneLoaded_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgensceneLoaded) DecodeDelta(out, base *sceneLoaded, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgensceneLoaded_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgensceneLoaded_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgensceneLoaded_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgensceneLoaded) AppendExact(buf []byte, v *sceneLoaded) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [34]byte
-	w := wire.WriterOn(scratch[:])
-	netgensceneLoaded_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgensceneLoaded) DecodeExact(out *sceneLoaded, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgensceneLoaded_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var sceneLoadedCodec = wire.FixedCodec[sceneLoaded, [2]uint32, [34]byte]{
+	Layout: &netgensceneLoaded_layout,
 }
 
 var netgensceneLoaded_layout = wire.Layout[sceneLoaded]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgensceneLoaded_encode, Decode: netgensceneLoaded_decode,
-		Fields: `{"name":"sceneLoaded","kind":"struct","fields":[{"name":"Number","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
+		Fields: `{"name":"sceneLoaded","kind":"struct","fields":[{"name":"Number","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}]}`,
 	},
 	Pack: netgensceneLoaded_pack, Unpack: netgensceneLoaded_unpack,
 	WriteExact: netgensceneLoaded_writeExact, ReadExact: netgensceneLoaded_readExact,
@@ -439,8 +293,7 @@ func netgensceneLoaded_encode(w *wire.Writer, cur *wire.State, base *wire.Baseli
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// Number
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
@@ -473,91 +326,16 @@ func netgensceneLoaded_check(p *wire.Packer, v *sceneLoaded) {}
 // setReadyCodec is the wire.Codec of setReady.
 //
 //	Ready bool
-var setReadyCodec netgensetReady
-
-type netgensetReady struct{}
-
-// Quantize implements wire.Codec.
-func (netgensetReady) Quantize(v *setReady) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgensetReady_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgensetReady_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgensetReady) AppendDelta(buf []byte, base, v *setReady) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgensetReady_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgensetReady_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [9]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgensetReady_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgensetReady) DecodeDelta(out, base *setReady, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgensetReady_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgensetReady_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgensetReady_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgensetReady) AppendExact(buf []byte, v *setReady) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [25]byte
-	w := wire.WriterOn(scratch[:])
-	netgensetReady_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgensetReady) DecodeExact(out *setReady, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgensetReady_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var setReadyCodec = wire.FixedCodec[setReady, [1]uint32, [25]byte]{
+	Layout: &netgensetReady_layout,
 }
 
 var netgensetReady_layout = wire.Layout[setReady]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 2,
 		Encode: netgensetReady_encode, Decode: netgensetReady_decode,
-		Fields: `{"name":"setReady","kind":"struct","fields":[{"name":"Ready","kind":"bool","type":"bool","span":"1"}]}`,
+		Fields: `{"name":"setReady","kind":"struct","fields":[{"name":"Ready","kind":"bool","type":"bool",` +
+			`"span":"1"}]}`,
 	},
 	Pack: netgensetReady_pack, Unpack: netgensetReady_unpack,
 	WriteExact: netgensetReady_writeExact, ReadExact: netgensetReady_readExact,
@@ -579,8 +357,7 @@ func netgensetReady_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline,
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Ready
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 	}
 }
@@ -633,7 +410,21 @@ var netgenshared_layout = wire.Layout[shared]{
 	Shape: wire.Shape{
 		Lanes: 7, Blobs: 6, PublicLanes: 7, PublicBlobs: 6, MaxBits: 227,
 		Encode: netgenshared_encode, Decode: netgenshared_decode,
-		Fields: `{"name":"shared","kind":"struct","fields":[{"name":"Roster","kind":"struct","fields":[{"name":"ID","kind":"string","type":"string","len":64},{"name":"Name","kind":"string","type":"string","len":64},{"name":"MOTD","kind":"string","type":"string","len":1024},{"name":"Host","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Migrations","kind":"int","type":"uint32","span":"4294967295"},{"name":"Slots","kind":"int","type":"uint16","span":"65535"},{"name":"Scene","kind":"string","type":"string","len":1024},{"name":"SceneNumber","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Loading","kind":"bool","type":"bool","span":"1"},{"name":"Members","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string","len":64},{"name":"Ready","kind":"bool","type":"bool","span":"1"},{"name":"Loaded","kind":"bool","type":"bool","span":"1"},{"name":"Away","kind":"bool","type":"bool","span":"1"}]}},{"name":"Successors","kind":"slice","len":8,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Address","kind":"string","type":"string","len":400}]}}]}]}`,
+		Fields: `{"name":"shared","kind":"struct","fields":[{"name":"Roster","kind":"struct",` +
+			`"fields":[{"name":"ID","kind":"string","type":"string","len":64},{"name":"Name","kind":"string",` +
+			`"type":"string","len":64},{"name":"MOTD","kind":"string","type":"string","len":1024},` +
+			`{"name":"Host","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Migrations",` +
+			`"kind":"int","type":"uint32","span":"4294967295"},{"name":"Slots","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"Scene","kind":"string","type":"string","len":1024},` +
+			`{"name":"SceneNumber","kind":"int","type":"uint64","span":"18446744073709551615"},` +
+			`{"name":"Loading","kind":"bool","type":"bool","span":"1"},{"name":"Members","kind":"slice",` +
+			`"len":1024,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string","len":64},` +
+			`{"name":"Ready","kind":"bool","type":"bool","span":"1"},{"name":"Loaded","kind":"bool",` +
+			`"type":"bool","span":"1"},{"name":"Away","kind":"bool","type":"bool","span":"1"}]}},` +
+			`{"name":"Successors","kind":"slice","len":8,"elem":{"kind":"struct","fields":[{"name":"Peer",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Address","kind":"string",` +
+			`"type":"string","len":400}]}}]}]}`,
 	},
 	Pack: netgenshared_pack, Unpack: netgenshared_unpack,
 	WriteExact: netgenshared_writeExact, ReadExact: netgenshared_readExact,
@@ -726,8 +517,7 @@ func netgenshared_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[7]uint32)(cur.Lanes), (*[7]uint32)(base.New)
 	// Roster.Host, Roster.Migrations, Roster.Slots, Roster.SceneNumber, Roster.Loading
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 1
 		changed |= uint64(wire.Bit(l[3] != n[3])) << 2
 		changed |= uint64(wire.Bit(wire.Join(l[4], l[5]) != wire.Join(n[4], n[5]))) << 3
@@ -855,7 +645,8 @@ var netgenspeech_layout = wire.Layout[speech]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 1, PublicLanes: 1, PublicBlobs: 1, MaxBits: 30,
 		Encode: netgenspeech_encode, Decode: netgenspeech_decode,
-		Fields: `{"name":"speech","kind":"struct","fields":[{"name":"Sequence","kind":"int","type":"uint16","span":"65535"},{"name":"Frame","kind":"bytes","len":900}]}`,
+		Fields: `{"name":"speech","kind":"struct","fields":[{"name":"Sequence","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"Frame","kind":"bytes","len":900}]}`,
 	},
 	Pack: netgenspeech_pack, Unpack: netgenspeech_unpack,
 	WriteExact: netgenspeech_writeExact, ReadExact: netgenspeech_readExact,
@@ -888,8 +679,7 @@ func netgenspeech_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Sequence
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			x := l[0] - n[0]
@@ -948,7 +738,9 @@ var netgensuccession_layout = wire.Layout[succession]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 1, PublicLanes: 2, PublicBlobs: 1, MaxBits: 3,
 		Encode: netgensuccession_encode, Decode: netgensuccession_decode,
-		Fields: `{"name":"succession","kind":"struct","fields":[{"name":"First","kind":"bool","type":"bool","span":"1"},{"name":"Last","kind":"bool","type":"bool","span":"1"},{"name":"Piece","kind":"bytes","len":262144}]}`,
+		Fields: `{"name":"succession","kind":"struct","fields":[{"name":"First","kind":"bool","type":"bool",` +
+			`"span":"1"},{"name":"Last","kind":"bool","type":"bool","span":"1"},{"name":"Piece",` +
+			`"kind":"bytes","len":262144}]}`,
 	},
 	Pack: netgensuccession_pack, Unpack: netgensuccession_unpack,
 	WriteExact: netgensuccession_writeExact, ReadExact: netgensuccession_readExact,
@@ -983,8 +775,7 @@ func netgensuccession_encode(w *wire.Writer, cur *wire.State, base *wire.Baselin
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// First, Last
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		w.Put(wire.Mask(changed, 2))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/netgen-go/netgen/internal/limits"
@@ -14,88 +13,147 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// Game is a game in all its roles.
+// These are the defaults of Slots, RejoinWindow, LoadTimeout and Silence in [Options].
+const (
+	defaultSlots        = 8
+	defaultRejoinWindow = time.Minute
+	defaultLoadTimeout  = 2 * time.Minute
+	defaultSilence      = 4 * time.Second
+)
+
+// maxCredential is the most bytes in [Options.Credential].
+const maxCredential = 4096
+
+// Game describes a game to [Host] and [Join], in both its server and its client role.
+//
+// Three packages have a Game struct. Start with launch.Game, which runs a plain server and client from command-line
+// flags. Use session.Game when the game needs a lobby, rejoining or host migration. Use dedicated.Game as well to run
+// a session on a server that an operator configures with a settings file.
 type Game struct {
+	// Protocol is the game's generated protocol. The session adds its own messages to it.
 	Protocol *world.Protocol
+	// Manifest describes this copy of the game, and is compared with the manifest at the other end of a connection.
 	Manifest Manifest
-	// Server returns the rules for a new authority. It is called on each machine that hosts or tries
-	// to, so it should share no state between calls. The session sets MaxPeers, Door and Restore.
+	// Server returns the config for a new server. It is called on every machine that hosts or tries to take over as
+	// the host, so the configs that it returns should share no state.
+	//
+	// The session treats three fields specially. MaxPeers is the default of [Options.Slots]. Restore can hold a saved
+	// match, which [Host] resumes and a guest that takes over ignores. Door is ignored, and [Options.OnError] is told
+	// if it is set.
 	Server func(s *Session) server.Config
-	// Client is for a player who is not the host. The session sets Token and Timeout.
+	// Client is the config for a player who is not the host. Its Token is the default of [Options.Credential], and its
+	// Timeout is the default of [Options.Silence].
 	Client client.Config
+	// Compatible is an optional check of the two manifests. It runs after the built-in checks, first on the guest and
+	// again on the host. An error refuses the player, who is shown the error's text. A [*protocol.Refusal] keeps its
+	// code, and any other error gets the code [BuildVersionMismatch].
+	Compatible func(host, guest Manifest) error
 }
 
+// protocol returns the game's protocol together with the session's own messages.
 func (g Game) protocol() *world.Protocol { return world.Compose(g.Protocol, Protocol) }
 
-// Network is how a machine reaches others. Package direct has the real one, and nettest a simulated one.
+// Network is how a machine reaches other machines. Package direct implements a real network, and package nettest a
+// simulated one.
 type Network interface {
-	// Listen returns a listener and its address, as "host:port" and then anything. A session calls it at most once.
+	// Listen returns a listener and its address. The address starts with "host:port", which any text may follow.
+	// A session calls Listen at most once.
 	Listen() (transport.Listener, string, error)
+	// Dial returns a dialer for an address that Listen returned on another machine.
 	Dial(address string) transport.Dialer
 }
 
-// Options is one machine's settings. Only Network is needed.
+// Options holds one machine's settings. Only Network is required.
+//
+// A panic in any of the callbacks is reported to OnError, and the session continues.
 type Options struct {
+	// Network is how this machine listens and dials.
 	Network Network
-	// PlayerName is up to 64 bytes.
+	// PlayerName is the name that this machine's player asks for. It has at most 64 bytes.
 	PlayerName string
 	// Credential is the password or ticket to join with.
 	Credential string
-	// Secret is an earlier [Session.Secret], to take the same place again after a restart.
+	// Secret is the result of an earlier [Session.Secret]. It lets a restarted game rejoin as the same player.
 	Secret string
-	// WantProfile refuses to join a session with another profile's ID.
+	// WantProfile, if set, is a profile ID. Joining fails if the session has a different profile.
 	WantProfile string
 
-	// What follows is for hosting. A successor that takes over uses its own Auth, without which it
-	// takes nobody new into a session that had one, and its own Hears and times, and keeps the session's name, message, profile and slots.
+	// The fields from Name to Hears are for hosting. A successor that takes over keeps the session's name, message,
+	// profile and slots, and uses its own Auth, Hears and durations. If the session had an Auth and the successor has
+	// none, the successor admits no new players.
 
-	Name, MOTD string
-	// Profile is [FreeHost] by default.
+	// Name is the session's name, which players see in the token and the roster.
+	Name string
+	// MOTD is the message of the day, which players see in the roster.
+	MOTD string
+	// Profile is the kind of session. The default is [FreeHost]. A profile with no ID gets the ID "custom".
 	Profile Profile
-	// Slots is the most players, counting a host and those who are away. The default is 8.
+	// Slots is the most players, including a listen host's own player and players who are away. The default is the
+	// server's MaxPeers, or 8 if MaxPeers is not set.
 	Slots int
-	// Auth decides who may join. The default admits anyone.
+	// Auth decides who may join. The default admits anyone. See [Auth] for how it relates to the server's Admit.
 	Auth Auth
-	// RejoinWindow is how long a lost player's place is kept, and how long they try to get
-	// back. The default is a minute, and a negative one keeps no place.
+	// RejoinWindow is how long the host keeps the place of a player who has lost their connection, and how long that
+	// player tries to reconnect. The default is a minute. If it is negative, no place is kept.
 	RejoinWindow time.Duration
 	// LoadTimeout is how long a player may take to load a scene while the others wait. The default is two minutes.
 	LoadTimeout time.Duration
-	// Hears says whether one player's voice is relayed to another. With none there is no voice.
+	// Hears reports whether the speaker's voice is relayed to the listener. If Hears is nil, no voice is relayed.
 	Hears func(w *world.World, speaker, listener world.Peer) bool
 
-	// Migration lets the session outlast its host. Successors are sent the whole state of the game, hidden or not,
-	// and everyone learns their addresses. It takes the host's consent, and each successor's.
+	// Migration lets the session continue under a new host when the host is lost. The host must set it, and so must
+	// each guest that is to be a successor. Successors are sent the whole state of the game, including hidden state,
+	// and every player learns the successors' addresses.
 	Migration bool
-	// TakeOverAlone lets the last player left do so unasked, and any successor once each has had a turn,
-	// though they cannot tell the host's death from the loss of their own link.
+	// TakeOverAlone lets a successor become the host even if no other guest has connected to it. This applies if the
+	// successor is the last player left, or if every successor has already tried and failed to gather a majority. The
+	// risk is a split game, because a successor on its own cannot tell the host's death from the loss of its own link.
 	TakeOverAlone bool
-	// Silence is how long a host may send nothing before it is taken for lost. The default is 4 seconds.
+	// Silence is how long the machine at the other end of a connection may send nothing. After that time a guest treats
+	// the host as lost, and a host marks the guest as away. The default is 4 seconds.
 	Silence time.Duration
 
-	// OnScene is told of each new scene, and must lead to a call of [Session.SceneLoaded]. Without it a scene loads at once.
-	// A migration can go back to the scene before, whose name is empty if there was none.
+	// OnScene is called with the name of each new scene. The game must call [Session.SceneLoaded] once it has loaded
+	// that scene. If OnScene is nil, every scene counts as loaded at once. A change of host can undo a recent change of
+	// scene. OnScene is then called with the earlier scene's name, which is empty if there was no earlier scene.
 	OnScene func(name string)
+	// OnVoice is called with each voice frame that the host relays to this machine's player.
 	OnVoice func(Voice)
-	// OnBecameHost runs on the machine that takes over, before play resumes: rebuild there what only the old host held.
+	// OnBecameHost runs on the machine that takes over, before play resumes. Use it to rebuild any state that only the
+	// old host held.
 	OnBecameHost func(w *world.World)
-	// OnHostChanged runs on every machine when play resumes, with the new host's address, which is empty on the host itself.
+	// OnHostChanged runs on every machine when play resumes under a new host. The address is that of the new host,
+	// and is empty on the new host itself.
 	OnHostChanged func(address string)
-	// OnError receives what went wrong without ending the session. The default logs it with [slog].
+	// OnError receives errors that do not end the session. The default logs them with [slog].
 	OnError func(error)
 }
 
-func (o *Options) complete() error {
-	o.Profile, o.Slots = cmp.Or(o.Profile, FreeHost()), cmp.Or(o.Slots, 8)
-	o.RejoinWindow, o.LoadTimeout = cmp.Or(o.RejoinWindow, time.Minute), cmp.Or(o.LoadTimeout, 2*time.Minute)
-	o.Silence = cmp.Or(o.Silence, 4*time.Second)
-	if o.OnError == nil {
-		o.OnError = func(err error) { slog.Warn("netgen session", "error", err) }
+// resolveSlots returns the most players that the session takes, given the server config's MaxPeers, which is zero if it
+// is not set.
+func (o *Options) resolveSlots(maxPeers int) int {
+	if maxPeers != 0 && maxPeers < o.Slots {
+		o.report(fmt.Errorf("the session has %d Slots, which override the server's MaxPeers of %d", o.Slots, maxPeers))
 	}
+	return cmp.Or(o.Slots, min(maxPeers, MaxSlots), defaultSlots)
+}
+
+func (o *Options) setDefaults() {
+	o.Profile = cmp.Or(o.Profile, FreeHost())
+	o.Profile.ID = cmp.Or(o.Profile.ID, "custom") // A token is invalid without a profile ID.
+	o.RejoinWindow = cmp.Or(o.RejoinWindow, defaultRejoinWindow)
+	o.LoadTimeout = cmp.Or(o.LoadTimeout, defaultLoadTimeout)
+	o.Silence = cmp.Or(o.Silence, defaultSilence)
+	if o.OnError == nil {
+		o.OnError = logError
+	}
+}
+
+func (o *Options) validate() error {
 	switch {
 	case o.Network == nil:
 		return errors.New("the options have no Network")
-	case o.Slots < 1 || o.Slots > MaxSlots:
+	case o.Slots < 0 || o.Slots > MaxSlots:
 		return fmt.Errorf("there are %d Slots; there must be from 1 to %d", o.Slots, MaxSlots)
 	case len(o.Name) > limits.MaxName || len(o.PlayerName) > limits.MaxName:
 		return fmt.Errorf("a name may have at most %d bytes", limits.MaxName)
@@ -105,8 +163,8 @@ func (o *Options) complete() error {
 		return fmt.Errorf("the Credential has %d bytes; the limit is %d", len(o.Credential), maxCredential)
 	case o.Secret != "" && len(o.Secret) != secretLength:
 		return errors.New("the Secret is not one that a session gave")
-	case o.LoadTimeout < 0 || o.Silence < 0:
-		return errors.New("LoadTimeout and Silence cannot be negative")
+	case o.LoadTimeout < 0 || o.Silence < 0 || o.Profile.JoinLimit.Every < 0:
+		return errors.New("LoadTimeout, Silence and the profile's JoinLimit.Every cannot be negative")
 	case o.Migration && (o.Profile.Topology != ListenHost || o.RejoinWindow < 0):
 		return errors.New("migration is for a listen host that lets players rejoin")
 	default:

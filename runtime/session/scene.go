@@ -7,78 +7,117 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// ChangeScene tells every machine to load a scene, and makes everyone unready. The
-// game's Step does not run until each player who is present has loaded it.
+// ChangeScene tells every machine to load a scene, and marks every player as not ready. The game's Step does not run
+// until every present player has loaded the scene. Only the host may call ChangeScene.
 func (s *Session) ChangeScene(name string) error {
-	if err := s.hosting(); err != nil {
+	if err := s.requireHost(); err != nil {
 		return err
 	}
 	if len(name) > limits.MaxText {
 		return fmt.Errorf("the scene's name has %d bytes; the limit is %d", len(name), limits.MaxText)
 	}
-	r := s.host.roster()
-	// A guest may have seen numbers from an old host that its successor never heard of.
-	r.Scene, r.SceneNumber, r.Loading = name, max(r.SceneNumber, uint64(r.Migrations)<<32)+1, true
-	s.host.loadingSince, s.host.heirs.stale = s.host.elapsed(), true
-	for i := range r.Members {
-		r.Members[i].Ready, r.Members[i].Loaded = false, false
+
+	// Each host takes its scene numbers from a range of its own. The old host may have announced scene numbers that are
+	// missing from the migration state, and a guest who saw one of them must not mistake a new scene for the old host's
+	// scene.
+	roster := s.host.roster()
+	rangeStart := uint64(roster.Migrations) << 32
+	roster.SceneNumber = max(roster.SceneNumber, rangeStart) + 1
+	roster.Scene = name
+	roster.Loading = true
+	for i := range roster.Members {
+		roster.Members[i].Ready = false
+		roster.Members[i].Loaded = false
 	}
+
+	s.host.sceneChangedAt = s.host.elapsed()
+	s.host.stateSender.markOutdated()
 	return nil
 }
 
-// SceneLoaded says that the scene which [Options.OnScene] was told of has loaded. It does nothing if there is a later one.
+// sceneProgress tracks the latest scene that this machine's game was told to load. Earlier scenes are forgotten.
+type sceneProgress struct {
+	// number is the scene's [Roster.SceneNumber].
+	number uint64
+	name   string
+	// loading is true until the game calls [Session.SceneLoaded] for this scene.
+	loading bool
+}
+
+// isCurrent reports whether the tracked scene is the roster's scene.
+func (p sceneProgress) isCurrent(roster *Roster) bool {
+	return p.number == roster.SceneNumber && p.name == roster.Scene
+}
+
+// hasLoaded reports whether this machine has finished loading the roster's scene.
+func (p sceneProgress) hasLoaded(roster *Roster) bool { return p.isCurrent(roster) && !p.loading }
+
+// SceneLoaded tells the host that this machine has loaded the scene that [Options.OnScene] named. It does nothing if
+// OnScene has since named a different scene.
 func (s *Session) SceneLoaded(name string) {
-	if s.Playing() && s.currentRoster().Scene != name || s.loadedScene == s.toldScene {
+	if !s.scene.loading || name != s.scene.name {
 		return
 	}
-	if s.loadedScene = s.toldScene; s.Playing() {
-		s.sayLoaded()
+	s.scene.loading = false
+	if s.Playing() {
+		s.sendSceneLoaded()
 	}
 }
 
-func (s *Session) currentRoster() *Roster {
-	if s.IsHost() {
-		return s.host.roster()
-	}
-	return &s.roster
+func (s *Session) sendSceneLoaded() {
+	s.report(sceneLoadedRPC.Send(s.World(), sceneLoaded{Number: s.scene.number}))
 }
 
-func (s *Session) sayLoaded() {
-	s.report(sceneLoadedRPC.Send(s.World(), sceneLoaded{s.loadedScene}))
-}
-
-func (s *Session) followScene() {
-	r := s.currentRoster()
-	if r.SceneNumber == s.toldScene {
+// startLoadingNewScene calls [Options.OnScene] if the roster's scene has changed since the previous call of OnScene.
+func (s *Session) startLoadingNewScene() {
+	roster := s.currentRoster()
+	if s.scene.isCurrent(roster) {
 		return
 	}
-	if s.toldScene = r.SceneNumber; s.options.OnScene == nil {
-		s.SceneLoaded(r.Scene)
-	} else {
-		s.options.OnScene(r.Scene)
+	name := roster.Scene
+	s.scene = sceneProgress{number: roster.SceneNumber, name: name, loading: true}
+
+	gameIsLoading := false
+	if s.options.OnScene != nil {
+		gameIsLoading = s.options.runCallback("OnScene", func() { s.options.OnScene(name) })
+	}
+	// If OnScene is nil or has panicked, the game will never call SceneLoaded, and the other players must not wait.
+	if !gameIsLoading {
+		s.SceneLoaded(name)
 	}
 }
 
-func (a *authority) noteLoaded(call world.Call, loaded sceneLoaded) {
-	if m := a.roster().Member(call.From); m != nil && loaded.Number == a.roster().SceneNumber {
-		m.Loaded = true
+func (h *hostRole) onSceneLoaded(call world.Call, message sceneLoaded) {
+	roster := h.roster()
+	member := roster.Member(call.From)
+	if member != nil && message.Number == roster.SceneNumber {
+		member.Loaded = true
 	}
 }
 
-// awaitLoading lets the game go on once nobody is waited for, and removes whoever takes too long.
-func (a *authority) awaitLoading() {
-	r, waiting := a.roster(), false
-	if !r.Loading || a.provisional {
+// checkSceneLoading resumes the game once no player is still loading the scene, and removes any present guest who has
+// taken longer than [Options.LoadTimeout].
+func (h *hostRole) checkSceneLoading() {
+	roster := h.roster()
+	if !roster.Loading || h.provisional {
 		return
 	}
-	for _, m := range r.Members {
-		// One who has only just gone may be on their way to a new host.
-		if m.Loaded || m.Away && a.elapsed()-a.seats[m.Peer].awaySince > candidateTurn {
+	timeout := h.session.options.LoadTimeout
+	timedOut := h.elapsed()-h.sceneChangedAt > timeout
+
+	waiting := false
+	for _, member := range roster.Members {
+		if member.Loaded {
 			continue
 		}
-		if waiting = true; a.elapsed()-a.loadingSince > a.options.LoadTimeout && m.Peer != r.Host && !m.Away {
-			a.report(a.server.Remove(m.Peer, refuse(LoadTimedOut, "the others waited %v for you to load %s", a.options.LoadTimeout, r.Scene)))
+		if member.Away && h.elapsed() >= h.players[member.Peer].presence.sceneWaitsUntil {
+			continue
+		}
+		waiting = true
+		if timedOut && member.Peer != roster.Host && !member.Away {
+			reason := refuse(LoadTimedOut, "the others waited %v for you to load %s", timeout, roster.Scene)
+			h.removePlayer(member.Peer, reason)
 		}
 	}
-	r.Loading = waiting
+	roster.Loading = waiting
 }

@@ -4,131 +4,114 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"hash/crc32"
+	"slices"
 	"strings"
 
-	"github.com/netgen-go/netgen/runtime/internal/frame"
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/message"
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
 const (
+	// tokenPrefix starts the text of every token. The rest is the base64 of the token's JSON and the JSON's CRC-32.
 	tokenPrefix = "netgen1-"
-	maxToken    = 64 << 10
+	// maxTokenBytes limits the length of a token's text after the prefix.
+	maxTokenBytes = 64 << 10
+	// tokenWrappers holds the characters that chat programs and editors put around pasted text: a byte order mark,
+	// quotes and angle brackets.
+	tokenWrappers = "\ufeff\"'`<>“”‘’"
 )
 
-// Token says where a session is and what it takes to join it. It holds no secret, and gives no right to join.
+// Token is an invitation: it says where a session is, and what a game needs in order to join. A token holds no secret,
+// and gives no right to join.
 type Token struct {
-	Address    string
-	Name       string `json:",omitzero"`
-	Profile    string
+	// Address is where the host listens, in the form that [Network.Dial] takes.
+	Address string
+	// Name is the session's name.
+	Name string `json:",omitzero"`
+	// Profile is the ID of the session's profile.
+	Profile string
+	// ExactBuild is true if guests must have the same build as the host.
 	ExactBuild bool `json:",omitzero"`
-	Manifest   Manifest
-	Packages   []protocol.Package
-	Oldest     map[string]protocol.Version `json:",omitzero"`
+	// Manifest describes the host's copy of the game.
+	Manifest Manifest
+	// Packages identifies the version of each package in the host's protocol.
+	Packages []protocol.Package
+	// Oldest holds, for each package, the oldest version that the host accepts from a guest. It is copied from the
+	// host's server config.
+	Oldest map[string]protocol.Version `json:",omitzero"`
+	// Stamp is an alternative name for the host's build. It is set only when Manifest.Build is a hash of source code. A
+	// machine without the source cannot compute that hash, so there [ReadManifest] gives the same executable this name
+	// instead.
+	Stamp string `json:",omitzero"`
 }
 
-// String returns the token as one word, to be pasted.
+// String returns the token as a single word that players can copy and paste.
 func (t Token) String() string {
-	text, _ := json.Marshal(t) // it has only strings, numbers and booleans
-	return tokenPrefix + base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(text, crc32.ChecksumIEEE(text)))
+	text, _ := json.Marshal(t) // Strings, integers and booleans always marshal.
+	withChecksum := binary.BigEndian.AppendUint32(text, crc32.ChecksumIEEE(text))
+	return tokenPrefix + base64.RawURLEncoding.EncodeToString(withChecksum)
 }
 
-// ParseToken reads what [Token.String] wrote, with any quotes round it and line breaks in it.
-// An error is a [*protocol.Refusal] with the code [InvalidToken].
+// ParseToken reads the text that [Token.String] returned. It ignores quotes around the text, and white space and line
+// breaks inside the text. Any error is a [*protocol.Refusal] with the code [InvalidToken].
 func ParseToken(text string) (t Token, err error) {
-	body, ours := strings.CutPrefix(strings.Trim(strings.Join(strings.Fields(text), ""), "\ufeff\"'`<>“”‘’"), tokenPrefix)
-	if !ours || len(body) > maxToken {
-		return t, refuse(InvalidToken, "this is not an invitation; one starts with %s", tokenPrefix)
+	text = strings.Join(strings.Fields(text), "")
+	text = strings.Trim(text, tokenWrappers)
+	body, hasPrefix := strings.CutPrefix(text, tokenPrefix)
+	if !hasPrefix || len(body) > maxTokenBytes {
+		return Token{}, refuse(InvalidToken, "this is not an invitation; one starts with %s", tokenPrefix)
 	}
-	data, err := base64.RawURLEncoding.DecodeString(body)
-	end := len(data) - crc32.Size
-	if err != nil || end < 0 || binary.BigEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]) || json.Unmarshal(data[:end], &t) != nil {
+
+	t, ok := decodeTokenBody(body)
+	if !ok {
 		return Token{}, refuse(InvalidToken, "this invitation is cut short or mistyped; copy all of it again")
 	}
-	for _, text := range []*string{&t.Address, &t.Name, &t.Profile, &t.Manifest.Product, &t.Manifest.Build} {
-		*text = frame.Printable(*text)
-	}
-	for i := range t.Packages {
-		t.Packages[i].Name = frame.Printable(t.Packages[i].Name)
-	}
-	if refusal := t.checkWhole(); refusal != nil {
+	t.makePrintable()
+	if refusal := t.checkComplete(); refusal != nil {
 		return Token{}, refusal
 	}
 	return t, nil
 }
 
-func (t Token) checkWhole() *protocol.Refusal {
-	missing := ""
-	for _, pkg := range t.Packages {
-		if len(pkg.Hashes) == 0 {
-			missing = "protocol"
-		}
+// decodeTokenBody decodes the text that follows tokenPrefix, and reports whether that text was intact.
+func decodeTokenBody(body string) (t Token, ok bool) {
+	data, err := base64.RawURLEncoding.DecodeString(body)
+	if err != nil || len(data) < crc32.Size {
+		return Token{}, false
 	}
+	text := data[:len(data)-crc32.Size]
+	checksum := binary.BigEndian.Uint32(data[len(text):])
+	if checksum != crc32.ChecksumIEEE(text) {
+		return Token{}, false
+	}
+	err = json.Unmarshal(text, &t)
+	return t, err == nil
+}
+
+// makePrintable replaces unprintable characters in the fields that a game may show, since anyone can write a token.
+func (t *Token) makePrintable() {
+	for _, field := range []*string{&t.Address, &t.Name, &t.Profile, &t.Manifest.Product, &t.Manifest.Build, &t.Stamp} {
+		*field = message.Printable(*field)
+	}
+	for i := range t.Packages {
+		t.Packages[i].Name = message.Printable(t.Packages[i].Name)
+	}
+}
+
+// checkComplete refuses a token that lacks a required field.
+func (t Token) checkComplete() *protocol.Refusal {
+	lacksHashes := func(pkg protocol.Package) bool { return len(pkg.Hashes) == 0 }
+	var missing string
 	switch {
 	case t.Address == "":
 		missing = "address"
 	case t.Profile == "":
 		missing = "profile"
-	case len(t.Packages) == 0:
+	case len(t.Packages) == 0 || slices.ContainsFunc(t.Packages, lacksHashes):
 		missing = "protocol"
-	case missing == "":
-		return nil
-	}
-	return refuse(InvalidToken, "this invitation has no %s; ask for another", missing)
-}
-
-// Preflight says whether a game could join a session, before it connects or loads anything. The reason
-// is fit to show a player. wanted is the ID of the profile that the player is looking for, or empty for any.
-func Preflight(game Game, token Token, wanted string) (state protocol.Code, reason string) {
-	refusal := token.checkWhole()
-	if refusal == nil {
-		refusal = token.checkProduct(game.Manifest)
-	}
-	if refusal == nil {
-		refusal = token.checkProtocol(game)
-	}
-	if refusal == nil {
-		refusal = token.check(game.Manifest, wanted)
-	}
-	if refusal == nil {
-		return Compatible, ""
-	}
-	return refusal.Code, refusal.Reason
-}
-
-func (t Token) checkProduct(theirs Manifest) *protocol.Refusal {
-	if theirs.Product != t.Manifest.Product {
-		return refuse(InvalidToken, "this invitation is to another game, %q", t.Manifest.Product)
-	}
-	return nil
-}
-
-// checkProtocol is the check that a server's handshake makes.
-func (t Token) checkProtocol(game Game) *protocol.Refusal {
-	_, err := frame.Negotiate(t.Packages, t.Oldest, frame.OffersOf(store.Identities((*store.Protocol)(game.protocol()))))
-	refusal, _ := errors.AsType[*protocol.Refusal](err)
-	if refusal != nil && refusal.Code == protocol.LayoutMismatch {
-		return refuse(BuildVersionMismatch, "this session runs another build of the game: %s", refusal.Reason)
-	}
-	return refusal
-}
-
-// check is the rest of the preflight, which a host repeats.
-func (t Token) check(theirs Manifest, wanted string) *protocol.Refusal {
-	switch ours := t.Manifest; {
-	case t.ExactBuild && theirs.Build != ours.Build:
-		return refuse(BuildVersionMismatch, "this session needs build %q of the game, and yours is %q", ours.Build, theirs.Build)
-	case wanted != "" && canonical(wanted) != canonical(t.Profile):
-		return refuse(ProfileMismatch, "this session is %q, and you asked for %q", t.Profile, wanted)
-	case theirs.Modded && !ours.Modded:
-		return refuse(ModStateMismatch, "this session has no mods; turn yours off to join")
-	case !theirs.Modded && ours.Modded:
-		return refuse(ModStateMismatch, "this session has mods; install the same ones to join")
-	case ours.Content != "" && theirs.Content != ours.Content:
-		return refuse(ContentHashMismatch, "your game's files differ from this session's; update or repair them")
 	default:
 		return nil
 	}
+	return refuse(InvalidToken, "this invitation has no %s; ask for another", missing)
 }

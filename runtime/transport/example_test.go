@@ -8,11 +8,16 @@ import (
 )
 
 func Example() {
-	closed, open := new(memory.Listener), new(memory.Listener)
+	closed := new(memory.Listener)
+	open := new(memory.Listener)
 	if err := closed.Close(); err != nil {
 		panic(err)
 	}
-	conn := transport.Fallback{First: closed, Second: open, OnFallback: func(error) { fmt.Println("falling back") }}.Dial()
+	conn := transport.Fallback{
+		First:      closed,
+		Second:     open,
+		OnFallback: func(error) { fmt.Println("falling back") },
+	}.Dial()
 	conn.Write([]byte("hello"))
 	if _, err := conn.Receive(); err != nil {
 		panic(err)

@@ -3,12 +3,14 @@ package transport_test
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/transport/internal/conformance"
 	"github.com/netgen-go/netgen/runtime/transport/memory"
 )
 
@@ -27,6 +29,59 @@ func TestAFallbackSaysWhyAndRepeatsWhatWasWritten(t *testing.T) {
 	}
 	if _, err := c.Receive(); err == nil {
 		t.Error("it fell back twice")
+	}
+}
+
+func TestWhatWasWrittenToTheSecondArrivesBeforeTheClose(t *testing.T) {
+	var closed, open memory.Listener
+	closeErr := closed.Close()
+	c := transport.Fallback{First: &closed, Second: &open}.Dial()
+	c.Write([]byte("so "))
+	_, err := c.Receive()
+	c.Write([]byte("long"))
+	if err := errors.Join(closeErr, err, c.Close()); err != nil {
+		t.Fatal(err)
+	}
+	conformance.ExpectAll(t, open.Accept(), []byte("so long"), 0)
+}
+
+func TestAClosedConnectionDoesNotFallBack(t *testing.T) {
+	var first, second memory.Listener
+	c := transport.Fallback{First: &first, Second: &second}.Dial()
+	closeErr := c.Close()
+	if _, err := c.Receive(); closeErr != nil || err == nil || second.Accept() != nil {
+		t.Errorf("got %v, %v, or the second was dialled", closeErr, err)
+	}
+}
+
+func TestAPanicInOnFallbackIsLogged(t *testing.T) {
+	var log conformance.Log
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(log.Logger())
+	var closed, open memory.Listener
+	closeErr := closed.Close()
+	c := transport.Fallback{First: &closed, Second: &open, OnFallback: func(error) { panic("oops") }}.Dial()
+	if _, err := c.Receive(); closeErr != nil || err != nil || open.Accept() == nil {
+		t.Errorf("got %v, %v, or the second was not dialled", closeErr, err)
+	}
+	log.Expect(t, "panic=oops stack=", 1)
+}
+
+func TestAFallbackNeedsAFirstDialer(t *testing.T) {
+	conformance.ExpectPanic(t, "a First dialer", func() { transport.Fallback{Second: &memory.Listener{}}.Dial() })
+}
+
+func TestAFallbackWithNoSecondIsItsFirst(t *testing.T) {
+	var first memory.Listener
+	conn := transport.Fallback{First: &first}.Dial()
+	if first.Accept() == nil {
+		t.Fatal("the first was not dialed")
+	}
+	if err := first.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := conn.Receive(); err == nil {
+		t.Error("the first's failure was hidden")
 	}
 }
 

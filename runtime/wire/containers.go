@@ -10,6 +10,7 @@ import (
 
 // A slice or map starts with a count: 0 for nil, otherwise its length plus one.
 
+// fits reports whether a length is within its limit, and refuses the field if it is not.
 func (p *Packer) fits(n, limit int, field string) bool {
 	if n > limit {
 		p.Refuse(field, fmt.Errorf("%w: %d, and len=%d", ErrTooLong, n, limit))
@@ -17,6 +18,7 @@ func (p *Packer) fits(n, limit int, field string) bool {
 	return n <= limit
 }
 
+// length writes the count that starts a container, and reports whether the elements must follow.
 func (p *Packer) length(w *Writer, n int, isNil bool, limit int, field string) bool {
 	if isNil || !p.fits(n, limit, field) {
 		w.Count(0)
@@ -26,8 +28,8 @@ func (p *Packer) length(w *Writer, n int, isNil bool, limit int, field string) b
 	return true
 }
 
-// length reads a container's count and checks it against the input that is
-// left, given the least that an element takes.
+// length reads the count that starts a container. Each element takes at least elemBits, so a count
+// that the rest of the input could not hold is refused before anything is allocated.
 func (r *Reader) length(limit, elemBits int, field string) (n int, present bool) {
 	count := r.Count()
 	if count == 0 {
@@ -58,7 +60,7 @@ func (p *Packer) Bytes(w *Writer, b []byte, limit int, field string) {
 	}
 }
 
-// Bytes reads what [Packer.Bytes] wrote into new memory.
+// Bytes reads a byte slice that [Packer.Bytes] wrote, and returns a copy that does not share the input's memory.
 func (r *Reader) Bytes(limit int, field string) []byte {
 	n, present := r.length(limit, 8, field)
 	if !present {
@@ -75,7 +77,8 @@ func WriteSlice[S ~[]E, E any](p *Packer, w *Writer, s S, limit int, field strin
 	return len(s)
 }
 
-// ReadSlice reads a count, gives dst that many new elements and returns it.
+// ReadSlice reads a slice's length, points dst at a new slice of that length, and returns the length. elemBits is
+// the fewest bits that an element takes, and is used to refuse a length that the input could not hold.
 func ReadSlice[S ~[]E, E any](r *Reader, dst *S, limit, elemBits int, field string) int {
 	n, present := r.length(limit, elemBits, field)
 	*dst = nil
@@ -94,12 +97,19 @@ func ReadPointer[P ~*E, E any](r *Reader, dst *P) bool {
 	return *dst != nil
 }
 
-// entry is where one key and value lie in a writer, in bytes.
-type entry struct{ start, end int }
+// entry is the position of one encoded map entry in a writer's buffer.
+type entry struct {
+	// start is the offset of the entry's first byte.
+	start int
+	// end is the offset after the entry's last byte.
+	end int
+}
 
-// WriteMap writes the count of m and returns the entries that must follow, each
-// closed by [Packer.EndEntry], and the mark to give [Packer.SortEntries] after them.
-func WriteMap[M ~map[K]V, K comparable, V any](p *Packer, w *Writer, m M, limit int, field string) (entries M, mark int) {
+// WriteMap writes the count of m, and returns the entries that the caller must write. The caller calls
+// [Packer.EndEntry] after each entry, and passes mark to [Packer.SortEntries] after the last.
+func WriteMap[M ~map[K]V, K comparable, V any](
+	p *Packer, w *Writer, m M, limit int, field string,
+) (entries M, mark int) {
 	if !p.length(w, len(m), m == nil, limit, field) {
 		m = nil
 	}
@@ -109,7 +119,8 @@ func WriteMap[M ~map[K]V, K comparable, V any](p *Packer, w *Writer, m M, limit 
 	return m, mark
 }
 
-// Entries visits a map. It points at a copy of each value, which vet may forbid generated code to make.
+// Entries iterates over a map, and yields a pointer to a copy of each value. Generated code cannot make
+// the copy itself, because go vet forbids copying a type that holds a lock.
 func Entries[M ~map[K]V, K comparable, V any](m M) iter.Seq2[K, *V] {
 	return func(yield func(K, *V) bool) {
 		for key, value := range m {
@@ -120,7 +131,7 @@ func Entries[M ~map[K]V, K comparable, V any](m M) iter.Seq2[K, *V] {
 	}
 }
 
-// EndEntry closes a map entry.
+// EndEntry pads the map entry that was just written to a whole byte, and records its position for [Packer.SortEntries].
 func (p *Packer) EndEntry(w *Writer) {
 	w.Align()
 	p.entries = append(p.entries, entry{start: p.entries[len(p.entries)-1].end, end: w.Len() / 8})
@@ -155,7 +166,7 @@ func ReadMap[M ~map[K]V, K comparable, V any](r *Reader, dst *M, limit, entryBit
 // NewEntry returns a zero key and value for m.
 func NewEntry[M ~map[K]V, K comparable, V any](M) (key K, value V) { return key, value }
 
-// AddEntry closes a map entry and stores it.
+// AddEntry reads the padding that ends a map entry, and stores the entry. It fails r if the key is in m already.
 func AddEntry[M ~map[K]V, K comparable, V any](r *Reader, m M, key K, value *V) {
 	r.Align()
 	if _, taken := m[key]; taken {
@@ -166,7 +177,7 @@ func AddEntry[M ~map[K]V, K comparable, V any](r *Reader, m M, key K, value *V) 
 
 // Custom writes the bytes that v marshals to.
 func (p *Packer) Custom(w *Writer, v encoding.BinaryMarshaler, limit int, field string) {
-	data, err := v.MarshalBinary()
+	data, err := marshal(v)
 	if err != nil {
 		p.Refuse(field, err)
 	}
@@ -177,7 +188,17 @@ func (p *Packer) Custom(w *Writer, v encoding.BinaryMarshaler, limit int, field 
 	w.Raw(data)
 }
 
-// ReadCustom unmarshals what [Packer.Custom] wrote into a fresh value.
+// marshal calls MarshalBinary and turns a panic into an error, because a peer may have chosen the value.
+func marshal(v encoding.BinaryMarshaler) (data []byte, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("MarshalBinary panicked: %v", cause)
+		}
+	}()
+	return v.MarshalBinary()
+}
+
+// ReadCustom reads the bytes that [Packer.Custom] wrote, and unmarshals them into a fresh value.
 func ReadCustom[T any, P interface {
 	*T
 	encoding.BinaryUnmarshaler
@@ -186,7 +207,7 @@ func ReadCustom[T any, P interface {
 	if r.Err() != nil {
 		return
 	}
-	// A peer chooses these bytes, and must not be able to end the process with them.
+	// These bytes come from a peer, so a panic in UnmarshalBinary must not end the process.
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.Refuse(field, fmt.Errorf("%w: UnmarshalBinary panicked: %v", ErrMalformed, cause))

@@ -1,6 +1,7 @@
 package wire
 
-// Mask returns the bits that say which of n lanes changed: one bit if none did.
+// Mask encodes which of n lanes changed, as arguments for [Writer.Put]. The code is a single 0 bit if no lane
+// changed, and otherwise a 1 bit followed by the n bits of changed.
 func Mask(changed uint64, n uint) (code uint64, size uint) {
 	if changed == 0 {
 		return 0, 1
@@ -8,17 +9,19 @@ func Mask(changed uint64, n uint) (code uint64, size uint) {
 	return changed<<1 | 1, n + 1
 }
 
-// Mask reads the bits of [Mask], given the result of [Reader.Peek].
+// Mask reads the code that the function [Mask] made, and returns one bit for each of n lanes, which is set if the
+// lane changed. next must be the result of [Reader.Peek].
 func (r *Reader) Mask(next uint64, n uint) uint64 {
-	if r.pos++; next&1 == 0 {
+	r.pos++
+	if next&1 == 0 {
 		return 0
 	}
 	r.pos += n
 	return next >> 1 & (1<<n - 1)
 }
 
-// Next reads the gap to the next changed element of an array of n, after the
-// one at index last. It returns n at the end of the list.
+// Next returns the index of the next changed element in an array of n elements. last is the index of the
+// previous changed element, or -1. At the end of the list it returns n.
 func (r *Reader) Next(last, n int) int {
 	gap := r.Below(n - last)
 	if gap == 0 || r.Err() != nil {
@@ -35,7 +38,7 @@ func (r *Reader) Ranged(lo int64, span uint64, bits uint, field string, cause er
 	return r.Within(lo+int64(r.Bits(bits)), lo, span, field, cause)
 }
 
-// Within returns lane, or refuses it and returns 0 if it is outside [lo, lo+span].
+// Within returns lane if it is in [lo, lo+span]. Otherwise it refuses the field and returns 0.
 func (r *Reader) Within(lane, lo int64, span uint64, field string, cause error) int64 {
 	if uint64(lane-lo) > span {
 		r.Refuse(field, cause)
@@ -44,7 +47,7 @@ func (r *Reader) Within(lane, lo int64, span uint64, field string, cause error) 
 	return lane
 }
 
-// Bounded returns v, and refuses it unless it is in [lo, hi], or in [lo, hi) if it wraps.
+// Bounded returns v, and refuses the field unless v is in [lo, hi]. If wraps is set, hi itself is refused too.
 func Bounded[T Float](r *Reader, v, lo, hi T, wraps bool, field string) T {
 	if !(v >= lo && v <= hi) || wraps && v == hi {
 		r.Refuse(field, ErrRange)

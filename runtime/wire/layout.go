@@ -1,69 +1,81 @@
 package wire
 
-// Codec is what every generated codec, such as BodyCodec, provides. After an
-// error the destination is untouched.
-type Codec[T any] interface {
-	// Quantize changes v into what a receiver would see.
-	Quantize(v *T) error
-	// AppendDelta appends the change from base to v. A nil base is the zero value.
-	AppendDelta(buf []byte, base, v *T) ([]byte, error)
-	// DecodeDelta applies the whole of buf to base and stores the result in out, which may be base.
-	DecodeDelta(out, base *T, buf []byte) error
-	// AppendExact appends v with every number bit for bit, neither quantised nor clamped.
-	AppendExact(buf []byte, v *T) ([]byte, error)
-	// DecodeExact reads the whole of buf, as AppendExact wrote it, into out.
-	DecodeExact(out *T, buf []byte) error
-}
-
-// Shape is the part of a [Layout] that works on states and needs no Go type.
+// Shape is the part of a [Layout] that works on quantised states, and so needs no Go type.
 type Shape struct {
-	Lanes, Blobs int
-	// Owner-only fields are stored after these many lanes and blobs.
-	PublicLanes, PublicBlobs int
-	// MaxBits is the most that Encode writes for the lanes. Its caller reserves that much.
+	// Lanes is the length of a state's Lanes.
+	Lanes int
+	// Blobs is the length of a state's Blobs.
+	Blobs int
+	// PublicLanes is the number of lanes that every receiver sees. The owner-only lanes follow them.
+	PublicLanes int
+	// PublicBlobs is the number of blobs that every receiver sees. The owner-only blobs follow them.
+	PublicBlobs int
+	// MaxBits is the most bits that Encode writes for the lanes. Encode's caller must reserve that many.
 	MaxBits int
-	// Fields is the text of the struct's layout.Node.
+	// Converts is true if some field is sent as another type, because it is inline or has a conversion.
+	Converts bool
+	// Refuses is true if some field has a //net:convert function. Unpack may then refuse a state that Pack has made.
+	Refuses bool
+	// Fields describes the struct as JSON, for tools that read its bits without its Go type.
 	Fields string
 
+	// Encode writes the change from base to cur, for the fields in the view.
 	Encode func(w *Writer, cur *State, base *Baseline, view View)
-	// Decode checks every lane and leaves those outside the view alone.
+	// Decode reads what Encode wrote and checks the range of every lane. It leaves the lanes outside
+	// the view unchanged.
 	Decode func(r *Reader, out *State, base *Baseline, view View)
 }
 
-// NewState returns the zero state.
+// NewState returns a state whose lanes are zero and whose blobs are empty.
+//
+//go:noinline // inlined, it would be compiled again in the wrapper that each Layout has for it
 func (s *Shape) NewState() State {
 	return State{Lanes: make([]uint32, s.Lanes), Blobs: make([][]byte, s.Blobs)}
 }
 
-// SamePublic reports whether two states differ in owner-only fields at most.
+// IsPlain reports whether the struct holds only numbers. Unpacking such a struct cannot fail, and a copy of it shares
+// no memory that is sent.
+func (s *Shape) IsPlain() bool { return s.Blobs == 0 && !s.Converts }
+
+// SamePublic reports whether two states are equal in every field that is not owner-only.
 func (s *Shape) SamePublic(a, b *State) bool {
 	public := State{Lanes: a.Lanes[:s.PublicLanes], Blobs: a.Blobs[:s.PublicBlobs]}
 	return public.Equal(&State{Lanes: b.Lanes[:s.PublicLanes], Blobs: b.Blobs[:s.PublicBlobs]})
 }
 
-// Layout is the generated functions of one struct, for the runtime to call.
-// As a [Codec] it serves the structs that have variable-size fields.
+// Layout holds the generated functions of one struct, for the runtime to call.
+// It is also the [Codec] of a struct that is not plain. Other structs use a [FixedCodec].
 type Layout[T any] struct {
 	Shape
+	// Pack quantises v into s. It records in p each field that is clamped or cannot be sent.
 	Pack func(p *Packer, s *State, v *T)
-	// Unpack zeroes the owner-only fields outside the view. It can fail, leaving
-	// v half written, only if the layout has blobs.
-	Unpack     func(v *T, s *State, view View) error
+	// Unpack stores the values of s in v, and zeroes the owner-only fields if the view lacks them.
+	// It can fail only if the layout is not plain, and then leaves v partly written.
+	Unpack func(v *T, s *State, view View) error
+	// WriteExact writes the fields in the view bit for bit, without quantising them.
 	WriteExact func(p *Packer, w *Writer, v *T, view View)
-	ReadExact  func(r *Reader, v *T, view View)
-	// Shift moves v by t times the way from a to b, and Apart reports whether a
-	// prediction is wrong. They are nil unless the channel is interpolated or reconciled.
+	// ReadExact reads what WriteExact wrote.
+	ReadExact func(r *Reader, v *T, view View)
+	// Shift adds t times the difference b-a to v. It is nil unless the struct is a channel that is
+	// interpolated or reconciled.
 	Shift func(v, a, b *T, t float64)
+	// Apart reports whether two values differ by enough to make a prediction wrong. It is nil
+	// whenever Shift is.
 	Apart func(a, b *T) bool
-	// Same reports whether two values are equal in every field that travels. It is nil unless the struct is a channel with no blobs.
+	// Same reports whether two values are equal in every field that is sent. It is nil unless the
+	// struct is a channel with a plain layout.
 	Same func(a, b *T) bool
-	// Check refuses what breaks a tag. It is nil unless another machine's value must be validated.
+	// Detach gives each inline slice of v memory of its own, so that v no longer changes with the value that it was
+	// copied from. It is nil if the struct has no such slice.
+	Detach func(v *T)
+	// Check tests v against the limits in its tags, and records the first invalid field in p. It is nil unless
+	// values of the struct can come from a machine that is not trusted.
 	Check func(p *Packer, v *T)
 }
 
-// Store unpacks s into v, or leaves v untouched.
+// Store unpacks s into v. After an error v is unchanged.
 func (l *Layout[T]) Store(v *T, s *State, view View) error {
-	if l.Blobs == 0 {
+	if l.IsPlain() {
 		return l.Unpack(v, s, view)
 	}
 	staged := *v
@@ -74,89 +86,10 @@ func (l *Layout[T]) Store(v *T, s *State, view View) error {
 	return nil
 }
 
-func (l *Layout[T]) state(v *T) (State, error) {
-	var p Packer
-	s := l.NewState()
-	l.Pack(&p, &s, v)
-	return s, p.Err()
-}
-
-// baseState tolerates what cannot travel, since the zero value itself may be
-// an undefined enum. Both ends replace such a field in the same way.
-func (l *Layout[T]) baseState(base *T) State {
-	if base == nil {
-		base = new(T)
-	}
-	s, _ := l.state(base)
-	return s
-}
-
-// Quantize implements [Codec].
-func (l *Layout[T]) Quantize(v *T) error {
-	s, err := l.state(v)
-	if err != nil {
-		return err
-	}
-	return l.Store(v, &s, Whole)
-}
-
-// AppendDelta implements [Codec].
-func (l *Layout[T]) AppendDelta(buf []byte, base, v *T) ([]byte, error) {
-	to, err := l.state(v)
-	if err != nil {
-		return buf, err
-	}
-	from := l.baseState(base)
-	var w Writer
-	changed := !to.Equal(&from)
-	if w.Bool(changed); changed {
-		baseline := from.Alone()
-		w.Reserve(l.MaxBits)
-		l.Encode(&w, &to, &baseline, Whole)
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements [Codec].
-func (l *Layout[T]) DecodeDelta(out, base *T, buf []byte) error {
-	s := l.baseState(base)
-	r := ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		l.Decode(&r, &s, &baseline, Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return l.Store(out, &s, Whole)
-}
-
-// AppendExact implements [Codec].
-func (l *Layout[T]) AppendExact(buf []byte, v *T) ([]byte, error) {
-	var p Packer
-	var w Writer
-	if l.WriteExact(&p, &w, v, Whole); p.Err() != nil {
-		return buf, p.Err()
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements [Codec].
-func (l *Layout[T]) DecodeExact(out *T, buf []byte) error {
-	staged := *out
-	r := ReaderOn(buf)
-	l.ReadExact(&r, &staged, Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	*out = staged
-	return nil
-}
-
-// EmptyLayout returns the layout of a type none of which travels.
+// EmptyLayout returns the layout of a type that has no field to send.
 func EmptyLayout[T any]() *Layout[T] {
 	return &Layout[T]{
-		Shape:      Shape{Encode: func(*Writer, *State, *Baseline, View) {}, Decode: func(*Reader, *State, *Baseline, View) {}},
+		Shape:      Shape{Encode: encodeNothing, Decode: decodeNothing},
 		Pack:       func(*Packer, *State, *T) {},
 		Unpack:     func(*T, *State, View) error { return nil },
 		WriteExact: func(*Packer, *Writer, *T, View) {},
@@ -164,5 +97,11 @@ func EmptyLayout[T any]() *Layout[T] {
 	}
 }
 
-// RunGoGenerate does nothing. Generated code passes it each struct as it was, so that the compiler's error after a change says what to do.
+func encodeNothing(*Writer, *State, *Baseline, View) {}
+
+func decodeNothing(*Reader, *State, *Baseline, View) {}
+
+// RunGoGenerate does nothing at run time. Generated code calls it with a copy of each struct's declaration as the
+// type argument, so the call stops compiling when the struct changes. The compiler's error then shows this
+// function's name, which tells the user to run go generate.
 func RunGoGenerate[T any](T) bool { return true }

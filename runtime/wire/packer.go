@@ -5,31 +5,43 @@ import (
 	"math"
 )
 
-// Packer turns values into lanes and blobs, and notes what was wrong with them.
+// Packer turns values into lanes and blobs, and records what was wrong with the values.
 // The zero value is ready to use.
 type Packer struct {
-	err     error
-	clamped [8]string // the most recent; a fixed ring keeps clamping free of allocation
-	clamps  uint
-	integer string
-	blob    Writer
+	// err describes the first field that could not be sent.
+	err error
+	// clamped is a ring buffer of the names of the most recently clamped fields. Its size is fixed so that
+	// clamping never allocates.
+	clamped [8]string
+	// clamps is the number of times that a field has been clamped since the last Reset.
+	clamps uint
+	// clampedInteger is the most recently clamped integer field, or "".
+	clampedInteger string
+	// blob is the writer for the blob that is being built.
+	blob Writer
+	// entries is a stack with the entries of each map that is being written.
 	entries []entry
-	sorted  []byte
+	// sorted is scratch space for SortEntries.
+	sorted []byte
 }
 
-// Reset forgets earlier faults and keeps p's memory.
-func (p *Packer) Reset() { p.err, p.clamps, p.integer = nil, 0, "" }
+// Reset forgets the error and the clamped fields, and keeps p's memory.
+func (p *Packer) Reset() {
+	p.err = nil
+	p.clamps = 0
+	p.clampedInteger = ""
+}
 
-// Err returns the first value that cannot travel.
+// Err returns an error for the first field that could not be sent, or nil.
 func (p *Packer) Err() error { return p.err }
 
-// Clamped returns up to eight fields that were brought into range.
+// Clamped returns the names of up to eight fields whose values were out of range and were clamped.
 func (p *Packer) Clamped() []string { return p.clamped[:min(p.clamps, uint(len(p.clamped)))] }
 
-// ClampedInteger returns one of those that is an integer, or "".
-func (p *Packer) ClampedInteger() string { return p.integer }
+// ClampedInteger returns the most recently clamped field that is an integer, or "" if there is none.
+func (p *Packer) ClampedInteger() string { return p.clampedInteger }
 
-// Refuse records that a field holds a value that cannot travel.
+// Refuse records that a field holds a value that cannot be sent. Only the first such field is kept.
 func (p *Packer) Refuse(field string, cause error) {
 	if p.err == nil {
 		p.err = &FieldError{Field: field, Err: cause}
@@ -41,20 +53,23 @@ func (p *Packer) clamp(field string) {
 	p.clamps++
 }
 
-// Grid returns the number of the grid point nearest x, within [lo, hi].
+// Grid quantises x to the nearest whole number of steps, and clamps that number to [lo, hi]. perUnit is 1 divided
+// by the step. A value that is not finite counts as zero.
 func (p *Packer) Grid(x, perUnit, lo, hi float64, field string) int64 {
-	q := math.RoundToEven(x * perUnit)
-	if !(q >= lo && q <= hi) {
+	point := round(x * perUnit)
+	if uint64(point-int64(lo)) > uint64(int64(hi-lo)) {
 		p.clamp(field)
-		if x-x != 0 { // NaN or infinite, at a cost that can be inlined
-			q = 0
+		// This tests for NaN and the infinities cheaply enough that Grid can be inlined.
+		if x-x != 0 {
+			x = 0
 		}
-		q = min(max(q, lo), hi)
+		point = int64(min(max(x*perUnit, lo), hi))
 	}
-	return int64(q)
+	return point
 }
 
-// Angle returns the number of the grid point nearest x, within [first, first+steps).
+// Angle quantises x to the nearest whole number of steps, and wraps that number into [first, first+steps).
+// perUnit is 1 divided by the step, and the parameter steps is the number of steps in a full circle.
 func (p *Packer) Angle(x, perUnit, first, steps float64, field string) int64 {
 	q := math.RoundToEven(x * perUnit)
 	if q >= first && q < first+steps {
@@ -64,16 +79,17 @@ func (p *Packer) Angle(x, perUnit, first, steps float64, field string) int64 {
 		p.clamp(field)
 		q = 0
 	}
-	if q = math.Mod(math.Mod(q, steps)-first, steps); q < 0 {
+	q = math.Mod(math.Mod(q, steps)-first, steps)
+	if q < 0 {
 		q += steps
 	}
 	return int64(first + q)
 }
 
-// Float is the types that travel as IEEE 754 numbers.
+// Float is the set of types that are sent as floating-point numbers.
 type Float interface{ ~float32 | ~float64 }
 
-// Integer is the types that travel as whole numbers.
+// Integer is the set of types that are sent as whole numbers.
 type Integer interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
 }
@@ -83,8 +99,10 @@ func Clamp[T Integer | Float](p *Packer, v, lo, hi T, field string) T {
 	if v >= lo && v <= hi {
 		return v
 	}
-	if p.clamp(field); T(1)/2 == 0 {
-		p.integer = field
+	p.clamp(field)
+	// This tests whether T is an integer type, because only integer division makes 1/2 zero.
+	if T(1)/2 == 0 {
+		p.clampedInteger = field
 	}
 	if !finite(float64(v)) {
 		v = 0
@@ -106,8 +124,9 @@ func WrapFloat[T Float](p *Packer, v, lo, hi T, field string) T {
 	if offset < 0 {
 		offset += period
 	}
-	// Rounding can land a value just under lo on hi itself.
-	if v = T(float64(lo) + offset); v >= lo && v < hi {
+	// A value just under lo can be rounded to hi itself, which is out of range.
+	v = T(float64(lo) + offset)
+	if v >= lo && v < hi {
 		return v
 	}
 	return lo
@@ -121,8 +140,8 @@ func (p *Packer) Begin() *Writer {
 	return &p.blob
 }
 
-// End stores the blob in dst. Blobs are shared and so never modified: an equal
-// one is kept, and a different one is a new allocation.
+// End stores the finished blob in *dst. States share their blobs, so a blob is never modified. If the
+// content has changed, End allocates a new blob.
 func (p *Packer) End(dst *[]byte) {
 	if blob := p.blob.Bytes(); !bytes.Equal(*dst, blob) {
 		*dst = bytes.Clone(blob)

@@ -5,16 +5,19 @@ import (
 	"math/bits"
 )
 
-// Reader unpacks what a [Writer] packed. Past the end it reads zeros, and it
-// keeps its first error, so callers check [Reader.Err] once, before they use
-// what they read.
+// Reader unpacks what a [Writer] packed. Past the end of its input it reads zeros, and it keeps its
+// first error. A caller therefore needs to check [Reader.Err] only once, before it uses what it has read.
 type Reader struct {
 	buf []byte
-	pos uint // in bits
-	// tail holds the last bytes of buf, from bit tailPos, where a whole word can no longer be loaded.
-	tail    uint64
+	// pos is the number of bits that have been read. It may be past the end of buf.
+	pos uint
+	// tail holds the last eight bytes of buf, or all of buf if buf is shorter. Peek uses tail where
+	// loading a whole word from buf would run past the end.
+	tail uint64
+	// tailPos is the position in buf of the first bit of tail.
 	tailPos uint
-	err     error
+	// err is the first failure, apart from reading past the end.
+	err error
 }
 
 // ReaderOn returns a Reader at the start of buf.
@@ -29,9 +32,10 @@ func ReaderOn(buf []byte) Reader {
 	return Reader{buf: buf, tail: tail}
 }
 
-// Peek returns at least the next 57 bits.
+// Peek returns at least the next 57 bits, and does not consume them.
 func (r *Reader) Peek() uint64 {
-	if at := r.pos >> 3; r.pos < r.tailPos {
+	if r.pos < r.tailPos {
+		at := r.pos >> 3
 		return binary.LittleEndian.Uint64(r.buf[at:at+8:at+8]) >> (r.pos & 7)
 	}
 	return r.tail >> (r.pos - r.tailPos)
@@ -88,7 +92,7 @@ func (r *Reader) Int() int64 {
 	return v
 }
 
-// Align skips the padding before the next byte.
+// Align skips to the next byte boundary. It fails r if the skipped bits are not all zero.
 func (r *Reader) Align() {
 	if r.Take(-r.pos&7) != 0 {
 		r.Fail(errPadding)
@@ -115,6 +119,7 @@ func (r *Reader) Text(limit int, field string) string {
 	return string(r.Raw(uint64(r.capped(r.Count(), limit, field))))
 }
 
+// capped returns n if it is at most limit. Otherwise it refuses the field and returns 0.
 func (r *Reader) capped(n uint64, limit int, field string) int {
 	if n > uint64(limit) {
 		r.Refuse(field, ErrTooLong)
@@ -129,13 +134,14 @@ func (r *Reader) Pos() int { return int(r.pos) }
 // Remaining returns the number of bits left, which is negative after an overrun.
 func (r *Reader) Remaining() int { return 8*len(r.buf) - int(r.pos) }
 
-// More reports whether anything but padding is left and nothing has failed.
+// More reports whether there is still data to read, apart from padding. It returns false once r has failed.
 func (r *Reader) More() bool { return r.err == nil && (r.Remaining() >= 8 || r.Peek() != 0) }
 
-// Fail records err, unless something failed before. An overrun comes first,
-// since it explains whatever was read after it.
+// Fail records err, unless something failed before. Reading past the end counts as an earlier failure,
+// because it explains any bad value that was read afterwards.
 func (r *Reader) Fail(err error) {
-	if r.err = r.Err(); r.err == nil {
+	r.err = r.Err()
+	if r.err == nil {
 		r.err = err
 	}
 }

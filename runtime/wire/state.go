@@ -5,11 +5,14 @@ import (
 	"slices"
 )
 
-// State is a quantised value: what a receiver would see. Zero lanes and empty
-// blobs are always a valid state, the one nearest the zero value.
+// State is a struct's value after quantising, which is what a receiver would see. A state whose lanes are all
+// zero and whose blobs are all empty is always valid. It stands for the valid value nearest to the struct's zero
+// value.
 type State struct {
-	Lanes []uint32 // fixed-size fields; a lane wider than 32 bits takes two
-	Blobs [][]byte // variable-size fields, encoded whole
+	// Lanes holds the fields of fixed size. A lane that is wider than 32 bits takes two elements.
+	Lanes []uint32
+	// Blobs holds the encoded fields of variable size. States share blobs, so a blob is never modified.
+	Blobs [][]byte
 }
 
 // Set makes s equal to src, reusing its memory.
@@ -25,16 +28,18 @@ func (s *State) Equal(other *State) bool {
 	return slices.Equal(s.Lanes, other.Lanes) && slices.EqualFunc(s.Blobs, other.Blobs, bytes.Equal)
 }
 
-// Alone returns s as the only baseline.
+// Alone returns a baseline that consists of s alone, and so predicts no change.
 func (s *State) Alone() Baseline { return Baseline{New: s.Lanes, Old: s.Lanes, Blobs: s.Blobs} }
 
-// View says which of a struct's fields a receiver gets.
+// View says which of a struct's fields a receiver gets. Bit 0 is set if the receiver owns the entity, and the
+// higher bits hold the receiver's minor version as a number.
 type View uint32
 
-// Whole is the view of every field.
+// Whole is the view that includes every field. A View is not a mask of fields: setting all of its bits describes
+// the entity's owner at the highest possible minor version.
 const Whole = ^View(0)
 
-// ViewOf returns the view of a receiver built at a minor version.
+// ViewOf returns the view of a receiver that has the given minor version, and that does or does not own the entity.
 func ViewOf(minor int, owner bool) View { return View(minor)<<1 | View(Bit(owner)) }
 
 // Owner reports whether the view includes owner-only fields.
@@ -50,7 +55,8 @@ func (v View) Knows(minor int) bool { return v>>1 >= View(minor) }
 func (w *Writer) Blobs(cur, base [][]byte) {
 	for i, blob := range cur {
 		changed := !bytes.Equal(blob, base[i])
-		if w.Bool(changed); changed {
+		w.Bool(changed)
+		if changed {
 			w.Count(uint64(len(blob)))
 			w.Raw(blob)
 		}
@@ -67,8 +73,8 @@ func (r *Reader) Blobs(out, base [][]byte) {
 	}
 }
 
-// Open finishes the blob that r was reading and moves it to the start of the
-// next. It reports false if there is nothing to read: the field is then zero.
+// Open makes r read from the start of the given blob. It first checks that r has read all of the previous blob.
+// It returns false if r has failed, or if the blob is empty, which stands for the field's zero value.
 func (r *Reader) Open(blob []byte) bool {
 	err := r.Finish()
 	*r = ReaderOn(blob)

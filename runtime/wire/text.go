@@ -9,12 +9,14 @@ import (
 	"strings"
 )
 
-// TextForm is the generated functions for a command's pipe-delimited text.
+// TextForm holds the generated functions for a command's pipe-delimited text.
 type TextForm[T any] struct {
+	// Fields is the number of fields in a line.
 	Fields int
-	// Append writes each field with a pipe after it.
+	// Append writes each field of v, followed by a pipe.
 	Append func(buf []byte, v *T) []byte
-	Parse  func(p *Packer, t *TextReader, v *T)
+	// Parse reads each field from t into v, and records any failure in p.
+	Parse func(p *Packer, t *TextReader, v *T)
 }
 
 // AppendText appends v as one line, with no line end.
@@ -26,7 +28,7 @@ func (f *TextForm[T]) AppendText(buf []byte, v *T) []byte {
 	return buf[:len(buf)-1]
 }
 
-// ParseText reads a line into v, or leaves v untouched.
+// ParseText reads a line into v. After an error v is unchanged.
 func (f *TextForm[T]) ParseText(v *T, line []byte) error {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
 	fields := 0
@@ -38,14 +40,15 @@ func (f *TextForm[T]) ParseText(v *T, line []byte) error {
 	}
 	var p Packer
 	staged := *v
-	if f.Parse(&p, &TextReader{rest: line, errors: &p}, &staged); p.Err() != nil {
+	f.Parse(&p, &TextReader{rest: line, errors: &p}, &staged)
+	if p.Err() != nil {
 		return p.Err()
 	}
 	*v = staged
 	return nil
 }
 
-// AppendBool appends a field as .NET writes it.
+// AppendBool appends "True" or "False", which is how .NET spells a boolean, followed by a pipe.
 func AppendBool[T ~bool](buf []byte, v T) []byte {
 	if v {
 		return append(buf, "True|"...)
@@ -53,7 +56,7 @@ func AppendBool[T ~bool](buf []byte, v T) []byte {
 	return append(buf, "False|"...)
 }
 
-// AppendInt appends a field.
+// AppendInt appends an integer field in decimal.
 func AppendInt[T Integer](buf []byte, v T) []byte {
 	if v < 0 {
 		return append(strconv.AppendInt(buf, int64(v), 10), '|')
@@ -61,13 +64,15 @@ func AppendInt[T Integer](buf []byte, v T) []byte {
 	return append(strconv.AppendUint(buf, uint64(v), 10), '|')
 }
 
-// AppendWord appends a field of a string enum.
+// AppendWord appends the value of a string enum, followed by a pipe.
 func AppendWord[T ~string](buf []byte, v T) []byte { return append(append(buf, v...), '|') }
 
-// AppendFloat appends a field as .NET writes it: the shortest digits that round
-// trip, with an exponent once they are far from the point.
+// AppendFloat appends a field as .NET writes it: the fewest digits that parse to the same value, with
+// an exponent if the value is very large or very small. bits is 32 or 64.
 func AppendFloat[T Float](buf []byte, v T, bits int) []byte {
-	x, format, large := float64(v), byte('f'), T(1e9)
+	x := float64(v)
+	format := byte('f')
+	large := T(1e9)
 	if bits == 64 {
 		large = 1e17
 	}
@@ -84,21 +89,27 @@ func AppendFloat[T Float](buf []byte, v T, bits int) []byte {
 	return append(strconv.AppendFloat(buf, x, format, -1, bits), '|')
 }
 
-// TextReader walks the fields of a line whose count is right.
+// TextReader reads the fields of a line in turn. The line is known to have the right number of fields.
 type TextReader struct {
-	rest   []byte
+	// rest is the part of the line after the current field.
+	rest []byte
+	// number is the position of the current field, from 1.
 	number int
-	text   string
+	// text is the current field, without the space around it.
+	text string
+	// errors records the first field that could not be parsed.
 	errors *Packer
 }
 
 func (t *TextReader) next() string {
 	var field []byte
 	field, t.rest, _ = bytes.Cut(t.rest, []byte("|"))
-	t.number, t.text = t.number+1, string(bytes.TrimSpace(field))
+	t.number++
+	t.text = string(bytes.TrimSpace(field))
 	return t.text
 }
 
+// refuse records that the current field is not valid. want describes what the field should have been.
 func (t *TextReader) refuse(field string, cause error, want string) {
 	if t.errors.Err() != nil {
 		return
@@ -111,7 +122,8 @@ func (t *TextReader) refuse(field string, cause error, want string) {
 
 // ParseBool reads True or False in any letter case, or 1 or 0.
 func ParseBool[T ~bool](t *TextReader, v *T, field string) {
-	switch text := t.next(); {
+	text := t.next()
+	switch {
 	case text == "1" || len(text) == 4 && strings.EqualFold(text, "true"):
 		*v = true
 	case text == "0" || len(text) == 5 && strings.EqualFold(text, "false"):
@@ -121,7 +133,7 @@ func ParseBool[T ~bool](t *TextReader, v *T, field string) {
 	}
 }
 
-// ParseWord reads a field of a string enum.
+// ParseWord reads the line's next field into v, which is a string enum.
 func ParseWord[T ~string](t *TextReader, v *T, _ string) { *v = T(t.next()) }
 
 // ParseInt reads a whole number in decimal that fits v.
@@ -132,10 +144,13 @@ func ParseInt[T Integer](t *TextReader, v *T, field string) {
 		t.refuse(field, ErrMalformed, "a whole number")
 		return
 	}
-	if negative = negative && size != 0; negative {
+	negative = negative && size != 0
+	if negative {
 		size = -size
 	}
-	if *v = T(size); err != nil || uint64(*v) != size || *v < 0 != negative {
+	*v = T(size)
+	fitsType := uint64(*v) == size && (*v < 0) == negative
+	if err != nil || !fitsType {
 		t.refuse(field, ErrRange, "a number that its type can hold")
 	}
 }
@@ -147,12 +162,13 @@ func cutSign(text string) (rest string, negative bool) {
 	return text, false
 }
 
-// ParseFloat reads a number as .NET or Mono writes it.
+// ParseFloat reads the line's next field into v. It accepts the spellings that .NET and Mono use for a float.
 func ParseFloat[T Float](t *TextReader, v *T, bits int, field string) {
 	text := t.next()
 	unsigned, _ := cutSign(text)
-	// strconv would also take "1_0", "0x1p-2" and "Inf".
-	grammatical := strings.Trim(text, "0123456789+-.eE") == "" || strings.EqualFold(unsigned, "Infinity") || strings.EqualFold(text, "NaN")
+	// The spelling is checked here because strconv would also accept "1_0", "0x1p-2" and "Inf".
+	grammatical := strings.Trim(text, "0123456789+-.eE") == "" ||
+		strings.EqualFold(unsigned, "Infinity") || strings.EqualFold(text, "NaN")
 	x, err := strconv.ParseFloat(text, bits)
 	switch {
 	case grammatical && errors.Is(err, strconv.ErrRange):

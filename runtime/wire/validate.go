@@ -2,23 +2,33 @@ package wire
 
 import "fmt"
 
-// Validate checks v against its tags, then that its floats are finite, and then
-// with its own Validate method if it has one. It never clamps.
+// Validate checks that v obeys its tags and that its floats are finite. It then calls the Validate
+// method of v, if there is one. It never clamps a value.
 func (l *Layout[T]) Validate(p *Packer, v *T) error {
 	p.Reset()
-	if l.Check(p, v); p.Err() != nil {
+	l.Check(p, v)
+	return finishValidation(p, v)
+}
+
+// finishValidation returns the error in p, or else the result of the value's own Validate method.
+// The method is found through an interface because a direct call from generated code could form an
+// initialisation cycle.
+//
+//go:noinline // inlined, it would be compiled again for every struct
+func finishValidation(p *Packer, value any) error {
+	if p.Err() != nil {
 		return p.Err()
 	}
-	// Through an interface: a direct call from generated code could form an initialisation cycle.
-	if own, ok := any(v).(interface{ Validate() error }); ok {
-		return own.Validate()
+	if validator, ok := value.(interface{ Validate() error }); ok {
+		return validator.Validate()
 	}
 	return nil
 }
 
 // CheckRange refuses a number outside [lo, hi].
 func CheckRange[T Integer | Float](p *Packer, v, lo, hi T, field string) {
-	if CheckFinite(p, float64(v), field); v < lo || v > hi {
+	CheckFinite(p, float64(v), field)
+	if v < lo || v > hi {
 		p.Refuse(field, fmt.Errorf("%w: %v is not from %v to %v", ErrRange, v, lo, hi))
 	}
 }
@@ -30,7 +40,7 @@ func CheckFinite(p *Packer, x float64, field string) {
 	}
 }
 
-// CheckNonzero refuses a field that is zero or empty.
+// CheckNonzero records an error for the field if zero is true. The caller tests whether the field is zero or empty.
 func CheckNonzero(p *Packer, zero bool, field string) {
 	if zero {
 		p.Refuse(field, ErrZero)
@@ -40,18 +50,20 @@ func CheckNonzero(p *Packer, zero bool, field string) {
 // CheckLen refuses a container that is over its limit.
 func CheckLen(p *Packer, n, limit int, field string) { p.fits(n, limit, field) }
 
-// CheckCustom refuses a custom value that does not marshal within its limit, and,
-// if nonzero is set, one that marshals as its zero value does.
+// CheckCustom refuses a custom value that cannot be marshalled within its limit. If nonzero is set, it
+// also refuses a value that marshals to the same bytes as the zero value.
 func CheckCustom[T any, P interface {
 	*T
 	MarshalBinary() ([]byte, error)
 }](p *Packer, v P, limit int, nonzero bool, field string) {
-	data, err := v.MarshalBinary()
+	data, err := marshal(v)
 	if err != nil {
 		p.Refuse(field, err)
 	}
-	if p.fits(len(data), limit, field); nonzero {
-		zero, _ := P(new(T)).MarshalBinary() // if it fails, no value that marshals is zero
+	p.fits(len(data), limit, field)
+	if nonzero {
+		// The error can be ignored. If the zero value cannot be marshalled, then v, which was marshalled, is not zero.
+		zero, _ := marshal(P(new(T)))
 		CheckNonzero(p, string(data) == string(zero), field)
 	}
 }

@@ -2,23 +2,25 @@ package wire
 
 import "math/bits"
 
-// A vector is one to three signed residuals that share a width:
+// A vector is one to three signed residuals that share a width. Its parts are:
 //
-//	class  2 bits: 0 for width 0, 1 for widths 1 to 4, 2 for 5 to 8, 3 for the rest
-//	width  2 bits above the class's first, or 3 for class 3, whose last value
-//	       escapes to 6 more bits that hold width-1
-//	still  2 bits, for three lanes of nonzero width: 0, or the number of a lane that is zero and left out
-//	lanes  width bits each: the residual plus 2^(width-1), which is one step to undo
+//	class    2 bits: 0 for width 0, 1 for widths 1 to 4, 2 for widths 5 to 8, and 3 for the rest.
+//	width    The width less the lowest width of the class, in 2 bits, or in 3 bits for class 3.
+//	         The value 7 is an escape: 6 more bits follow, which hold the width less 1.
+//	omitted  2 bits, only for three lanes of nonzero width: the number, from 1, of a lane that
+//	         is zero and is left out, or 0 if all three are sent.
+//	lanes    width bits each: the residual plus 2^(width-1), so that one subtraction restores the sign.
 const (
-	classBits  = 2
-	escape     = 16 // the least width that needs it
-	escapeBits = 6
-	stillBits  = 2
-	// maxWidthBits is the size of a class and a width, short of the escape.
+	classBits = 2
+	// escape is the lowest width that does not fit in the 3-bit width field, and so is sent in 6 extra bits.
+	escape      = 16
+	escapeBits  = 6
+	omittedBits = 2
+	// maxWidthBits is the most bits that a class and a width take without the escape.
 	maxWidthBits = classBits + 3
 )
 
-// widthCode returns the bits that give a width.
+// widthCode returns the part of a vector's header that encodes its width, and the size of that part in bits.
 func widthCode(width uint) (code uint64, size uint) {
 	switch {
 	case width == 0:
@@ -49,12 +51,12 @@ func (r *Reader) width() uint {
 func VectorBits(n, laneBits int) int {
 	size := maxWidthBits + escapeBits + n*laneBits
 	if n == 3 {
-		size += stillBits
+		size += omittedBits
 	}
 	return size
 }
 
-// PutWide writes a vector of any width.
+// PutWide writes a vector of one to three residuals, each of which may need up to 64 bits.
 func (w *Writer) PutWide(lanes ...int64) {
 	var all uint64
 	for _, lane := range lanes {
@@ -62,22 +64,23 @@ func (w *Writer) PutWide(lanes ...int64) {
 	}
 	width := uint(bits.Len64(all))
 	w.Put(widthCode(width))
-	still := 0
+	omitted := 0
 	if len(lanes) == 3 && width > 0 {
 		for i := len(lanes); i > 0; i-- {
 			if lanes[i-1] == 0 {
-				still = i
+				omitted = i
 			}
 		}
-		w.Put(uint64(still), stillBits)
+		w.Put(uint64(omitted), omittedBits)
 	}
 	for i, lane := range lanes {
-		if i+1 != still {
+		if i+1 != omitted {
 			w.putWide(uint64(lane)+bias(width), width)
 		}
 	}
 }
 
+// bias returns the number that is added to a residual of the given width, so that the sum is not negative.
 func bias(width uint) uint64 { return 1 << (width - 1) }
 
 // Narrow reads a vector of n lanes that must fit 32 bits each.
@@ -98,15 +101,16 @@ func (w *Writer) PutNarrow(lanes ...uint32) {
 	w.PutWide(wide[:len(lanes)]...)
 }
 
-// Wide reads a vector of n lanes of any width.
+// Wide reads a vector of n residuals, each of which may need up to 64 bits.
 func (r *Reader) Wide(n int) (x, y, z int64) {
-	width, still := r.width(), 0
+	width := r.width()
+	omitted := 0
 	if n == 3 && width > 0 {
-		still = int(r.Take(stillBits))
+		omitted = int(r.Take(omittedBits))
 	}
 	var lanes [3]int64
 	for i := range n {
-		if i+1 != still {
+		if i+1 != omitted {
 			lanes[i] = int64(r.Bits(width) - bias(width))
 		}
 	}

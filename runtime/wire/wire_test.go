@@ -13,17 +13,21 @@ func TestBitsCountsAndTextRoundTrip(t *testing.T) {
 	for range 2000 {
 		var w Writer
 		width := random.UintN(65)
-		bits, count, signed := random.Uint64()>>(64-width), min(random.Uint64()>>random.UintN(64), math.MaxUint64-1), int64(random.Uint64())>>random.UintN(64)
+		bits := random.Uint64() >> (64 - width)
+		count := min(random.Uint64()>>random.UintN(64), math.MaxUint64-1)
+		signed := int64(random.Uint64()) >> random.UintN(64)
 		w.Bits(bits, width)
 		before := w.Len()
-		if w.Count(count); w.Len()-before != CountBits(count) {
+		w.Count(count)
+		if w.Len()-before != CountBits(count) {
 			t.Fatalf("count %d took %d bits, not %d", count, w.Len()-before, CountBits(count))
 		}
 		w.Int(signed)
 		w.Text("é")
 		w.Bool(true)
 		r := ReaderOn(w.Bytes())
-		if r.Bits(width) != bits || r.Count() != count || r.Int() != signed || r.Text(2, "") != "é" || !r.Bool() || r.Finish() != nil {
+		if r.Bits(width) != bits || r.Count() != count || r.Int() != signed || r.Text(2, "") != "é" || !r.Bool() ||
+			r.Finish() != nil {
 			t.Fatalf("%d bits of %d, count %d, int %d: %v", width, bits, count, signed, r.Err())
 		}
 	}
@@ -38,7 +42,8 @@ func TestShortPathMatchesTheGeneralOne(t *testing.T) {
 	for _, x := range values {
 		for _, y := range values {
 			for _, z := range values {
-				fast, slow := WriterOn(make([]byte, 32)), WriterOn(make([]byte, 32))
+				fast := WriterOn(make([]byte, 32))
+				slow := WriterOn(make([]byte, 32))
 				fast.Put(Short1(Reach(x), x))
 				fast.Put(Short2(Reach(x)|Reach(y), x, y))
 				fast.Put(Short3(Reach(x)|Reach(y)|Reach(z), x, y, z))
@@ -64,19 +69,21 @@ func TestSpliceCopiesBitsToAnyOffset(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
 		var src, spliced, direct Writer
-		n, offset := r.IntN(260), uint(r.IntN(8))
+		n := r.IntN(260)
+		offset := uint(r.IntN(8))
 		spliced.Reserve(r.IntN(400))
 		spliced.Bits(1<<offset-1, offset)
 		direct.Bits(1<<offset-1, offset)
 		src.Bits(0xff, 8)
 		for i := range n + r.IntN(200) {
 			bit := r.IntN(2) == 0
-			if src.Bool(bit); i < n {
+			src.Bool(bit)
+			if i < n {
 				direct.Bool(bit)
 			}
 		}
 		spliced.Splice(&src, 1, n)
-		if after := r.IntN(2) == 0; after {
+		if r.IntN(2) == 0 {
 			spliced.Count(9)
 			direct.Count(9)
 		}
@@ -96,8 +103,11 @@ func TestReaderKeepsItsFirstError(t *testing.T) {
 }
 
 func TestDuplicateMapKeysAreRefused(t *testing.T) {
-	r, m, v := ReaderOn(nil), map[int]int{1: 1}, 2
-	if AddEntry(&r, m, 1, &v); !errors.Is(r.Err(), ErrMalformed) {
+	r := ReaderOn(nil)
+	m := map[int]int{1: 1}
+	v := 2
+	AddEntry(&r, m, 1, &v)
+	if !errors.Is(r.Err(), ErrMalformed) {
 		t.Errorf("got %v", r.Err())
 	}
 }

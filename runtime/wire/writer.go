@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// Slack is how many bytes past its last bit a [Writer] may touch.
+// Slack is the number of spare bytes that a [Writer] needs after its output, because it stores 8 bytes at a time.
 const Slack = 8
 
 // MaxReserve is the most bits that a method reserves for one number.
@@ -16,16 +16,17 @@ const maxPut = 56
 
 // Writer packs bits, least significant first. The zero value is ready to use.
 //
-// Methods named Put write into room made by [Writer.Reserve] or [WriterOn], so
-// that they stay inlinable and leave a caller's stack buffer on the stack. The
-// other methods make their own room.
+// The methods whose names start with Put need room that [Writer.Reserve] or [WriterOn] has made. They
+// never grow the buffer, which keeps them small enough to inline. The other methods make their own room.
 type Writer struct {
-	buf     []byte
-	pos     uint   // in bits
-	pending uint64 // the bits of the unfinished byte
+	buf []byte
+	// pos is the number of bits that have been written.
+	pos uint
+	// pending holds the bits of the last byte, if that byte is not full yet.
+	pending uint64
 }
 
-// WriterOn returns a Writer over buf, which must include [Slack].
+// WriterOn returns a Writer that writes to buf. The last [Slack] bytes of buf do not count as room.
 func WriterOn(buf []byte) Writer { return Writer{buf: buf} }
 
 // Reset empties w and keeps its memory.
@@ -40,7 +41,7 @@ func (w *Writer) Bytes() []byte { return w.buf[:(w.pos+7)>>3] }
 // Reserve makes room for n more bits.
 func (w *Writer) Reserve(n int) {
 	if need := (int(w.pos)+n)>>3 + Slack; need > len(w.buf) {
-		// Not append, which would make a buffer on the caller's stack escape.
+		// Using append here would move a buffer on the caller's stack to the heap.
 		grown := make([]byte, need+len(w.buf))
 		copy(grown, w.buf)
 		w.buf = grown
@@ -56,6 +57,7 @@ func (w *Writer) Put(v uint64, n uint) {
 	binary.LittleEndian.PutUint64(w.buf[at:at+8:at+8], v)
 }
 
+// putWide is [Writer.Put] for up to 64 bits.
 func (w *Writer) putWide(v uint64, n uint) {
 	if n > maxPut {
 		w.Put(uint64(uint32(v)), 32)
@@ -89,13 +91,13 @@ func (w *Writer) Bits(v uint64, n uint) {
 // Bool writes one bit.
 func (w *Writer) Bool(b bool) { w.Bits(uint64(Bit(b)), 1) }
 
-// Count is [Writer.PutCount] with its own room.
+// Count is [Writer.PutCount], but makes its own room.
 func (w *Writer) Count(v uint64) {
 	w.Reserve(MaxReserve)
 	w.PutCount(v)
 }
 
-// Int writes a number that is likely to be near zero.
+// Int writes a signed number at a variable width, so that a number near zero takes few bits.
 func (w *Writer) Int(v int64) {
 	w.Reserve(MaxReserve)
 	w.PutWide(v)
@@ -104,7 +106,7 @@ func (w *Writer) Int(v int64) {
 // Align pads with zero bits to the next byte.
 func (w *Writer) Align() { w.pos, w.pending = (w.pos+7)&^7, 0 }
 
-// Raw aligns w and writes p.
+// Raw pads w to a byte boundary, and then writes the bytes of p.
 func (w *Writer) Raw(p []byte) { copy(w.extend(len(p)), p) }
 
 // Text writes the length of s and then its bytes.
@@ -113,6 +115,7 @@ func (w *Writer) Text(s string) {
 	copy(w.extend(len(s)), s)
 }
 
+// extend aligns w, adds n bytes, and returns those bytes for the caller to fill.
 func (w *Writer) extend(n int) []byte {
 	w.Align()
 	w.Reserve(8 * n)
@@ -121,10 +124,12 @@ func (w *Writer) extend(n int) []byte {
 	return w.buf[start : w.pos>>3]
 }
 
-// Splice writes n bits of src, which starts at its byte number from.
+// Splice appends n bits of src to w. The parameter "from" is the offset in src of the first bit, in bytes.
 func (w *Writer) Splice(src *Writer, from, n int) {
 	w.Reserve(n)
-	if in, out := src.buf[from:], w.buf[w.pos>>3:]; n <= shortSplice && len(in) >= 24 && len(out) >= 24 {
+	in := src.buf[from:]
+	out := w.buf[w.pos>>3:]
+	if n <= shortSplice && len(in) >= 24 && len(out) >= 24 {
 		w.spliceShort((*[24]byte)(out), (*[24]byte)(in), uint(n))
 		return
 	}
@@ -136,19 +141,22 @@ func (w *Writer) Splice(src *Writer, from, n int) {
 	}
 }
 
-// shortSplice is the most bits that end within three words, wherever in a byte they start.
+// shortSplice is the most bits that fit in three 64-bit words, at any bit offset within the first byte.
 const shortSplice = 3*64 - 8
 
-// spliceShort moves three words whatever n is, since a loop's end could not be predicted.
+// spliceShort always copies three words and then clears the excess. A loop would be slower, because a
+// processor could not predict where the loop ends.
 func (w *Writer) spliceShort(out, in *[24]byte, n uint) {
-	order, used := binary.LittleEndian, w.pos&7
+	order := binary.LittleEndian
+	used := w.pos & 7
 	a, b, c := order.Uint64(in[0:]), order.Uint64(in[8:]), order.Uint64(in[16:])
 	order.PutUint64(out[0:], w.pending|a<<used)
 	order.PutUint64(out[8:], b<<used|a>>1>>(63-used))
 	order.PutUint64(out[16:], c<<used|b>>1>>(63-used))
 	last := &out[(used+n)>>3]
 	*last &= 1<<((used+n)&7) - 1
-	w.pos, w.pending = w.pos+n, uint64(*last)
+	w.pos += n
+	w.pending = uint64(*last)
 }
 
 // Bit returns 1 for true and 0 for false.

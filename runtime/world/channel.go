@@ -1,146 +1,148 @@
 package world
 
 import (
-	"errors"
-	"fmt"
 	"iter"
 
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/core"
+	"github.com/netgen-go/netgen/runtime/internal/erased"
+	"github.com/netgen-go/netgen/runtime/internal/predict"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// Channel reaches the values of one //net:channel struct. It holds no state
-// itself, so one generated variable serves every world.
-type Channel[T any] struct{ desc store.Channel }
+// Channel gives access to the values of one //net:channel struct. It holds no state of its own,
+// so one generated variable serves every world.
+type Channel[T any] struct{ untyped untypedChannel }
 
 // NewChannel is for generated code.
 func NewChannel[T any](name string, policy protocol.Policy, layout *wire.Layout[T]) *Channel[T] {
-	return &Channel[T]{store.NewChannel(name, policy, layout)}
+	c := &Channel[T]{}
+	c.untyped.init(name, policy, erased.TypeOf(layout))
+	return c
 }
 
-func (c *Channel[T]) join(pkg *store.Package) { pkg.Channels = append(pkg.Channels, &c.desc) }
+func (c *Channel[T]) join(pkg *core.Package) { c.untyped.join(pkg) }
 
 // Name returns the channel's name, in lower case.
-func (c *Channel[T]) Name() string { return c.desc.Name }
+func (c *Channel[T]) Name() string { return c.untyped.desc.Name }
 
 // Policy returns what the channel's directive declares.
-func (c *Channel[T]) Policy() protocol.Policy { return c.desc.Policy }
+func (c *Channel[T]) Policy() protocol.Policy { return c.untyped.desc.Policy }
 
-// Get returns an entity's value, or nil if it has none. Assigning to its fields
-// is all it takes to replicate them, on the server and on a client that may write
-// the channel. The pointer lasts until the tick ends.
+// Get returns an entity's value, or nil if the entity lacks the channel. The pointer lasts until the tick ends.
+//
+// To replicate a change, just assign to the value's fields. That works on the server,
+// and on a client that may write the channel.
 func (c *Channel[T]) Get(e Entity) *T {
-	if cell := c.cell(e); cell != nil {
-		return store.Value[T](cell)
-	}
-	return nil
-}
-
-func (c *Channel[T]) cell(e Entity) *store.Cell {
-	if record := e.ref().Live(); record != nil {
-		return record.Cell(&c.desc)
-	}
-	return nil
+	v, _ := c.untyped.get(e).(*T)
+	return v
 }
 
 // With returns a value as a part of a new entity, for [World.Spawn].
-func (c *Channel[T]) With(v T) Part { return &part[T]{c, v} }
-
-type part[T any] struct {
-	channel *Channel[T]
-	v       T
+func (c *Channel[T]) With(v T) Part {
+	// One struct holds both, so that there is one allocation.
+	both := &struct {
+		part  channelPart
+		value T
+	}{value: v}
+	both.part = channelPart{channel: &c.untyped, value: &both.value}
+	return &both.part
 }
 
-func (p *part[T]) addTo(e *store.Entity, shared bool) error {
-	err := p.channel.set(e, p.v)
-	if desc := &p.channel.desc; err == nil && shared && desc.Shape.Blobs > 0 {
-		e.Cell(desc).Unshare()
-	}
-	return err
-}
-
-func (c *Channel[T]) set(e *store.Entity, v T) error { return c.blame(store.Set(e, &c.desc, v)) }
-
-func (c *Channel[T]) blame(err error) error {
-	if err != nil {
-		return fmt.Errorf("channel %s: %w", c.desc.Name, err)
-	}
-	return nil
-}
-
-// Set adds the channel to an entity, or replaces its value, on the server only.
-// It refuses a value that cannot travel, such as a list longer than its len.
+// Set adds the channel to an entity, or replaces the entity's value. Only the server may call it. It refuses a value
+// that cannot be encoded, such as a list that is longer than its len tag allows.
 func (c *Channel[T]) Set(e Entity, v T) error {
-	return e.change("change", func(record *store.Entity) error { return c.set(record, v) })
+	table, err := c.untyped.beginSet(e)
+	if err != nil {
+		return err
+	}
+	*table.Staged.(*T) = v
+	return c.untyped.finishSet(e, table)
 }
 
-// Remove takes the channel from an entity, if it has it, on the server only.
-func (c *Channel[T]) Remove(e Entity) error {
-	return e.change("change", func(record *store.Entity) error {
-		if cell := record.Cell(&c.desc); cell != nil {
-			record.Remove(cell)
-		}
-		return nil
+// Remove takes the channel from an entity, if the entity has it. Only the server may call it.
+func (c *Channel[T]) Remove(e Entity) error { return c.untyped.remove(e) }
+
+// All visits the entities that have the channel, in order of ID. The loop may spawn and despawn.
+// It skips an entity that it has despawned, and does not visit one that it has spawned.
+func (c *Channel[T]) All(w *World) iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) {
+		c.untyped.each(w, func(e Entity, v erased.Value) bool { return yield(e, v.(*T)) })
+	}
+}
+
+// OwnedBy returns the first of a player's entities that has the channel, or a nil value if there is none.
+// It searches all the entities that have the channel.
+func (c *Channel[T]) OwnedBy(w *World, owner Peer) (Entity, *T) {
+	e := c.untyped.firstOwnedBy(w, owner)
+	return e, c.Get(e)
+}
+
+// Watch calls watch for each later change that is large enough to survive quantising. When an entity gains the channel,
+// old is nil. When an entity loses the channel or is despawned, cur is nil. The pointers last only for the call.
+//
+// The calls come once all of a snapshot's changes are in place, on the server as on a client. They tell of the
+// difference from one snapshot to the next. So a channel that is removed and set again between two snapshots has
+// only changed.
+func (c *Channel[T]) Watch(w *World, watch func(e Entity, old, cur *T)) {
+	c.untyped.watch(w, watch == nil, func(e Entity, old, cur erased.Value) {
+		typedOld, _ := old.(*T)
+		typedCur, _ := cur.(*T)
+		watch(e, typedOld, typedCur)
 	})
 }
 
-// All visits the entities that have the channel, in order of ID. The loop may
-// spawn and despawn: it skips what goes, and does not visit what comes.
-func (c *Channel[T]) All(w *World) iter.Seq2[Entity, *T] {
-	return func(yield func(Entity, *T) bool) {
-		table := c.table(w)
-		if table == nil {
-			return
-		}
-		for cell := range table.Cells() {
-			if !cell.Entity.Unborn && !cell.Undrawn && !yield(Entity(cell.Entity.Ref()), store.Value[T](cell)) {
-				return
-			}
-		}
-	}
-}
-
-// OwnedBy returns the first entity of a player's that has the channel, or a nil value. It searches them all.
-func (c *Channel[T]) OwnedBy(w *World, owner Peer) (Entity, *T) {
-	for e, v := range c.All(w) {
-		if e.Owner() == owner {
-			return e, v
-		}
-	}
-	return Entity{}, nil
-}
-
-// table reports a channel that the world lacks, since its callers return no error.
-func (c *Channel[T]) table(w *World) *store.Table {
-	table := w.core().Table(&c.desc)
-	if table == nil {
-		w.core().Report(c.blame(ErrNotInProtocol))
-	}
-	return table
-}
-
-// Watch calls watch for each later change that survives quantising: with a nil
-// old when an entity gains the channel, and a nil cur when it loses it or goes.
-// The calls come once a snapshot's changes are all in place, on the server as on
-// a client. The pointers last for the call.
-func (c *Channel[T]) Watch(w *World, watch func(e Entity, old, cur *T)) {
-	if table := c.table(w); table != nil {
-		store.Watch(table, func(e store.EntityRef, old, cur *T) { watch(Entity(e), old, cur) })
-	}
-}
-
-// ShowIf sets the rule for who sees a filtered channel. The server asks it at
-// each snapshot, for each peer and each entity that the peer is told of. With no
-// rule nobody sees the channel, not even the owner.
+// ShowIf sets the rule for who sees a filtered channel. The server asks the rule at each snapshot, for each player and
+// each entity that the player is told of. With no rule nobody sees the channel, not even the entity's owner.
 func (c *Channel[T]) ShowIf(w *World, rule func(viewer Peer, e Entity) bool) error {
-	table := w.core().Table(&c.desc)
-	switch {
-	case table == nil:
-		return c.blame(ErrNotInProtocol)
-	case !c.desc.Policy.Filtered:
-		return c.blame(errors.New("everyone sees it; add filtered to its directive"))
+	return c.untyped.showIf(w, rule)
+}
+
+// Guard sets the server's check of what clients write to an owner or shared channel. The guard runs after the tags
+// have been checked, and after the struct's Validate method. If the guard returns an error, or changes next,
+// the writer's copy is put back to the server's value.
+func (c *Channel[T]) Guard(w *World, guard func(from Peer, e Entity, old, next *T) error) error {
+	return c.untyped.guard(w, guard == nil, func(from Peer, e Entity, old, next erased.Value) error {
+		return guard(from, e, old.(*T), next.(*T))
+	})
+}
+
+// Position tells spatial interest how to find an entity's place from the channel's value. The function read must return
+// the entity's two coordinates on the ground. Put the result in the server's Interest.Positions.
+func (c *Channel[T]) Position(read func(*T) (x, y float32)) Position {
+	return c.untyped.position(read == nil, func(v erased.Value) (x, y float32) { return read(v.(*T)) })
+}
+
+// Simulated visits the entities whose value of the channel this machine steps.
+// On the server that is all of them, and on a client it is those that the client predicts.
+func (c *Channel[T]) Simulated(w *World) iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) {
+		c.untyped.eachSimulated(w, func(e Entity, v erased.Value) bool { return yield(e, v.(*T)) })
 	}
-	table.Show = func(viewer Peer, e store.EntityRef) bool { return rule != nil && rule(viewer, Entity(e)) }
-	return nil
+}
+
+// View returns an entity's value as it should be drawn now, or nil if the entity is not to be drawn.
+// The value is only for reading, and lasts until the next call for the same entity.
+//
+// A value that this machine simulates is smoothed between ticks, and a value that it writes shows at once. A value that
+// comes from another machine is interpolated a moment in the past. Any jump is faded in: see [Smoothing].
+func (c *Channel[T]) View(e Entity) *T {
+	v, _ := c.untyped.view(e).(*T)
+	return v
+}
+
+// SetSmoothing says how [Channel.View] hides jumps in the channel's values on this machine.
+func (c *Channel[T]) SetSmoothing(w *World, s Smoothing[T]) error {
+	smoothing := predict.Smoothing{Time: s.Time, Snap: s.Snap}
+	if s.Distance != nil {
+		smoothing.Distance = func(a, b erased.Value) float64 { return s.Distance(a.(*T), b.(*T)) }
+	}
+	return c.untyped.setSmoothing(w, smoothing)
+}
+
+// Latest returns the newest value that the server has sent, even where [Channel.Get] would return a prediction.
+// It is meant for debugging displays.
+func (c *Channel[T]) Latest(e Entity) (v T, ok bool) {
+	ok = c.untyped.readLatest(e, &v)
+	return v, ok
 }

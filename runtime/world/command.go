@@ -1,166 +1,92 @@
 package world
 
 import (
-	"fmt"
 	"iter"
 
-	"github.com/netgen-go/netgen/runtime/internal/exchange"
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/core"
+	"github.com/netgen-go/netgen/runtime/internal/erased"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// Command reaches one //net:rpc command struct: the input that drives an entity,
-// once a tick. A player's machine sets it for the entities that they own, and the
-// server for its own, such as bots.
+// Command gives access to one //net:rpc command struct: the input that drives an entity, once in each tick.
+// A player's machine sets the command of the entities that the player owns.
+// The server sets the command of its own entities, such as bots.
 type Command[T any] struct {
-	name     string
-	layout   *wire.Layout[T]
-	text     wire.TextForm[T]
-	attached *Channel[commands[T]]
+	untyped untypedCommand
+	text    wire.TextForm[T]
 }
-
-// commands is where an entity's commands are unpacked for gameplay. None of it travels as a channel.
-type commands[T any] struct{ current, previous T }
 
 // NewCommand is for generated code.
 func NewCommand[T any](policy protocol.RPC, layout *wire.Layout[T], text wire.TextForm[T]) *Command[T] {
-	c := &Command[T]{name: policy.Name, layout: layout, text: text}
-	c.attached = NewChannel(c.name, protocol.Policy{Ownership: protocol.OwnershipObserver, Since: policy.Since}, wire.EmptyLayout[commands[T]]())
-	c.attached.desc.Command = &store.Command{Shape: &layout.Shape, Check: func(table *store.Table, lanes []uint32) error {
-		coder := c.coder(table)
-		copy(coder.State.Lanes, lanes)
-		_, err := coder.Unpack(&coder.State)
-		return err
-	}}
+	c := &Command[T]{text: text}
+	c.untyped.init(policy, erased.TypeOf(layout))
 	return c
 }
 
-func (c *Command[T]) join(pkg *store.Package) {
-	c.name = pkg.Name + "." + c.name
-	c.attached.desc.Name = "command:" + c.name
-	c.attached.join(pkg)
-}
-
-func (c *Command[T]) coder(table *store.Table) *exchange.Coder[T] {
-	coder, ok := table.Coder.(*exchange.Coder[T])
-	if !ok {
-		coder = exchange.NewCoder(c.layout)
-		table.Coder = coder
-	}
-	return coder
-}
+func (c *Command[T]) join(pkg *core.Package) { c.untyped.join(pkg) }
 
 // Attach returns the part that makes a new entity take the command, for [World.Spawn].
-func (c *Command[T]) Attach() Part { return c.attached.With(commands[T]{}) }
+func (c *Command[T]) Attach() Part { return &c.untyped.attachment }
 
-// AttachTo makes a live entity take the command, on the server only.
-func (c *Command[T]) AttachTo(e Entity) error { return c.attached.Set(e, commands[T]{}) }
+// AttachTo makes a living entity take the command. Only the server may call it.
+func (c *Command[T]) AttachTo(e Entity) error { return c.untyped.attachTo(e) }
 
-// Detach undoes [Command.Attach], on the server only.
-func (c *Command[T]) Detach(e Entity) error { return c.attached.Remove(e) }
+// Detach makes an entity stop taking the command. Only the server may call it.
+func (c *Command[T]) Detach(e Entity) error { return c.untyped.marker.remove(e) }
 
-// Set sets an entity's command, quantised, until it is set again. Call it from the
-// Input callback, which runs once a tick, or on the server from Step.
+// Set sets an entity's command, quantised, for each tick until it is set again.
+// Call it from the Input callback, which runs once in each tick, or on the server from Step.
 func (c *Command[T]) Set(e Entity, v T) error {
-	if err := c.set(e, v); err != nil {
-		return fmt.Errorf("set %s of %v: %w", c.name, e, err)
-	}
-	return nil
-}
-
-func (c *Command[T]) set(e Entity, v T) error {
-	cell := c.attached.cell(e)
-	if cell == nil {
-		return ErrNotAttached
-	}
-	w, coder := cell.Entity.World, c.coder(cell.Table)
-	if !w.Drives(cell.Entity) {
-		return protocol.NotOwner
-	}
-	err := coder.Pack(v)
-	if len(coder.Packer.Clamped()) > 0 {
-		w.ReportClamps(&coder.Packer, &c.layout.Shape, c.name, func(err error) error { return fmt.Errorf("%s: %w", c.name, err) })
-	}
-	if err == nil {
-		_, err = coder.Unpack(&coder.State)
-	}
+	coder, err := c.untyped.beginSet(e)
 	if err != nil {
-		cell.Input().SetIntent(nil) // or the command before it would be held for ever
 		return err
 	}
-	if cell.Input().SetIntent(coder.State.Lanes); w.IsServer && w.Phase != store.Between {
-		cell.Input().Apply(w.Tick)
-	}
-	return nil
+	*coder.Staged.(*T) = v
+	return c.untyped.finishSet(e, coder)
 }
 
-// Each visits the entities whose command this machine has, in order of ID, with
-// this tick's: all of them on the server, but on a client and in any Input callback
-// only the local player's.
+// Each visits the entities whose command this machine has, in order of ID, each with its command for this tick.
+// On the server that is every entity that takes the command. On a client, and in any Input callback,
+// it is only the local player's entities.
 //
-// If a player's command is missing, the last one stands in for a quarter of a
-// second, and then the zero value does.
+// If the command is declared with relay, a client's Step also visits the other entities that the client predicts. Each
+// has the newest command that the server has run for it. That command is a repeat, and so never presses anything.
+//
+// If a player's command is missing, the last command is repeated for a quarter of a second. After that the zero value
+// is used.
 func (c *Command[T]) Each(w *World) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
-		table := c.attached.table(w)
-		if table == nil {
-			return
-		}
-		all := w.IsServer() && w.core().Phase != store.TakingInput
-		for cell := range table.Cells() {
-			e := cell.Entity
-			// A client must not step what it has no exact state for.
-			unready := w.core().Phase == store.Stepping && !w.IsServer() && !e.Predicted && e.HasReconciled()
-			if (all || e.Owner == w.Local() && !unready) && !yield(Entity(cell.Entity.Ref()), c.current(cell)) {
-				return
-			}
-		}
+		c.untyped.each(w, func(e Entity, v erased.Value) bool { return yield(e, v.(*T)) })
 	}
 }
 
-func (c *Command[T]) current(cell *store.Cell) *T {
-	return c.unpack(cell, &store.Value[commands[T]](cell).current, cell.Input().Current)
-}
-
-func (c *Command[T]) unpack(cell *store.Cell, v *T, lanes []uint32) *T {
-	if wire.SetZero(v); lanes != nil {
-		state := &c.coder(cell.Table).State
-		copy(state.Lanes, lanes)
-		_ = c.layout.Unpack(v, state, wire.Whole) // a fixed layout cannot fail
-	}
+// Previous returns the command before an entity's current one, or nil if the entity does not take this command.
+func (c *Command[T]) Previous(e Entity) *T {
+	v, _ := c.untyped.previous(e).(*T)
 	return v
 }
 
-// Previous returns the command before an entity's current one, or nil if it does not take this command.
-func (c *Command[T]) Previous(e Entity) *T {
-	cell := c.attached.cell(e)
-	if cell == nil {
-		return nil
-	}
-	return c.unpack(cell, &store.Value[commands[T]](cell).previous, cell.Input().Previous)
-}
-
-// Pressed reports whether a button is down in this tick's command and was up in
-// the one before. A command that stands in for a missing one never presses anything.
+// Pressed reports whether a button is down in this tick's command, and was up in the command before. A command that is
+// repeated in place of a missing command never presses anything.
 func (c *Command[T]) Pressed(e Entity, down func(*T) bool) bool {
-	cell := c.attached.cell(e)
-	return cell != nil && down(c.current(cell)) && !down(c.Previous(e))
+	current, ok := c.untyped.current(e).(*T)
+	return ok && down(current) && !down(c.Previous(e))
 }
 
-// Released is the opposite of [Command.Pressed].
+// Released reports whether a button is up in this tick's command, and was down in the command before.
 func (c *Command[T]) Released(e Entity, down func(*T) bool) bool {
-	return c.Pressed(e, func(v *T) bool { return !down(v) })
+	current, ok := c.untyped.current(e).(*T)
+	return ok && !down(current) && down(c.Previous(e))
 }
 
-// AppendText appends v as one line of fields between pipes, with numbers and
-// booleans as .NET writes them.
+// AppendText appends v as one line of fields between pipes, with numbers and booleans as .NET writes them.
 func (c *Command[T]) AppendText(line []byte, v *T) []byte { return c.text.AppendText(line, v) }
 
-// ParseText reads a line into v, or leaves v untouched. It refuses any other count
-// of fields, a malformed number and an undefined enum, and leaves ranges to [Command.Validate].
+// ParseText reads a line into v. After an error v is unchanged. It refuses a line with the wrong number of fields,
+// a malformed number or an undefined enum. It does not check ranges: [Command.Validate] does that.
 func (c *Command[T]) ParseText(v *T, line []byte) error { return c.text.ParseText(v, line) }
 
-// Validate checks v against its tags, that its floats are finite, and then with its
-// own Validate method if it has one. The server does this to every command.
-func (c *Command[T]) Validate(v *T) error { return c.layout.Validate(&wire.Packer{}, v) }
+// Validate checks v against its tags, checks that its floats are finite, and then calls its own Validate method if it
+// has one. The server does the same to every command.
+func (c *Command[T]) Validate(v *T) error { return validate(c.untyped.marker.desc.Command, v) }

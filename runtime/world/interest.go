@@ -3,43 +3,49 @@ package world
 import (
 	"fmt"
 
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/core"
+	"github.com/netgen-go/netgen/runtime/internal/entity"
 )
 
 // Position names the fields that say where an entity is, for a server's spatial interest.
-type Position store.Position
+// It comes from [Channel.Position].
+type Position core.Position
 
-// Position returns the position that read takes from the channel's value: the two axes of the ground.
-func (c *Channel[T]) Position(read func(*T) (x, y float32)) Position {
-	return Position(store.NewPosition(&c.desc, read))
-}
-
-// AlwaysRelevant says whether spatial interest tells every player of the entity however far
-// away it is, on the server only. The server's Relevance can still hide it.
+// AlwaysRelevant says whether spatial interest tells every player of the entity, however far away it is.
+// The server's Relevance can still hide the entity. Only the server may call it.
 func (e Entity) AlwaysRelevant(on bool) error {
-	return e.change("set relevance of", func(record *store.Entity) error {
-		record.SetAlwaysNear(on)
+	return e.change("set relevance of", func(record *entity.Entity) error {
+		if record.AlwaysNear != on {
+			record.AlwaysNear = on
+			record.MarkRestructured()
+		}
 		return nil
 	})
 }
 
-// Focus makes a player see from these entities, for spatial interest, as suits a camera or a
-// spectator. With none they see from each entity that they own, which is the default.
+// Focus makes a player see from the given entities, for spatial interest. That suits a camera or a spectator.
+// With no entities, the player sees from each entity that they own, which is the default.
 func (w *World) Focus(player Peer, from ...Entity) error {
-	core := w.core()
-	err := core.MayChange()
-	if err == nil && !core.HasPeer(player) {
-		err = ErrUnknownPeer
-	}
-	refs := make([]store.EntityRef, len(from))
-	for i, e := range from {
-		if refs[i] = e.ref(); err == nil && !e.Alive() {
-			err = ErrDead
-		}
-	}
-	if err != nil {
+	if err := w.setFocus(player, from); err != nil {
 		return fmt.Errorf("focus peer %d: %w", player, err)
 	}
-	core.Focus[player] = refs
+	return nil
+}
+
+func (w *World) setFocus(player Peer, from []Entity) error {
+	if err := w.core().MayChange(); err != nil {
+		return err
+	}
+	if !w.core().Roster.Has(player) {
+		return ErrUnknownPeer
+	}
+	refs := make([]entity.Ref, len(from))
+	for i, e := range from {
+		if !e.Alive() {
+			return ErrDead
+		}
+		refs[i] = e.ref()
+	}
+	w.core().Visibility.Focus[player] = refs
 	return nil
 }

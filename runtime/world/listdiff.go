@@ -13,16 +13,16 @@ const (
 // Edit is one step from an old list to a new one.
 type Edit[E any] struct {
 	Kind  EditKind
-	Index int // in the list as the earlier edits leave it
+	Index int // where the edit applies, after all the earlier edits have been made
 	Value E   // the new element, or the one that is removed
 }
 
 // maxDiffCells bounds the table for a shortest diff. It allows for a thousand changed elements on each side.
 const maxDiffCells = 1 << 20
 
-// DiffList returns edits that, applied in order, turn old into cur: for a UI that
-// animates a list, from [Channel.Watch]. They are as few as can be, unless the part
-// between the first and last difference is over a thousand long.
+// DiffList returns edits that, applied in order, turn old into cur. It suits a user interface that animates a list from
+// a [Channel.Watch] callback. The edits are as few as possible, unless more than about a thousand elements lie between
+// the first difference and the last.
 func DiffList[E comparable](old, cur []E) []Edit[E] {
 	start := 0
 	for len(old) > 0 && len(cur) > 0 && old[0] == cur[0] {
@@ -52,7 +52,8 @@ func DiffList[E comparable](old, cur []E) []Edit[E] {
 	return edits
 }
 
-// editCosts returns how many edits turn old[i:] into cur[j:], or for long lists a constant.
+// editCosts returns a function that gives the number of edits that turn old[i:] into cur[j:]. For lists that are too
+// long to compare, the function returns a constant.
 func editCosts[E comparable](old, cur []E) func(i, j int) int32 {
 	width := len(cur) + 1
 	if int64(len(old))*int64(len(cur)) > maxDiffCells {

@@ -26,12 +26,15 @@ func TestEditsTurnTheOldListIntoTheNewAndAreFew(t *testing.T) {
 		for i := range old {
 			old[i] = r.IntN(4)
 		}
-		cur, made := slices.Clone(old), r.IntN(5)
+		cur := slices.Clone(old)
+		made := r.IntN(5)
 		for range made {
+			// Zero or one elements are replaced by zero or one, which inserts, removes, sets or does nothing.
 			at := r.IntN(len(cur) + 1)
 			cur = slices.Replace(cur, at, min(at+r.IntN(2), len(cur)), []int{9}[:r.IntN(2)]...)
 		}
-		got, edits := slices.Clone(old), DiffList(old, cur)
+		edits := DiffList(old, cur)
+		got := slices.Clone(old)
 		for _, edit := range edits {
 			switch edit.Kind {
 			case EditInsert:

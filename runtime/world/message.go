@@ -1,108 +1,92 @@
 package world
 
 import (
-	"errors"
-	"fmt"
-
-	"github.com/netgen-go/netgen/runtime/internal/exchange"
+	"github.com/netgen-go/netgen/runtime/internal/core"
+	"github.com/netgen-go/netgen/runtime/internal/erased"
+	"github.com/netgen-go/netgen/runtime/internal/rpc"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// Call says where an RPC came from.
-type Call struct {
-	// From is stamped from the connection. It is [Server] for what the server sent.
-	From Peer
-	// Entity is what a message is about. It is alive when the handler starts, or else the zero Entity.
-	Entity Entity
-}
-
-// Refuse returns an error whose text is for the other machine, with the code
-// REFUSED. For a code of your own return a [*protocol.Refusal]. Of any other error
-// the other machine learns only that there was one.
-func Refuse(reason string) error { return &protocol.Refusal{Code: protocol.Refused, Reason: reason} }
-
 // Message sends and handles one //net:rpc struct that has no reply.
-type Message[M any] struct{ rpc[M, struct{}] }
+type Message[M any] struct{ untyped method }
 
 // NewMessage is for generated code.
 func NewMessage[M any](policy protocol.RPC, layout *wire.Layout[M]) *Message[M] {
-	return &Message[M]{rpc[M, struct{}]{method: exchange.Method{RPC: policy, Shape: &layout.Shape}, layout: layout}}
+	m := &Message[M]{}
+	m.untyped.init(policy, rpc.NoReply, erased.TypeOf(layout), nil)
+	return m
 }
 
-// Send sends a message: to the server, or to each of the given clients. With no
-// clients given, a message for clients goes to nobody.
+func (m *Message[M]) join(pkg *core.Package) { m.untyped.join(pkg) }
+
+// Validate checks a value as its receiver will. It checks the value against its tags, checks that its floats are
+// finite, and then calls its own Validate method if it has one.
+func (m *Message[M]) Validate(v *M) error { return validate(m.untyped.desc.Type, v) }
+
+// Send sends a message to the server, or to each of the given clients.
+// If a message for clients is given no clients, it goes to nobody.
 //
-// A reliable message runs exactly once while the connection lasts, in order, and
-// after every change made in the tick that sent it. If the server refuses one, the
-// client's OnError is told the code.
+// A reliable message runs exactly once, and in order, as long as the connection lasts. If the server refuses one, the
+// client's OnError is told the code. Which earlier changes have arrived when a reliable message runs depends on who
+// sent it:
+//
+//   - The server's message runs after all earlier spawns, despawns, changes of owner, added and removed channels,
+//     and changes to reliable channels that have no interval. Other values may still be on their way.
+//     To have one entity's values arrive first, use [Message.SendAbout].
+//     The message also arrives before a later Kick, Close or End takes effect.
+//   - A client's message runs after that client's earlier writes to channels.
+//
+// An unreliable message runs at most once, and in no promised order.
 func (m *Message[M]) Send(w *World, v M, to ...Peer) error {
-	if w.IsReplaying() {
-		return nil
-	}
-	call, err := m.prepare(w, v)
-	if err != nil {
+	call, err := m.untyped.beginSend(w.core())
+	if call.staged == nil {
 		return err
 	}
-	if !m.method.ToClients {
-		if len(to) > 1 || len(to) == 1 && to[0] != Server {
-			return m.blame(protocol.WrongDirection)
-		}
-		return call.send(w.core().Exchange.Server, 0)
-	}
-	for _, peer := range to {
-		if link := w.core().Exchange.Client(peer); link != nil {
-			err = errors.Join(err, call.send(link, 0))
-		} else if w.core().HasPeer(peer) {
-			err = errors.Join(err, m.blame(fmt.Errorf("peer %d is away: %w", peer, protocol.NotConnected)))
-		} else {
-			err = errors.Join(err, m.blame(fmt.Errorf("peer %d: %w", peer, ErrUnknownPeer)))
-		}
-	}
-	return err
+	*call.staged.(*M) = v
+	return call.sendTo(to)
 }
 
-// Broadcast sends a message to every player, the local one too, except those whose
-// build is too old to have it.
+// Broadcast sends a message to every player, including the local one. It skips any player whose build is too old to
+// have the message.
 func (m *Message[M]) Broadcast(w *World, v M) error {
-	if !m.method.ToClients {
-		return m.blame(protocol.WrongDirection)
-	}
-	return m.sendAbout(w, 0, v)
-}
-
-// SendAbout sends a message about an entity. From the server it goes to the
-// players who see the entity at the next snapshot, so to nobody if it is gone by
-// then. A client may send one about an entity that it owns.
-func (m *Message[M]) SendAbout(e Entity, v M) error {
-	record := e.ref().Live()
-	if record == nil {
-		return m.blame(ErrDead)
-	}
-	return m.sendAbout(worldOf(record.World), record.ID, v)
-}
-
-func (m *Message[M]) sendAbout(w *World, about ID, v M) error {
-	if w.IsReplaying() {
-		return nil
-	}
-	call, err := m.prepare(w, v)
-	if err != nil {
+	call, err := m.untyped.beginBroadcast(w.core())
+	if call.staged == nil {
 		return err
 	}
-	if !m.method.ToClients {
-		return call.send(w.core().Exchange.Server, about)
-	}
-	for _, link := range w.core().Exchange.Clients {
-		if link.Methods.Knows(call.entry.Number) {
-			err = errors.Join(err, call.send(link, about))
-		}
-	}
-	return err
+	*call.staged.(*M) = v
+	return call.sendAbout(0)
 }
 
-// Handle sets what runs for each message that is valid, in place of any earlier
-// handler. A panic in it is reported, and the match goes on.
+// SendAbout sends a message about an entity. The server's message goes to the players who see the entity at the next
+// snapshot, so it goes to nobody if the entity is gone by then. A client may send one about an entity that it owns.
+//
+// When the server's reliable message runs, every channel of the entity is as it was at this call, or newer.
+// To make that so, the entity's changes do not wait for a channel's interval.
+func (m *Message[M]) SendAbout(e Entity, v M) error {
+	call, err := m.untyped.beginSendAbout(e)
+	if call.staged == nil {
+		return err
+	}
+	*call.staged.(*M) = v
+	return call.sendAbout(e.ID())
+}
+
+// Play runs a message to clients as an effect of an entity, such as the sound of a shot. Call it from Step.
+// The player who predicts the entity gets the message at once, and does not get it again from the server.
+// Everyone else who sees the entity gets it as from [Message.SendAbout]. So does a player who predicts the entity only
+// from relayed commands.
+func (m *Message[M]) Play(cause Entity, v M) error {
+	call, err := m.untyped.beginPlay(cause)
+	if call.staged == nil {
+		return err
+	}
+	*call.staged.(*M) = v
+	return call.play(cause)
+}
+
+// Handle sets the function that runs for each valid message, in place of any earlier one.
+// A panic in the handler is reported, and the match goes on.
 func (m *Message[M]) Handle(w *World, handler func(Call, M)) {
-	m.handle(w, func(call Call, v M, _ *exchange.Serving) { handler(call, v) })
+	m.untyped.handle(w, handler == nil, func(call Call, v erased.Value, _ *rpc.Serving) { handler(call, *v.(*M)) })
 }

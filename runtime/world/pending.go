@@ -5,74 +5,83 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/netgen-go/netgen/runtime/internal/exchange"
+	"github.com/netgen-go/netgen/runtime/internal/core"
+	"github.com/netgen-go/netgen/runtime/internal/fault"
+	"github.com/netgen-go/netgen/runtime/internal/rpc"
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
 // ErrPending is the result of a request that has not ended.
 var ErrPending = errors.New("the request has not ended")
 
-// Pending is a request on its way, or the work of [Go]. It ends exactly once: with its reply, a
-// refusal, TIMED_OUT, CANCELED, or NOT_CONNECTED if the connection goes.
+// Pending is a request that is on its way, or the work of [Go]. It ends exactly once: with its reply, with a refusal,
+// with TIMED_OUT or CANCELED, or with NOT_CONNECTED if the connection is lost.
 type Pending[R any] struct {
-	progress
-	reply R
+	progress progress
+	result   R
 }
 
-// progress is the part of a [Pending] that needs no type.
+// Done reports whether the request has ended.
+func (p *Pending[R]) Done() bool { return p.progress.done }
+
+// Result returns how the request ended, or [ErrPending] if it has not. It does not wait.
+func (p *Pending[R]) Result() (R, error) {
+	if !p.progress.done {
+		return p.result, ErrPending
+	}
+	return p.result, p.progress.err
+}
+
+// Then calls done when the request ends, or at once if it has ended already. A nil done is ignored.
+func (p *Pending[R]) Then(done func(R, error)) *Pending[R] {
+	switch {
+	case done == nil:
+	case p.progress.done:
+		done(p.result, p.progress.err)
+	default:
+		p.progress.callbacks = append(p.progress.callbacks, func() { done(p.result, p.progress.err) })
+	}
+	return p
+}
+
+// Timeout sets how long to wait for the reply, or in a stream for each reply.
+// The default for a request is 10 seconds, and 0 waits for ever.
+func (p *Pending[R]) Timeout(d time.Duration) *Pending[R] {
+	p.progress.request.Timeout = d
+	return p
+}
+
+// Cancel ends the request. Its handler learns of that through [Reply.Context].
+func (p *Pending[R]) Cancel() { p.progress.request.Abort(protocol.Canceled) }
+
+// progress is the part of a [Pending] that does not depend on the type of the result.
 type progress struct {
-	out      exchange.Outgoing
-	done     bool
-	err      error
-	then     []func()
-	exchange *exchange.Exchange
+	request rpc.Outgoing
+	faults  *fault.Reporter
+	done    bool
+	err     error
+	// callbacks holds the functions to run when the request ends.
+	callbacks []func()
 }
 
-func (p *progress) start(x *exchange.Exchange, method *exchange.Method) {
-	p.exchange, p.out.Timeout = x, exchange.DefaultTimeout
-	p.out.OnEnd = func(err error) {
+// startRequest prepares p for a request of a method, and returns that request.
+func (p *progress) startRequest(w *core.World, method *rpc.Method) *rpc.Outgoing {
+	p.faults = w.Faults
+	p.request.Timeout = rpc.DefaultTimeout
+	p.request.OnEnd = func(err error) {
 		if err != nil {
 			err = fmt.Errorf("%v: %w", method, err)
 		}
 		p.end(err)
 	}
+	return &p.request
 }
 
 func (p *progress) end(err error) {
-	p.done, p.err = true, err
-	for _, run := range p.then {
-		p.exchange.Callback(run)
+	p.done = true
+	p.err = err
+	for _, callback := range p.callbacks {
+		p.faults.Call(callback)
 	}
-	p.then = nil
+	p.callbacks = nil
 }
-
-// Done reports whether the request has ended.
-func (p *Pending[R]) Done() bool { return p.done }
-
-// Result returns how the request ended, or [ErrPending]. It does not wait.
-func (p *Pending[R]) Result() (R, error) {
-	if !p.done {
-		return p.reply, ErrPending
-	}
-	return p.reply, p.err
-}
-
-// Then calls done when the request ends, or now if it has.
-func (p *Pending[R]) Then(done func(R, error)) *Pending[R] {
-	if p.done {
-		done(p.Result())
-	} else {
-		p.then = append(p.then, func() { done(p.Result()) })
-	}
-	return p
-}
-
-// Timeout sets how long to wait for the reply, or in a stream for each. The
-// default for a request is 10 seconds, and 0 is for ever.
-func (p *Pending[R]) Timeout(d time.Duration) *Pending[R] {
-	p.out.Timeout = d
-	return p
-}
-
-// Cancel ends the request, and tells its handler through [Reply.Context].
-func (p *Pending[R]) Cancel() { p.out.Abort(protocol.Canceled) }

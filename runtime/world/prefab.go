@@ -5,22 +5,20 @@ import (
 	"hash/fnv"
 	"slices"
 	"strings"
-
-	"github.com/netgen-go/netgen/runtime/internal/store"
 )
 
-// PrefabID is the FNV-1a hash of a prefab's name in lower case, so it is the same
-// on every machine. Zero is no prefab.
+// PrefabID identifies a prefab. It is the FNV-1a hash of the prefab's name in lower case, so it is the same on every
+// machine. Zero is no prefab.
 type PrefabID uint32
 
-// Prefab is a named kind of entity. The name reaches clients, which so know what to draw.
+// Prefab is a named kind of entity. Clients are told each entity's prefab, so that they know what to draw.
 type Prefab struct {
 	name  string
 	id    PrefabID
 	parts []Part
 }
 
-// NewPrefab declares a prefab with the parts that each of its entities starts with.
+// NewPrefab declares a prefab, with the parts that each of its entities starts with.
 func NewPrefab(name string, parts ...Part) *Prefab {
 	hash := fnv.New32a()
 	hash.Write([]byte(strings.ToLower(name)))
@@ -30,24 +28,14 @@ func NewPrefab(name string, parts ...Part) *Prefab {
 // Name returns the name that the prefab was declared with.
 func (p *Prefab) Name() string { return p.name }
 
-// ID returns what [Entity.Prefab] returns for its entities.
+// ID returns what [Entity.Prefab] returns for the prefab's entities.
 func (p *Prefab) ID() PrefabID { return p.id }
 
-// Spawn is [World.Spawn] with the prefab's parts, and then any others. Each entity
-// gets its own copy of a list or a map. With fixed layouts and no other parts it
-// reuses the memory of entities that have gone, and allocates nothing.
+// Spawn is like [World.Spawn], but first adds the prefab's own parts. Each entity gets its own copy of any list or map.
+// If the prefab's parts have fixed layouts and no other parts are given, Spawn reuses the memory of entities that
+// have gone, and allocates nothing.
 func (p *Prefab) Spawn(w *World, owner Peer, parts ...Part) (Entity, error) {
 	return w.spawn(owner, p, parts)
-}
-
-func (p *Prefab) addTo(e *store.Entity) error {
-	e.Prefab = uint32(p.id)
-	for _, part := range p.parts {
-		if err := part.addTo(e, true); err != nil {
-			return fmt.Errorf("prefab %s: %w", p.name, err)
-		}
-	}
-	return nil
 }
 
 // Prefab returns the ID of the prefab that the entity was spawned from, or zero.
@@ -61,10 +49,13 @@ func (e Entity) Prefab() PrefabID {
 // Catalog finds a game's prefabs by ID.
 type Catalog struct{ prefabs map[PrefabID]*Prefab }
 
-// NewCatalog returns a catalog, or an error if two of the prefabs have one ID.
+// NewCatalog returns a catalog of prefabs, or an error if two of them have the same ID.
 func NewCatalog(prefabs ...*Prefab) (*Catalog, error) {
 	c := &Catalog{prefabs: map[PrefabID]*Prefab{}}
-	for _, p := range prefabs {
+	for i, p := range prefabs {
+		if p == nil {
+			return nil, fmt.Errorf("prefab %d of the catalog is nil", i)
+		}
 		if other := c.prefabs[p.id]; other != nil {
 			return nil, fmt.Errorf("prefabs %q and %q have the same ID; rename one", other.name, p.name)
 		}
@@ -73,5 +64,5 @@ func NewCatalog(prefabs ...*Prefab) (*Catalog, error) {
 	return c, nil
 }
 
-// Of returns the prefab that an entity was spawned from, or nil if it is not in the catalog.
+// Of returns the prefab that an entity was spawned from, or nil if that prefab is not in the catalog.
 func (c *Catalog) Of(e Entity) *Prefab { return c.prefabs[e.Prefab()] }

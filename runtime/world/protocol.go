@@ -1,33 +1,40 @@
 package world
 
 import (
-	"github.com/netgen-go/netgen/runtime/internal/exchange"
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"slices"
+
+	"github.com/netgen-go/netgen/runtime/internal/core"
+	"github.com/netgen-go/netgen/runtime/internal/rpc"
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
 // Protocol is the channels and RPCs of a game. The generator declares one for each package.
-type Protocol store.Protocol
+type Protocol core.Protocol
 
-// Member is a channel or an RPC.
+// Member is a channel, a command or an RPC.
 type Member interface {
-	join(pkg *store.Package)
+	// join adds the member to its package.
+	join(pkg *core.Package)
 }
 
 // NewProtocol is for generated code.
 func NewProtocol(identity protocol.Package, members ...Member) *Protocol {
-	pkg := &store.Package{Package: identity, RPCs: exchange.Group{Name: identity.Name}}
+	pkg := &core.Package{Identity: identity, Methods: rpc.Group{Name: identity.Name}}
 	for _, member := range members {
 		member.join(pkg)
 	}
-	return (*Protocol)(store.NewProtocol(pkg))
+	return (*Protocol)(core.NewProtocol(pkg))
 }
 
 // Compose returns the protocol of several packages. Their order does not matter.
+// If any of them is nil, the result is nil, which a server or a client then refuses.
 func Compose(protocols ...*Protocol) *Protocol {
-	var packages []*store.Package
-	for _, p := range protocols {
-		packages = append(packages, store.Packages((*store.Protocol)(p))...)
+	if slices.Contains(protocols, nil) {
+		return nil
 	}
-	return (*Protocol)(store.NewProtocol(packages...))
+	var packages []*core.Package
+	for _, p := range protocols {
+		packages = append(packages, (*core.Protocol)(p).Packages()...)
+	}
+	return (*Protocol)(core.NewProtocol(packages...))
 }

@@ -1,121 +1,93 @@
 package world
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/core"
+	"github.com/netgen-go/netgen/runtime/internal/entity"
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
 type (
-	// ID names an entity on every machine. A field of this type is a reference: see [World.Find].
+	// ID names an entity on every machine. A field of this type is a reference to an entity: see [World.Find].
 	ID = protocol.ID
 	// Peer names a player.
 	Peer = protocol.Peer
-	// Tick counts simulation steps.
+	// Tick counts the steps of the simulation.
 	Tick = protocol.Tick
 )
 
 // Server is the owner of the entities that no player owns.
 const Server Peer = 0
 
-// World is this machine's copy of the game state. A client's holds only what the server shows it.
-type World store.WorldRef
+// World is this machine's copy of the game state. A client's world holds only what the server shows it.
+type World core.WorldHandle
 
-func (w *World) core() *store.World { return store.WorldOf((*store.WorldRef)(w)) }
+func (w *World) core() *core.World { return core.WorldOf((*core.WorldHandle)(w)) }
 
-func worldOf(core *store.World) *World { return (*World)(&core.Ref) }
+// report tells OnError of a mistake in a call that has no error to return.
+func (w *World) report(err error) { w.core().Faults.Report(err) }
 
-// Tick returns the current tick. On a client that is the one being run in Input and
-// Step. Elsewhere it is the newest heard of, and in a [Channel.Watch] callback the one at which the server sent the change.
-func (w *World) Tick() Tick { return w.core().Tick }
+// Tick returns the current tick. On a client, in Input and Step, that is the tick being run. In a [Channel.Watch]
+// callback it is the tick at which the server sent the change. At other times it is the newest tick that the client has
+// received from the server.
+func (w *World) Tick() Tick { return w.core().Clock.Tick }
 
 // Delta returns the length of a tick in seconds. On a client it is 0 until the server has answered.
 func (w *World) Delta() float32 {
-	if rate := w.core().TickRate; rate > 0 {
+	if rate := w.core().Clock.TickRate; rate > 0 {
 		return 1 / float32(rate)
 	}
 	return 0
 }
 
 // IsServer reports whether this machine is the authority: a server, a host or a single player.
-func (w *World) IsServer() bool { return w.core().IsServer }
+func (w *World) IsServer() bool { return w.core().Roster.IsServer }
 
 // Local returns the player at this machine, or [Server] if there is none.
-func (w *World) Local() Peer { return w.core().Local }
+func (w *World) Local() Peer { return w.core().Roster.Local }
 
 // Peers visits the players in the game, in the order in which they joined.
-func (w *World) Peers() iter.Seq[Peer] { return slices.Values(w.core().Peers) }
+func (w *World) Peers() iter.Seq[Peer] { return slices.Values(w.core().Roster.Peers) }
 
-// NameOf returns, on the server, the name that its Admit gave a player who is in the game or is leaving it.
-func (w *World) NameOf(player Peer) string { return w.core().Names[player] }
+// NameOf returns the name that Admit gave a player who is in the game, or is leaving it. Only the server knows names.
+func (w *World) NameOf(player Peer) string { return w.core().Roster.Names[player] }
 
-// WatchEntities calls came for each later entity and went when it has gone, at the times at which [Channel.Watch]
-// calls. Of one set of changes, every call of came is before those, and every call of went after.
+// WatchEntities calls came for each entity that appears from now on, and went when that entity has gone.
+// Either may be nil. They run at the same times as the callbacks of [Channel.Watch]. Within one set of changes,
+// every call of came is before those callbacks, and every call of went is after them.
 func (w *World) WatchEntities(came, went func(Entity)) {
-	w.core().WatchEntities(func(e store.EntityRef, alive bool) {
+	w.core().Entities.Watchers.WatchEntities(func(ref entity.Ref, alive bool) {
+		callback := went
 		if alive {
-			came(Entity(e))
-		} else {
-			went(Entity(e))
+			callback = came
+		}
+		if callback != nil {
+			callback(w.entityOfRef(ref))
 		}
 	})
 }
 
-// Root returns the entity that always exists and that everyone sees. It is the
-// place for the channels of the match as a whole.
-func (w *World) Root() Entity { return Entity(w.core().Root.Ref()) }
+// Root returns the entity that always exists and that everyone sees.
+// It is the place for the channels of the match as a whole.
+func (w *World) Root() Entity { return w.entityOf(w.core().Entities.Root) }
 
-// Find returns the entity with an ID, unless it is gone or hidden from this machine.
+// Find returns the entity with an ID, unless that entity is gone or is hidden from this machine.
 func (w *World) Find(id ID) (Entity, bool) {
-	e := w.core().Find(id)
-	return Entity(e.Ref()), e != nil
+	if e := w.entityOf(w.core().Entities.Find(id)); e.Alive() {
+		return e, true
+	}
+	return Entity{}, false
 }
 
-// Entities visits every entity, as [Channel.All] does.
+// Entities visits every entity in order of ID. The loop may spawn and despawn, as in [Channel.All].
 func (w *World) Entities() iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
-		for e := range w.core().Entities() {
-			if !yield(Entity(e.Ref())) {
+		for e := range w.core().Entities.All {
+			if !e.Absent() && !yield(w.entityOf(e)) {
 				return
 			}
 		}
 	}
-}
-
-// Part is a channel's value for a new entity, from [Channel.With].
-type Part interface {
-	// addTo copies any list or map in the value if it is shared with other entities.
-	addTo(e *store.Entity, shared bool) error
-}
-
-// Spawn makes an entity, on the server only. The entity goes when its owner
-// leaves, unless [Entity.Keep] is called.
-func (w *World) Spawn(owner Peer, parts ...Part) (Entity, error) {
-	return w.spawn(owner, nil, parts)
-}
-
-func (w *World) spawn(owner Peer, prefab *Prefab, parts []Part) (Entity, error) {
-	e, err := w.core().Spawn(owner)
-	if err != nil {
-		return Entity{}, fmt.Errorf("spawn: %w", err)
-	}
-	return furnish(e, prefab, parts)
-}
-
-// furnish gives a new entity its parts, or destroys it.
-func furnish(e *store.Entity, prefab *Prefab, parts []Part) (_ Entity, err error) {
-	if prefab != nil {
-		err = prefab.addTo(e)
-	}
-	for i := 0; i < len(parts) && err == nil; i++ {
-		err = parts[i].addTo(e, false)
-	}
-	if err != nil {
-		e.Destroy()
-		return Entity{}, fmt.Errorf("spawn: %w", err)
-	}
-	return Entity(e.Ref()), nil
 }

@@ -2,52 +2,50 @@ package zone
 
 import (
 	"fmt"
-	"hash/fnv"
 
-	"github.com/netgen-go/netgen/runtime/internal/frame"
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
+	"github.com/netgen-go/netgen/runtime/internal/message"
 	"github.com/netgen-go/netgen/runtime/protocol"
-	"github.com/netgen-go/netgen/runtime/wire"
 	"github.com/netgen-go/netgen/runtime/world"
 	"github.com/netgen-go/netgen/runtime/zone/internal/record"
 )
 
-func coreOf(w *world.World) *store.World { return store.WorldOf((*store.WorldRef)(w)) }
+// A build is the list of a protocol's packages, each with its version and hash. Zones store the build with every
+// entity, so that a later minor version of the game can read that entity.
 
-func buildOf(p *world.Protocol) (build []record.Package) {
-	for _, o := range frame.OffersOf(store.Identities((*store.Protocol)(p))) {
-		build = append(build, record.Package{Name: o.Name, Major: uint16(o.Version.Major), Minor: uint16(o.Version.Minor), Hash: o.Hash})
+// buildOf returns the build of a protocol.
+func buildOf(p *world.Protocol) []record.Package {
+	var build []record.Package
+	for _, offer := range message.OffersOf(hooks.PackagesOf(p)) {
+		build = append(build, record.Package{
+			Name:  offer.Name,
+			Major: uint16(offer.Version.Major),
+			Minor: uint16(offer.Version.Minor),
+			Hash:  offer.Hash,
+		})
 	}
 	return build
 }
 
-// readerOf returns how a world reads what a build wrote, which may be of older minor versions.
-func readerOf(w *store.World, build []record.Package) (store.Build, error) {
-	minors, err := frame.Negotiate(store.Identities(w.Protocol), nil, offersOf(build))
-	if err != nil {
-		return store.Build{}, fmt.Errorf("%w: its entities were stored by %s, which this build cannot read", ErrMismatch, describe(build))
-	}
-	channels, methods := w.Dialects(minors)
-	return store.Build{Channels: channels, Methods: methods}, nil
-}
-
-func offersOf(build []record.Package) (offers []frame.Offer) {
+func offersOf(build []record.Package) []message.Offer {
+	var offers []message.Offer
 	for _, p := range build {
-		offers = append(offers, frame.Offer{Name: p.Name, Version: protocol.Version{Major: int(p.Major), Minor: int(p.Minor)}, Hash: p.Hash})
+		version := protocol.Version{Major: int(p.Major), Minor: int(p.Minor)}
+		offers = append(offers, message.Offer{Name: p.Name, Version: version, Hash: p.Hash})
 	}
 	return offers
 }
 
-func describe(build []record.Package) string { return frame.Describe(offersOf(build)) }
+// describeBuild returns a build as text for an error message.
+func describeBuild(build []record.Package) string { return message.Describe(offersOf(build)) }
 
-// encode is for a record whose lists are known to be within their limits.
-func encode[T any](codec wire.Codec[T], v T) []byte {
-	data, _ := record.Encode(codec, v)
-	return data
-}
-
-func fingerprint(terms record.Terms) uint64 {
-	hash := fnv.New64a()
-	hash.Write(encode(record.TermsCodec, terms))
-	return hash.Sum64()
+// termsOf returns the mapping between another build's channel and RPC numbers and this build's. The other build may
+// have older minor versions.
+func termsOf(zone *hooks.Zone, build []record.Package) (message.Terms, error) {
+	terms, err := zone.TermsFor(offersOf(build))
+	if err != nil {
+		const format = "%w: its entities were stored by %s, which this build cannot read"
+		return message.Terms{}, fmt.Errorf(format, ErrMismatch, describeBuild(build))
+	}
+	return terms, nil
 }

@@ -1,11 +1,15 @@
-// Package zone runs one world on many servers, each the authority for an area of it.
+// Package zone runs one world on many servers, each the authority for an area of the world.
 //
-// A [Lobby] declares the zones, gives each to a [Server] under a lease and admits players.
-// A client is an ordinary one that connects through a [Dialer]. Entities are handed from
+// A [Lobby] declares the zones, gives each zone to a [Server] under a lease, and admits players.
+// A client is an ordinary client that connects through a [Dialer]. Entities are handed off from
 // server to server as they move, and gameplay code is the same as on one server.
 //
-// The servers agree through NATS JetStream: see package nats below this one. Apart from the
-// Run methods nothing here reads a clock or blocks, so package zonetest can simulate it exactly.
+// Each player has one home: the zone that runs the player's RPCs and shows the player its root entity. Each zone has a
+// journal, which is a log of its checkpoints and hand-offs. When a server dies, the next server of the zone continues
+// from the journal. Each new server of a zone gets a higher number, called its epoch.
+//
+// The servers agree through NATS JetStream: see the subpackage nats. Apart from the Run methods,
+// nothing in this package reads a clock or blocks, so package zonetest can simulate a world exactly.
 //
 //net:layer adapter
 package zone
@@ -24,7 +28,7 @@ type Broker = broker.Broker
 const NotReady protocol.Code = "NOT_READY"
 
 var (
-	// ErrLeaseLost ends a server that could not renew its lease in time, or whose zone has a newer one.
+	// ErrLeaseLost ends a server that could not renew its lease in time, or whose zone has a newer server.
 	ErrLeaseLost = errors.New("the server has lost its zone's lease")
 	// ErrMismatch ends a lobby or a server that does not fit the world that it has joined.
 	ErrMismatch = errors.New("it does not match the world")

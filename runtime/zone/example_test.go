@@ -14,7 +14,9 @@ import (
 )
 
 func Example() {
-	network := nettest.Open(1) // for real, each Network is a direct.Network and each Broker from package nats
+	// This example runs in virtual time. In a real game, each Network
+	// is a direct.Network, and each Broker comes from package nats.
+	network := nettest.Open(1)
 	nats := zonetest.New(network.Now)
 	run := func(m *nettest.Machine, update func(time.Time) (time.Time, error)) {
 		m.Run(func(now time.Time) {
@@ -36,8 +38,13 @@ func Example() {
 	for _, name := range []string{"one", "two"} {
 		machine := network.Machine(name, nettest.Link{})
 		s, err := zone.NewServer(game.Protocol, zone.Config{
-			Game:   server.Config{OnJoin: game.Join, Step: game.Step, Interest: server.Interest{Positions: []world.Position{position}, Radius: 25}},
-			Broker: nats.Connect(), Network: machine,
+			Game: server.Config{
+				OnJoin:   game.Join,
+				Step:     game.Step,
+				Interest: server.Interest{Positions: []world.Position{position}, Radius: 25},
+			},
+			Broker:   nats.Connect(),
+			Network:  machine,
 			OnArrive: func(a zone.Arrival) { fmt.Println("a player came from the", a.From.Name) },
 		})
 		if err != nil {
@@ -46,13 +53,14 @@ func Example() {
 		run(machine, s.Update)
 	}
 
-	player, err := client.New(game.Protocol, client.Config{Step: game.Step, Input: func(w *world.World) {
+	walkEast := func(w *world.World) {
 		for e := range game.StickCommand.Each(w) {
 			if err := game.StickCommand.Set(e, game.Stick{Move: game.Vec{X: 1}}); err != nil {
 				panic(err)
 			}
 		}
-	}})
+	}
+	player, err := client.New(game.Protocol, client.Config{Step: game.Step, Input: walkEast})
 	if err != nil {
 		panic(err)
 	}

@@ -4,50 +4,44 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
-	v0 "github.com/netgen-go/netgen/runtime/internal/evolution/v0"
-	"github.com/netgen-go/netgen/runtime/internal/exchange"
-	"github.com/netgen-go/netgen/runtime/internal/store"
-	"github.com/netgen-go/netgen/runtime/server"
-	"github.com/netgen-go/netgen/runtime/world"
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
+	"github.com/netgen-go/netgen/runtime/internal/message"
+	v0 "github.com/netgen-go/netgen/runtime/internal/testing/evolution/v0"
 	"github.com/netgen-go/netgen/runtime/zone/internal/broker"
 	"github.com/netgen-go/netgen/runtime/zone/internal/record"
-	"github.com/netgen-go/netgen/runtime/zone/zonetest"
 )
 
-func goldenJournal(f *testing.F) (entries []broker.Entry) {
+// goldenJournal returns the entries of the first zone's journal in golden/zones.
+func goldenJournal(f *testing.F) [][]byte {
+	var entries [][]byte
 	files, _ := filepath.Glob("../../golden/zones/0-*")
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		if err != nil {
 			f.Fatal(err)
 		}
-		entries = append(entries, broker.Entry{Value: data})
+		entries = append(entries, data)
 	}
 	return entries
 }
 
+// FuzzJournal checks that a journal of two entries is imported either whole or not at all.
 func FuzzJournal(f *testing.F) {
 	golden := goldenJournal(f)
-	for _, e := range golden[1:] {
-		f.Add(golden[0].Value, e.Value)
+	for _, entry := range golden[1:] {
+		f.Add(golden[0], entry)
 	}
 	f.Fuzz(func(t *testing.T, first, second []byte) {
-		l, err := readLedger([]broker.Entry{{Value: first}, {Value: second}})
+		stored, err := replayJournal([]broker.Entry{{Value: first}, {Value: second}})
 		if err != nil {
 			return
 		}
-		game, err := server.New(v0.Protocol, server.Config{OnError: func(error) {}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		r := &region{Server: &Server{config: Config{Broker: zonetest.New(time.Now).Connect(), Game: server.Config{OnError: func(error) {}}}}, core: coreOf(game.World()), players: map[world.Peer]*player{}}
-		r.core.Zone = store.NewZone()
-		if _, err := r.land(l.cargo()...); err != nil {
+		r, game := newDetachedRegion(t, v0.Protocol)
+		if _, err := r.transfer.importAll(stored.contents()...); err != nil {
 			for e := range r.core.Entities() {
-				if e != r.core.Root {
-					t.Fatalf("entity %d was left behind by %v", e.ID, err)
+				if e.ID() != hooks.RootID {
+					t.Fatalf("entity %d was left behind by %v", e.ID(), err)
 				}
 			}
 		}
@@ -55,6 +49,7 @@ func FuzzJournal(f *testing.F) {
 	})
 }
 
+// FuzzWhatIsSaid checks that no message makes a decoder panic, and that a redirect survives a round trip.
 func FuzzWhatIsSaid(f *testing.F) {
 	f.Add(encode(record.MessageCodec, record.Message{Parcel: &record.Parcel{}, Eyes: []record.Eye{{}}}))
 	f.Add(encode(record.DirectionsCodec, record.Directions{Places: []record.Place{{Address: "a"}}}))
@@ -68,12 +63,14 @@ func FuzzWhatIsSaid(f *testing.F) {
 		_, _ = record.Decode(record.RumourCodec, data)
 		_, _ = record.Decode(record.LeaseCodec, data)
 		_, _ = record.Decode(record.WorldCodec, data)
-		_, _, _ = exchange.ParseRouted(data)
-		if to, ticket, err := parseRedirect(string(data)); err == nil {
-			again, ticketAgain, err := parseRedirect(redirect(to, ticket).Reason)
-			if err != nil || again != to || ticketAgain != ticket {
-				t.Errorf("%+v, %q was read again as %+v, %q, %v", to, ticket, again, ticketAgain, err)
-			}
+		_, _ = message.ParseRouted(message.Frame{Payload: data})
+		place, ticket, err := parseRedirect(string(data))
+		if err != nil {
+			return
+		}
+		placeAgain, ticketAgain, err := parseRedirect(redirect(place, ticket).Reason)
+		if err != nil || placeAgain != place || ticketAgain != ticket {
+			t.Errorf("%+v, %q was read again as %+v, %q, %v", place, ticket, placeAgain, ticketAgain, err)
 		}
 	})
 }

@@ -6,154 +6,199 @@ import (
 	"slices"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/world"
 	"github.com/netgen-go/netgen/runtime/zone/internal/broker"
 	"github.com/netgen-go/netgen/runtime/zone/internal/record"
 )
 
 const (
-	// maxParcel is the most bytes in one hand-off, and maxBatch those past which an entry takes no more.
-	maxParcel = 512 << 10
-	maxBatch  = 256 << 10
-	// fixedSize is more than the numbers of any record take.
-	fixedSize = 64
-	// lazyFor is how long a change that nothing waits for may wait for company.
-	lazyFor = 100 * time.Millisecond
+	// maxEntrySize is the size, in bytes, of the pieces into which a checkpoint is split. Also, once a journal entry is
+	// larger than this, further changes go into a new entry.
+	maxEntrySize = 256 << 10
+	// batchFor is how long a change that is not urgent waits for other changes to share its entry.
+	batchFor = 100 * time.Millisecond
 )
 
-// journal writes a zone's log, one entry at a time. Each names the revision before it,
-// so once a successor has written its claim, nothing of this server's can follow.
+// journal writes a zone's log in NATS, one entry at a time. A write succeeds only if the log still ends with the last
+// entry that this server knows of. So once the zone's next server has written its first entry, no write of this server
+// can succeed.
 type journal struct {
-	server   *Server
-	log      string
+	loop *updateLoop
+	// log is the name of the log in NATS.
+	log string
+	// epoch is this server's epoch, which every entry carries.
+	epoch uint64
+	// revision is the revision of the log's last entry.
 	revision uint64
-	number   uint64
-	// queue is in order. The later pieces of a checkpoint wait in background, since they must not hold up hand-offs.
-	queue, background []*entry
-	writing           *entry
-	busy, reading     bool
-	retry             pace
+	// entryCount is the number of entries that this server has begun to write.
+	entryCount uint64
+	// hasCheckpoint is true once the log holds a whole checkpoint. Until then the zone could not
+	// be recovered after a crash, so the zone admits no player and takes part in no hand-off.
+	hasCheckpoint bool
+
+	// queue holds the entries that wait to be written, in order.
+	queue []*pendingEntry
+	// laterPieces holds each piece of a checkpoint after the first.
+	// These pieces are not in queue, because they must not hold up hand-offs.
+	laterPieces []*pendingEntry
+	// writing is the entry that is being written, or nil.
+	writing *pendingEntry
+	// awaitingBroker is true while NATS has yet to answer an attempt to write the current entry.
+	awaitingBroker bool
+	retries        throttle
 }
 
-// entry is one that has yet to be stored.
-type entry struct {
-	record.Entry
-	size   int
-	dueAt  time.Time
-	data   []byte
-	stored []func(revision uint64)
-	// overtaken, if set, is what to do when another server has written first.
-	overtaken func()
+// pendingEntry is an entry of the journal that has not been stored yet.
+type pendingEntry struct {
+	entry record.Entry
+	// size is an upper bound on the bytes of the entry's changes.
+	size int
+	// dueAt is when the entry stops waiting for more changes.
+	dueAt time.Time
+	// encoded is set when the first attempt to write the entry begins.
+	encoded []byte
+	// onStored lists the functions to call once NATS has stored the entry.
+	onStored []func(revision uint64)
+	// onOvertaken is called if another server has written to the log first. If onOvertaken is nil, such a conflict
+	// stops this server.
+	onOvertaken func()
 }
 
-// record queues a change, and calls stored once it is.
-func (j *journal) record(change record.Change, urgent bool, stored func()) {
-	now, last := j.server.now, len(j.queue)-1
-	if last < 0 || len(j.queue[last].Changes) == 0 || j.queue[last].size > maxBatch {
-		j.queue, last = append(j.queue, &entry{dueAt: now.Add(lazyFor)}), last+1
-	}
-	e := j.queue[last]
-	e.Changes, e.size = append(e.Changes, change), e.size+sizeOf(&change.Cargo)
-	if e.stored = append(e.stored, func(uint64) { stored() }); urgent {
-		e.dueAt = now
-	}
+func newJournal(loop *updateLoop, zone *assignment) *journal {
+	return &journal{loop: loop, log: journalLog(zone.number), epoch: zone.epoch}
 }
 
-// sizeOf returns at least the bytes that a parcel takes.
-func sizeOf(c *record.Cargo) int {
-	size := fixedSize
-	for _, p := range c.Build {
-		size += fixedSize + len(p.Name)
-	}
-	for _, e := range c.Entities {
-		size += fixedSize + len(e.State) + len(e.Private)
-	}
-	for _, p := range c.Players {
-		size += fixedSize + len(p.Name) + 10*len(p.Focus)
-	}
-	return size
+// writeClaim queues the server's first entry, which shuts out the zone's earlier servers.
+// The entities that this server spawns get IDs above lastID.
+func (j *journal) writeClaim(lastID world.ID, onStored, onOvertaken func()) {
+	j.queue = append(j.queue, &pendingEntry{
+		entry:       record.Entry{LastID: lastID},
+		onStored:    []func(uint64){func(uint64) { onStored() }},
+		onOvertaken: onOvertaken,
+	})
 }
 
-// checkpoint queues one, and when it is whole drops all that came before it.
-func (j *journal) checkpoint(data []byte, stored func()) {
-	var first uint64
-	pieces := slices.Collect(slices.Chunk(data, maxBatch))
-	for i, piece := range pieces {
-		e := &entry{Entry: record.Entry{Piece: &record.Piece{Index: uint32(i), Count: uint32(len(pieces)), Data: piece}}}
-		if i == 0 {
-			e.stored, j.queue = append(e.stored, func(revision uint64) { first = revision }), append(j.queue, e)
-		} else {
-			j.background = append(j.background, e)
-		}
-		if i == len(pieces)-1 {
-			e.stored = append(e.stored, func(uint64) {
-				j.server.config.Broker.Trim(j.log, first)
-				stored()
-			})
-		}
+// writeSoon queues a change that may wait a little for other changes, and calls onStored once the change is stored.
+func (j *journal) writeSoon(change record.Change, onStored func()) {
+	last := len(j.queue) - 1
+	if last < 0 || len(j.queue[last].entry.Changes) == 0 || j.queue[last].size > maxEntrySize {
+		j.queue = append(j.queue, &pendingEntry{dueAt: j.loop.now.Add(batchFor)})
+		last++
 	}
+	batch := j.queue[last]
+	batch.entry.Changes = append(batch.entry.Changes, change)
+	batch.size += encodedSizeBound(&change.Cargo)
+	batch.onStored = append(batch.onStored, func(uint64) { onStored() })
 }
 
-func (j *journal) flush(now time.Time) {
+// writeNow is like writeSoon, but the change does not wait for other changes.
+func (j *journal) writeNow(change record.Change, onStored func()) {
+	j.writeSoon(change, onStored)
+	j.queue[len(j.queue)-1].dueAt = j.loop.now
+}
+
+// writeCheckpoint queues an encoded checkpoint in pieces. When the last piece is stored,
+// the journal drops the entries from before the first piece, and calls onStored.
+func (j *journal) writeCheckpoint(encoded []byte, onStored func()) {
+	chunks := slices.Collect(slices.Chunk(encoded, maxEntrySize))
+	var pieces []*pendingEntry
+	for i, chunk := range chunks {
+		piece := &record.Piece{Index: uint32(i), Count: uint32(len(chunks)), Data: chunk}
+		pieces = append(pieces, &pendingEntry{entry: record.Entry{Piece: piece}})
+	}
+	var firstRevision uint64
+	first := pieces[0]
+	first.onStored = append(first.onStored, func(revision uint64) { firstRevision = revision })
+	last := pieces[len(pieces)-1]
+	last.onStored = append(last.onStored, func(uint64) {
+		j.loop.broker.Trim(j.log, firstRevision)
+		j.hasCheckpoint = true
+		onStored()
+	})
+	j.queue = append(j.queue, first)
+	j.laterPieces = append(j.laterPieces, pieces[1:]...)
+}
+
+// flush begins to write the next entry, or tries the current entry again, if either is due.
+func (j *journal) flush() {
 	if j.writing == nil {
-		j.writing = j.next(now)
+		j.writing = j.takeNext()
 	}
-	if e := j.writing; e != nil && !j.busy && !now.Before(j.retry.next) {
-		j.busy = true
-		j.server.config.Broker.Append(j.log, e.data, j.revision, j.appended)
+	if j.writing != nil && !j.awaitingBroker && j.retries.ready(j.loop.now) {
+		j.awaitingBroker = true
+		j.loop.broker.Append(j.log, j.writing.encoded, j.revision, j.handleAppendResult)
 	}
 }
 
-func (j *journal) next(now time.Time) (e *entry) {
-	// Changes and pieces take turns, so that neither starves the other.
-	started := len(j.background) > 0 && !slices.ContainsFunc(j.queue, func(e *entry) bool { return e.Piece != nil })
-	due := len(j.queue) > 1 || len(j.queue) == 1 && !now.Before(j.queue[0].dueAt)
+// takeNext removes the next entry that is due from its queue, and encodes the entry. It returns nil if none is due.
+func (j *journal) takeNext() *pendingEntry {
+	firstPieceWaits := slices.ContainsFunc(j.queue, func(e *pendingEntry) bool { return e.entry.Piece != nil })
+	pieceDue := len(j.laterPieces) > 0 && !firstPieceWaits
+	queueDue := len(j.queue) > 1 || len(j.queue) == 1 && !j.loop.now.Before(j.queue[0].dueAt)
+	var next *pendingEntry
 	switch {
-	case started && (!due || j.number%2 == 0):
-		e, j.background = j.background[0], j.background[1:]
-	case due:
-		e, j.queue = j.queue[0], j.queue[1:]
+	// When both are due, the pieces and the queue take turns, so that neither starves the other.
+	case pieceDue && (!queueDue || j.entryCount%2 == 0):
+		next = j.laterPieces[0]
+		j.laterPieces = j.laterPieces[1:]
+	case queueDue:
+		next = j.queue[0]
+		j.queue = j.queue[1:]
 	default:
 		return nil
 	}
-	j.number++
-	e.Epoch, e.Number = j.server.lease.Epoch, j.number
-	e.data = encode(record.EntryCodec, e.Entry)
-	return e
+	j.entryCount++
+	next.entry.Epoch = j.epoch
+	next.entry.Number = j.entryCount
+	next.encoded = encodeSummed(record.EntryCodec, next.entry)
+	return next
 }
 
-func (j *journal) appended(revision uint64, err error) {
+func (j *journal) handleAppendResult(revision uint64, err error) {
 	switch {
 	case err == nil:
-		e := j.writing
-		j.revision, j.writing, j.busy = revision, nil, false
-		for _, stored := range e.stored {
-			stored(revision)
+		j.revision = revision
+		for _, onStored := range j.finishWrite().onStored {
+			onStored(revision)
 		}
 	case errors.Is(err, broker.ErrConflict):
-		j.server.config.Broker.Last(j.log, j.compare)
+		j.loop.broker.Last(j.log, j.resolveConflict)
 	default:
-		j.failed(err)
+		j.reportAndRetry(err)
 	}
 }
 
-func (j *journal) failed(err error) {
-	j.busy, j.retry.next = false, j.server.now.Add(retryEvery)
-	j.server.trouble.note(j.server.now, "writing the zone's journal", err)
-}
-
-// compare finds out whether a conflict was with an earlier try at the same entry.
-func (j *journal) compare(last broker.Entry, err error) {
-	switch e := j.writing; {
+// resolveConflict finds out whether a write conflicted with another server, or only with this server's earlier attempt
+// to write the same entry.
+func (j *journal) resolveConflict(last broker.Entry, err error) {
+	switch {
 	case err != nil:
-		j.failed(err)
+		j.reportAndRetry(err)
 	case last.Revision == j.revision:
-		j.busy, j.retry.next = false, j.server.now.Add(retryEvery) // that try is still being agreed on
-	case slices.Equal(last.Value, e.data):
-		j.appended(last.Revision, nil)
-	case e.overtaken != nil:
-		j.writing, j.busy = nil, false
-		e.overtaken()
+		j.retryLater() // The NATS cluster is still agreeing on the earlier attempt.
+	case slices.Equal(last.Value, j.writing.encoded):
+		j.handleAppendResult(last.Revision, nil)
+	case j.writing.onOvertaken != nil:
+		j.finishWrite().onOvertaken()
 	default:
-		j.server.err = fmt.Errorf("%w: another has written to its journal", ErrLeaseLost)
+		j.loop.err = fmt.Errorf("%w: another has written to its journal", ErrLeaseLost)
 	}
+}
+
+// finishWrite ends the attempts to write the current entry, and returns that entry.
+func (j *journal) finishWrite() *pendingEntry {
+	finished := j.writing
+	j.writing = nil
+	j.awaitingBroker = false
+	return finished
+}
+
+func (j *journal) retryLater() {
+	j.awaitingBroker = false
+	j.retries.delay(j.loop.now, retryEvery)
+}
+
+func (j *journal) reportAndRetry(err error) {
+	j.retryLater()
+	j.loop.report("writing the zone's journal", err)
 }

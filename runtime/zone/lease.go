@@ -2,6 +2,7 @@ package zone
 
 import (
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/zone/internal/broker"
@@ -9,77 +10,121 @@ import (
 )
 
 const (
+	// renewEvery is how often a server renews its lease, a spare applies for a zone, and the lobby reads the leases.
 	renewEvery = 250 * time.Millisecond
-	retryEvery = 100 * time.Millisecond
-	// leaseMargin is how long before NATS lets a lease expire its server stops, which allows for clocks that run at different rates.
+	// leaseMargin makes a server that cannot renew its lease stop this much earlier than the lease expires in NATS. The
+	// margin allows for clocks that run at different rates.
 	leaseMargin = 100 * time.Millisecond
 )
 
-// leaseTTL adds time to notice that an outage is over, and to renew.
-func leaseTTL(lease time.Duration) time.Duration { return lease + time.Second }
+// leaseTTL returns how long NATS must keep a lease, for a server to survive an outage of the given length. The extra
+// second gives the server time to notice that the outage is over, and to renew the lease.
+func leaseTTL(longestOutage time.Duration) time.Duration { return longestOutage + time.Second }
 
-// lease is a server's right to a zone.
+// lease is a server's right to a zone. It is a key in NATS that expires unless the server keeps writing the key.
 type lease struct {
-	record.Lease
-	broker   Broker
-	key      string
-	ttl      time.Duration
+	loop *updateLoop
+	key  string
+	ttl  time.Duration
+	// value is what the next renewal writes.
+	value record.Lease
+	// revision is the last revision of the key that is known to be this server's.
 	revision uint64
-	renewals pace
-	// since is when the last renewal that NATS is known to have taken was sent, or before any, when the lease was given.
-	since time.Time
-	// sentAt has the times of those that it may yet turn out to have taken, by number.
-	sentAt                    map[uint64]time.Time
-	confirmed, released, lost bool
+	renewals throttle
+	// validFrom is when the server sent the last renewal that NATS is known to have stored.
+	// Before the first such renewal, it is when the server received the grant.
+	validFrom time.Time
+	// unconfirmed holds the time at which each unconfirmed renewal was sent, keyed by the renewal's number. NATS may
+	// have stored such a renewal although no answer has come.
+	unconfirmed map[uint64]time.Time
+	// confirmed is true once NATS has stored any renewal.
+	confirmed bool
+	// releaseStored is true once NATS has stored the renewal with which the server gives up the zone.
+	releaseStored bool
+	// lost is true once the key has been found to hold something other than this server's lease.
+	lost bool
 }
 
-// lapsed also asks the wall clock, since the monotonic one stands still while a machine is suspended.
-func (l *lease) lapsed(now time.Time) bool {
-	return l.lost || max(now.Sub(l.since), now.Round(0).Sub(l.since)) > l.ttl-leaseMargin
+func newLease(loop *updateLoop, zone *assignment, value record.Lease, now time.Time) *lease {
+	return &lease{
+		loop:        loop,
+		key:         leaseKey(zone.number),
+		ttl:         zone.leaseTTL(),
+		value:       value,
+		revision:    zone.epoch,
+		validFrom:   now,
+		unconfirmed: map[uint64]time.Time{},
+	}
 }
 
-// renew does not wait for the last renewal's answer, which an outage may have swallowed.
-func (l *lease) renew(now time.Time, failed func(error)) {
+// hasLapsed reports whether the server must stop because the zone may have another server.
+func (l *lease) hasLapsed(now time.Time) bool {
+	// The wall clock counts too, because the monotonic clock stands still while a machine is suspended.
+	age := max(now.Sub(l.validFrom), now.Round(0).Sub(l.validFrom))
+	return l.lost || age > l.ttl-leaseMargin
+}
+
+// markReady announces that the server accepts players.
+func (l *lease) markReady() {
+	if !l.value.Ready {
+		l.value.Ready = true
+		l.renewSoon()
+	}
+}
+
+// release makes the next renewal give up the zone.
+func (l *lease) release() { l.value.Released = true }
+
+// isReleasing reports whether release has been called.
+func (l *lease) isReleasing() bool { return l.value.Released }
+
+// renewSoon makes the next renewal due at once.
+func (l *lease) renewSoon() { l.renewals.reset() }
+
+// renew sends a renewal if one is due. It does not wait for the answer
+// to the previous renewal, because an outage may have swallowed that answer.
+func (l *lease) renew(now time.Time) {
 	if !l.renewals.due(now, renewEvery) {
 		return
 	}
-	l.Renewal++
-	sent := l.Lease
-	l.sentAt[sent.Renewal] = now
-	l.broker.Put(l.key, encode(record.LeaseCodec, sent), l.revision, l.ttl, func(revision uint64, err error) {
+	l.value.Renewal++
+	sent := l.value
+	l.unconfirmed[sent.Renewal] = now
+	l.loop.broker.Put(l.key, encode(record.LeaseCodec, sent), l.revision, l.ttl, func(revision uint64, err error) {
 		switch {
 		case err == nil:
 			l.confirm(sent, revision)
 		case errors.Is(err, broker.ErrConflict):
-			l.broker.Get(l.key, l.compare)
+			l.loop.broker.Get(l.key, l.resolveConflict)
 		default:
-			failed(err)
+			l.loop.report("renewing the lease", err)
 		}
 	})
 }
 
-// compare finds out whether a conflict was with one of the server's own renewals.
-func (l *lease) compare(stored broker.Entry, err error) {
+// resolveConflict finds out whether a renewal conflicted with another server, or only with an earlier renewal.
+func (l *lease) resolveConflict(stored broker.Entry, err error) {
 	if err != nil || stored.Revision <= l.revision {
 		return
 	}
-	if current, err := record.Decode(record.LeaseCodec, stored.Value); err != nil || current.Server != l.Server {
+	current, err := record.Decode(record.LeaseCodec, stored.Value)
+	if err != nil || current.Server != l.value.Server {
 		l.lost = true
-	} else {
-		l.confirm(current, stored.Revision)
-		l.renewals = pace{}
+		return
 	}
+	l.confirm(current, stored.Revision)
+	l.renewSoon()
 }
 
-func (l *lease) confirm(taken record.Lease, revision uint64) {
-	at, known := l.sentAt[taken.Renewal]
+// confirm notes that NATS has stored a renewal.
+func (l *lease) confirm(stored record.Lease, revision uint64) {
+	sentAt, known := l.unconfirmed[stored.Renewal]
 	if !known {
 		return
 	}
-	l.since, l.revision, l.confirmed, l.released = at, revision, true, taken.Released
-	for number := range l.sentAt {
-		if number <= taken.Renewal {
-			delete(l.sentAt, number)
-		}
-	}
+	l.validFrom = sentAt
+	l.revision = revision
+	l.confirmed = true
+	l.releaseStored = stored.Released
+	maps.DeleteFunc(l.unconfirmed, func(number uint64, _ time.Time) bool { return number <= stored.Renewal })
 }

@@ -4,196 +4,176 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
 	"github.com/netgen-go/netgen/runtime/server"
-	"github.com/netgen-go/netgen/runtime/session"
-	"github.com/netgen-go/netgen/runtime/session/sign"
 	"github.com/netgen-go/netgen/runtime/world"
-	"github.com/netgen-go/netgen/runtime/zone/internal/broker"
-	"github.com/netgen-go/netgen/runtime/zone/internal/record"
 )
 
-// LobbyConfig declares a world. Zones, Broker and Network are needed.
-type LobbyConfig struct {
-	// Zones must not overlap. A stored world keeps their order: it can gain zones at the end, and change areas.
-	Zones []Zone
-	// Hysteresis is how far past a border an entity goes before it is handed off. The default is 1% of the shortest side.
-	Hysteresis float32
-	// Lease is the longest NATS outage that a server rides out, in whole seconds. A dead
-	// server's zone is given to a spare about a second after that. The default is 5 seconds.
-	Lease time.Duration
-	// TickRate and SnapshotRate are every server's, as in [server.Config].
-	TickRate, SnapshotRate int
-
-	Broker Broker
-	// Network is where players and zone servers reach the lobby.
-	Network session.Network
-
-	// Admit turns a player away by returning an error, as [server.Config]'s does. The default lets everyone into the first zone.
-	Admit func(server.Applicant) (Entry, error)
-	// Setup and Step run the lobby's own world, whose peers are the zones' servers: see [Server.Lobby].
-	Setup func(w *world.World) error
-	Step  func(w *world.World)
-	// OnError receives what went wrong without ending the lobby. The default logs it with [slog].
-	OnError func(error)
+// Status is the lobby's latest knowledge of which zones have a server.
+type Status struct {
+	// Zones has one entry for each zone, in the same order as [LobbyConfig.Zones].
+	Zones []ZoneStatus
+	// Spares counts the servers that wait for a zone.
+	Spares int
+	// Open is true while the lobby admits players.
+	Open bool
 }
 
-// Entry is how a player enters the world.
-type Entry struct {
-	// Zone names the one that runs OnJoin for them. The default is the first.
-	Zone string
-	// Name, of up to 64 bytes, is what [world.World.NameOf] returns.
+// ZoneStatus is one zone's part of a [Status].
+type ZoneStatus struct {
 	Name string
+	// Address is the address of the zone's server. It is empty while the zone has no server that is ready.
+	Address string
+	// Epoch is higher for each new server of the zone. It is 0 while Address is empty.
+	Epoch uint64
+	// Peer identifies the zone's server in the lobby's world, to which each zone server connects as a client.
+	Peer world.Peer
 }
 
-// Lobby gives zones to servers and tickets to players. All that it knows is in NATS,
-// so it can be restarted at any time. It belongs to one goroutine.
+// Lobby gives zones to servers and tickets to players. All that a Lobby knows is
+// in NATS, so it can be restarted at any time. A Lobby belongs to one goroutine.
 type Lobby struct {
-	config      LobbyConfig
-	game        *server.Server
-	address     string
-	terms       record.Terms
-	fingerprint uint64
-	now         time.Time
-	err         error
-	trouble     trouble
+	loop *updateLoop
+	// game runs the lobby's own world.
+	game *server.Server
+	// address is where players and zone servers reach the lobby.
+	address string
+	// polls spaces out the reads from NATS.
+	polls throttle
+
+	worldRecord *worldRecord
+	numbers     *playerNumbers
+	leases      *leaseTable
+	granter     *granter
+	door        *lobbyDoor
+	// unsubscribe ends the subscription to the applications of spares.
 	unsubscribe func()
-
-	// world is nil until it has been read or made, and announced says that the lobby's address is in NATS.
-	world     *record.World
-	key       sign.Key
-	announced bool
-	opening   bool
-	poll      pace
-
-	leases  []leaseView
-	spares  map[string]time.Time
-	numbers numbers
 }
 
 // NewLobby starts to listen, and returns a lobby for a generated protocol.
 func NewLobby(p *world.Protocol, config LobbyConfig) (*Lobby, error) {
 	config.Zones = slices.Clone(config.Zones)
-	terms, err := config.terms()
-	if err != nil {
+	config.setDefaults()
+	if err := config.validate(); err != nil {
 		return nil, fmt.Errorf("lobby config: %w", err)
 	}
-	if config.OnError == nil {
-		config.OnError = func(err error) { slog.Warn("netgen lobby", "error", err) }
-	}
-	l := &Lobby{config: config, terms: terms, leases: make([]leaseView, len(terms.Zones)), spares: map[string]time.Time{}}
-	l.trouble.report = config.OnError
-	l.game, err = server.New(p, server.Config{
-		TickRate: config.TickRate, SnapshotRate: config.SnapshotRate, MaxPeers: maxZones, Timeout: uplinkTimeout,
-		Door: lobbyDoor{l}, Setup: config.Setup, Step: config.Step, OnError: config.OnError,
+	door := &lobbyDoor{} // The game server needs the door first, and the door's fields need the game server.
+	game, err := server.New(p, server.Config{
+		TickRate:     config.TickRate,
+		SnapshotRate: config.SnapshotRate,
+		MaxPeers:     maxZones,
+		Timeout:      lobbyTimeout,
+		Door:         door,
+		Setup:        config.Setup,
+		Step:         config.Step,
+		OnError:      config.OnError,
 	})
 	if err != nil {
 		return nil, err
 	}
 	listener, address, err := listen(config.Network)
 	if err != nil {
-		return nil, errors.Join(err, l.game.Close())
+		return nil, errors.Join(err, game.Close())
 	}
-	l.game.Listen(listener)
-	core := coreOf(l.World())
-	l.terms.Build, l.terms.TickRate, l.terms.SnapshotRate = buildOf(p), int32(core.TickRate), int32(config.SnapshotRate)
-	l.address, l.fingerprint, l.unsubscribe = address, fingerprint(l.terms), config.Broker.Subscribe(lobbySubject, l.hearSpare)
+	game.Listen(listener)
+
+	loop := newUpdateLoop(config.Broker, config.OnError)
+	core := hooks.Of(game.World())
+	terms := config.terms(p, int32(core.Clock().TickRate))
+	keys := &keyWriter{loop: loop, firstZoneName: config.Zones[0].Name}
+	l := &Lobby{
+		loop:        loop,
+		game:        game,
+		address:     address,
+		worldRecord: &worldRecord{loop: loop, keys: keys, terms: terms, lobbyAddress: address},
+		numbers:     &playerNumbers{loop: loop, keys: keys},
+		leases:      newLeaseTable(loop, terms),
+		door:        door,
+	}
+	l.granter = &granter{
+		loop:        loop,
+		core:        core,
+		terms:       terms,
+		worldRecord: l.worldRecord,
+		numbers:     l.numbers,
+		leases:      l.leases,
+		spares:      map[string]time.Time{},
+	}
+	*door = lobbyDoor{
+		config:      &config,
+		loop:        loop,
+		core:        core,
+		worldRecord: l.worldRecord,
+		numbers:     l.numbers,
+		leases:      l.leases,
+	}
+	l.unsubscribe = loop.broker.Subscribe(lobbySubject, l.granter.handleApplication)
 	return l, nil
 }
 
-// Address returns what to give players, for [Dialer].
+// Address returns the address that players give to [Dialer].
 func (l *Lobby) Address() string { return l.address }
 
-// World returns the lobby's own world. It is not stored.
+// World returns the lobby's own world. That world is not stored.
 func (l *Lobby) World() *world.World { return l.game.World() }
 
-// Run updates the lobby in real time until ctx is done, and then closes it.
-func (l *Lobby) Run(ctx context.Context) error {
-	return errors.Join(run(ctx, l.config.Broker, l.Update, func() { l.err = server.ErrClosed }), l.Close())
+// Status returns which zones have a server.
+func (l *Lobby) Status() Status {
+	status := Status{Spares: len(l.granter.spares), Open: l.door.checkOpen() == nil}
+	for _, zone := range l.leases.zones {
+		place := l.leases.placeOf(zone.number)
+		status.Zones = append(status.Zones, ZoneStatus{
+			Name:    zone.name,
+			Address: place.Address,
+			Epoch:   place.Epoch,
+			Peer:    peerOfZone(zone.number),
+		})
+	}
+	return status
 }
 
-// Update does what is due, and returns when to call it again. After an error the lobby has ended.
+// peerOfZone returns the peer number that a zone's server has as a client of the lobby's world.
+func peerOfZone(zone uint16) world.Peer { return world.Peer(zone) + 1 }
+
+// Run updates the lobby in real time until ctx is done, and then closes the lobby. While Run runs, only Run's goroutine
+// may use the lobby's world. From any other goroutine, use [world.World.Post].
+func (l *Lobby) Run(ctx context.Context) error {
+	if ctx == nil {
+		return errNilContext
+	}
+	stop := func() { l.loop.err = server.ErrClosed }
+	err := runInRealTime(ctx, l.loop.broker, l, stop)
+	return errors.Join(err, l.Close())
+}
+
+func (l *Lobby) setParked(asleep bool) { hooks.Of(l.World()).SetParked(asleep) }
+
+// Update does what is due, and returns when to call Update again. After an error the lobby has ended.
 func (l *Lobby) Update(now time.Time) (next time.Time, err error) {
-	if l.now = now; l.err == nil {
-		l.config.Broker.Poll()
+	l.loop.setTime(now)
+	if l.loop.err == nil {
+		l.loop.broker.Poll()
 	}
-	if l.err != nil {
-		return now, l.err
+	if l.loop.err != nil {
+		return now, l.loop.err
 	}
-	if l.poll.due(now, renewEvery) {
-		l.open()
-		l.readLeases()
+	if l.polls.due(l.loop.now, renewEvery) {
+		l.worldRecord.update()
+		l.granter.forgetSilentSpares()
+		l.leases.readAll()
 	}
-	l.reserveNumbers()
+	if l.worldRecord.isStored() {
+		l.numbers.refill()
+	}
 	return l.game.Update(now), nil
 }
 
-// Close stops listening. The zones play on.
+// Close stops listening. Play in the zones goes on.
 func (l *Lobby) Close() error {
-	if l.unsubscribe(); l.err == nil {
-		l.err = server.ErrClosed
-	}
+	l.unsubscribe()
+	l.loop.markClosed()
 	return l.game.Close()
-}
-
-// open settles the world's record, and then says where the lobby is.
-func (l *Lobby) open() {
-	switch {
-	case l.opening || l.announced:
-	case l.world == nil:
-		var settled record.World
-		l.rewrite(worldKey, &l.opening, func(stored []byte) (_ []byte, err error) {
-			settled, err = l.settle(stored)
-			return encode(record.WorldCodec, settled), err
-		}, func() { l.world = &settled })
-	default:
-		l.rewrite(lobbyKey, &l.opening, func([]byte) ([]byte, error) { return []byte(l.address), nil }, func() { l.announced = true })
-	}
-}
-
-// rewrite makes one attempt to change a key. An error from change ends the lobby.
-func (l *Lobby) rewrite(key string, busy *bool, change func(stored []byte) ([]byte, error), done func()) {
-	*busy = true
-	finish := func(_ uint64, err error) {
-		if *busy = false; err == nil {
-			done()
-		} else if !errors.Is(err, broker.ErrConflict) {
-			l.trouble.note(l.now, "writing to NATS", err)
-		}
-	}
-	l.config.Broker.Get(key, func(stored broker.Entry, err error) {
-		if err != nil {
-			finish(0, err)
-		} else if value, err := change(stored.Value); err != nil {
-			l.err = fmt.Errorf("the stored key %q: %w", key, err)
-		} else {
-			l.config.Broker.Put(key, value, stored.Revision, 0, finish)
-		}
-	})
-}
-
-// settle returns the stored world with this lobby's zones, or a new one.
-func (l *Lobby) settle(stored []byte) (w record.World, err error) {
-	if stored == nil {
-		key, _ := sign.NewKey().PEM()
-		w = record.World{Start: l.now.UnixNano(), TickRate: uint16(l.terms.TickRate), Key: string(key)}
-	} else if w, err = record.Decode(record.WorldCodec, stored); err != nil {
-		return w, err
-	}
-	var names []string
-	for _, z := range l.config.Zones {
-		names = append(names, z.Name)
-	}
-	switch {
-	case int32(w.TickRate) != l.terms.TickRate:
-		return w, fmt.Errorf("%w: the TickRate is %d, and the world was made with %d", ErrMismatch, l.terms.TickRate, w.TickRate)
-	case len(names) < len(w.Zones) || !slices.Equal(names[:len(w.Zones)], w.Zones):
-		return w, fmt.Errorf("%w: the Zones must start with %q, which hold its entities", ErrMismatch, w.Zones)
-	}
-	w.Zones = names
-	l.key, err = sign.ParseKey(w.Key)
-	return w, err
 }

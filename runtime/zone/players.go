@@ -1,157 +1,188 @@
 package zone
 
 import (
-	"errors"
+	"maps"
 	"slices"
 	"time"
 
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
 	"github.com/netgen-go/netgen/runtime/protocol"
+	"github.com/netgen-go/netgen/runtime/session/sign"
 	"github.com/netgen-go/netgen/runtime/world"
 	"github.com/netgen-go/netgen/runtime/zone/internal/record"
 )
 
-// player is one who is connected, is at home here, or owns something here.
+// player is what a zone knows of a player who is connected to the zone, has a home in it, or owns an entity in it.
 type player struct {
-	// joining says that they are new and not stored yet, and firstTicket that theirs is good for this zone alone.
-	joining, firstTicket bool
-	unsubscribe          func()
-	// until is when the newest ticket that they have shown expires, and issued the one that this zone last gave them.
-	until  time.Time
-	issued record.Directions
-	// greetedAt is when their connection was first heard from, and seenAt when they last had one.
-	greetedAt, seenAt time.Time
-	checks, claims    pace
-	sight
+	peer world.Peer
+	// unsubscribe ends the subscription to the rumours about the player.
+	unsubscribe func()
+
+	// joinUnstored is true from when OnJoin runs for the player until the journal has stored the join.
+	joinUnstored bool
+	// hasLobbyTicket is true while the player's ticket is the one from the lobby, which is valid only in the zone where
+	// the player first joins.
+	hasLobbyTicket bool
+	// ticketExpiry is when the player's newest known ticket expires.
+	ticketExpiry time.Time
+	// renewedTicket is the ticket that this zone last signed for the current connection, or is empty.
+	renewedTicket string
+	// renewedTicketExpiry is when renewedTicket expires, in seconds since 1970.
+	renewedTicketExpiry int64
+	// ticketChecks spaces out the checks of the tickets that the client sends.
+	ticketChecks throttle
+
+	// greetedAt is when the first control message came on the current connection, or zero before that.
+	greetedAt time.Time
+	// lastConnectedAt is the last time at which the player had a connection, or else when this record was made.
+	lastConnectedAt time.Time
+	// homeClaims spaces out this zone's claims to be the player's home.
+	homeClaims throttle
+	// transitQuery is the client's unanswered query, or nil.
+	transitQuery *transitQuery
+
+	// neededZones lists the zones that the player was last told to connect to.
+	neededZones []uint16
+	// lastDirections is the last [record.Directions] that was sent on the current connection, encoded.
+	lastDirections []byte
+	view           playerView
 }
 
-func (r *region) playerOf(peer world.Peer) *player {
-	if r.players[peer] == nil {
-		r.players[peer] = &player{seenAt: r.now, unsubscribe: r.config.Broker.Subscribe(playerSubject(peer), func(data []byte) { r.hearOf(peer, data) })}
-	}
-	return r.players[peer]
+// beginConnection resets the state that belongs to one connection. t is the ticket that opened the connection.
+func (p *player) beginConnection(t ticket) {
+	p.ticketExpiry = t.Expires.Time()
+	p.hasLobbyTicket = t.Joins != nil
+	p.renewedTicket = ""
+	p.renewedTicketExpiry = 0
+	p.greetedAt = time.Time{}
+	p.lastDirections = nil
+	p.transitQuery = nil
 }
 
-func (r *region) connected(peer world.Peer) bool { return r.core.Exchange.Client(peer) != nil }
-
-func (r *region) include(peer world.Peer) *player {
-	if !r.core.HasPeer(peer) {
-		r.core.TogglePeers(peer)
-	}
-	return r.playerOf(peer)
-}
-
-// settleIn makes this a player's home.
-func (r *region) settleIn(p record.Player) {
-	r.include(p.Peer)
-	r.core.Names[p.Peer] = p.Name
-	r.core.Zone.Homes[p.Peer] = &store.Home{Calls: p.Calls}
-	for _, id := range p.Focus {
-		if e := r.core.Find(id); e != nil {
-			r.core.Focus[p.Peer] = append(r.core.Focus[p.Peer], e.Ref())
-		}
-	}
-}
-
-// join runs OnJoin, and stores the player at once so that a crash does not leave them with no home.
-func (r *region) join(peer world.Peer, p *player) error {
-	if r.config.Game.OnJoin != nil {
-		if err := r.config.Game.OnJoin(r.game.World(), peer); err != nil {
-			return err
-		}
-	}
-	var owned []world.ID
-	for _, e := range r.holdings()[peer] {
-		if !r.reserved[e.ID] {
-			owned = append(owned, e.ID)
-		}
-	}
-	cargo, err := r.load(owned, []world.Peer{peer})
-	if err != nil || sizeOf(&cargo) > maxParcel {
-		r.checkpoints, p.joining = pace{}, false
-		return nil // the checkpoint reports it
-	}
-	r.journal.record(record.Change{Step: record.Joined, Parcel: record.Parcel{Cargo: cargo}, Until: r.entered[peer]}, true, func() {
-		p.joining, r.looking = false, pace{}
-	})
-	return nil
-}
-
-// idle removes from one zone a player who may be playing in others.
-const idle protocol.Code = "IDLE"
-
-func (r *region) onLeave(w *world.World, peer world.Peer, reason error) {
-	if r.ended {
-		return // they go on with the next server
-	}
-	home := r.core.Zone.Homes[peer] != nil
-	for _, d := range r.departures {
-		if d.phase < released && slices.Contains(d.audience(), peer) {
-			r.cancel(d)
-		}
-	}
-	if home && r.config.Game.OnLeave != nil {
-		r.config.Game.OnLeave(w, peer, reason)
-	}
-	if !errors.Is(reason, idle) {
-		r.bidFarewell(peer, reason)
-	}
-	// So that a crash does not bring them back, to leave again.
-	left := record.Cargo{Players: []record.Player{{Peer: peer}}}
-	for _, e := range r.holdings()[peer] {
-		if !e.Kept && len(left.Entities) < maxParcel/fixedSize {
-			left.Entities = append(left.Entities, record.Entity{ID: e.ID})
-		}
-	}
-	if home || len(left.Entities) > 0 {
-		r.journal.record(record.Change{Step: record.Left, Parcel: record.Parcel{Cargo: left}}, true, func() {})
-	}
-	r.playerOf(peer).unsubscribe()
-	delete(r.core.Zone.Homes, peer)
-	delete(r.core.Zone.Afar, peer)
-	delete(r.players, peer)
-}
-
-// hearPlayer takes a client's note, which is its newest ticket.
-func (r *region) hearPlayer(peer world.Peer, note []byte) {
-	p := r.players[peer]
-	if p.greetedAt.IsZero() {
-		p.greetedAt = r.now
-	}
-	// Checking a signature takes too long to let a client ask for it at will.
-	if len(note) == 0 || !p.checks.due(r.now, lookEvery) {
+// showTicket checks a renewed ticket that the client has sent. A valid ticket extends the time for which the player may
+// stay connected to this zone.
+func (p *player) showTicket(key sign.Key, signed string, now time.Time) {
+	// Checking a signature is slow, so limit how often a client can cause a check.
+	if !p.ticketChecks.due(now, refreshEvery) {
 		return
 	}
-	if t, err := checkTicket(r.key, string(note), r.now); err == nil && t.Player == peer && t.Expires.Time().After(p.until) {
-		p.until = t.Expires.Time()
+	t, err := verifyTicket(key, signed, now)
+	if err == nil && t.Player == p.peer && t.Expires.Time().After(p.ticketExpiry) {
+		p.ticketExpiry = t.Expires.Time()
 	}
 }
 
-// removeAbsent runs just before a tick, which carries the removals out, so that nothing of theirs arrives in between.
-func (r *region) removeAbsent() {
-	var h holdings
-	for _, peer := range r.core.Peers {
-		p, home := r.playerOf(peer), r.core.Zone.Homes[peer] != nil
-		var reason *protocol.Refusal
-		switch absent := r.now.Sub(p.seenAt) > r.config.Grace; {
-		case r.gone[peer].reason != nil:
-			reason = r.gone[peer].reason
-		case r.connected(peer):
-			if p.seenAt = r.now; !home && r.now.After(p.until) {
-				r.core.Zone.Disconnect(peer, &protocol.Refusal{Code: protocol.Denied, Reason: "the ticket has expired"})
-			}
-		case absent && home:
-			reason = &protocol.Refusal{Code: protocol.ConnectionLost, Reason: "they did not come back"}
-		case !home && r.core.Tick%r.core.Ticks(lookEvery) == 0: // it is a search, and so not for every tick
-			if h == nil {
-				h = r.holdings()
-			}
-			if absent || len(h[peer]) == 0 {
-				reason = &protocol.Refusal{Code: idle}
-			}
-		}
-		if reason != nil {
-			_ = r.game.Remove(peer, reason) // they are in the game
+// leaveRecord says why and when a player left the world.
+type leaveRecord struct {
+	reason *protocol.Refusal
+	at     time.Time
+}
+
+// playerTable holds what a zone knows of its players.
+type playerTable struct {
+	loop *updateLoop
+	core *hooks.Zone
+	// onRumour receives what other zones publish about a player in byPeer.
+	onRumour func(peer world.Peer, data []byte)
+	byPeer   map[world.Peer]*player
+	// usedTickets has the players who have joined the world in this zone, so that a ticket from the lobby
+	// cannot run OnJoin twice. The value is when the player's ticket expires, in seconds since 1970.
+	usedTickets map[world.Peer]int64
+	// left records the players who have left the world, so that they cannot come back with an old ticket. An entry is
+	// kept until no such ticket can still be accepted.
+	left map[world.Peer]leaveRecord
+}
+
+// find returns a player's record, or nil.
+func (t *playerTable) find(peer world.Peer) *player { return t.byPeer[peer] }
+
+// ensure returns a player's record, and creates the record if needed.
+func (t *playerTable) ensure(peer world.Peer) *player {
+	if p := t.byPeer[peer]; p != nil {
+		return p
+	}
+	onRumour := func(data []byte) { t.onRumour(peer, data) }
+	p := &player{
+		peer:            peer,
+		lastConnectedAt: t.loop.now,
+		unsubscribe:     t.loop.broker.Subscribe(playerSubject(peer), onRumour),
+		view:            newPlayerView(),
+	}
+	t.byPeer[peer] = p
+	return p
+}
+
+// addToGame makes a player a peer of this zone's world, and returns the player's record.
+func (t *playerTable) addToGame(peer world.Peer, name string) *player {
+	t.core.AddPeer(peer)
+	t.core.SetName(peer, name)
+	return t.ensure(peer)
+}
+
+// importResident makes this zone the home of a player who comes from a hand-off or from the journal.
+func (t *playerTable) importResident(resident record.Player) {
+	p := t.addToGame(resident.Peer, resident.Name)
+	t.core.AddResident(resident.Peer, resident.Calls)
+	t.applyRemoteViewpoints(p)
+	for _, id := range resident.Focus {
+		if e, found := t.core.Find(id); found {
+			t.core.AddFocus(resident.Peer, e)
 		}
 	}
+}
+
+// applyRemoteViewpoints gives the game server the viewpoints of a player that are not entities of this zone.
+func (t *playerTable) applyRemoteViewpoints(p *player) {
+	points := p.view.remotePoints()
+	if points == nil && !t.core.IsHome(p.peer) {
+		// With nil, a player who has no viewpoint would keep their last one. Only the player's home zone does that, so
+		// pass an empty list.
+		points = []hooks.Point{}
+	}
+	t.core.SetRemoteViewpoints(p.peer, points)
+}
+
+// remove forgets a player who has left this zone.
+func (t *playerTable) remove(peer world.Peer) {
+	t.ensure(peer).unsubscribe()
+	t.core.Forget(peer)
+	delete(t.byPeer, peer)
+}
+
+func (t *playerTable) unsubscribeAll() {
+	for _, p := range t.byPeer {
+		p.unsubscribe()
+	}
+}
+
+// markLeft notes that a player has left the whole world.
+func (t *playerTable) markLeft(peer world.Peer, reason *protocol.Refusal) {
+	t.left[peer] = leaveRecord{reason: reason, at: t.loop.now}
+}
+
+// leaveReason returns why a player has left the world, or nil if the player is not known to have left.
+func (t *playerTable) leaveReason(peer world.Peer) *protocol.Refusal { return t.left[peer].reason }
+
+func (t *playerTable) hasLeft(peer world.Peer) bool { return t.leaveReason(peer) != nil }
+
+func (t *playerTable) forgetLeavesOlderThan(age time.Duration) {
+	maps.DeleteFunc(t.left, func(_ world.Peer, leave leaveRecord) bool { return t.loop.since(leave.at) > age })
+}
+
+// hasJoinedHere reports whether a player has already used a ticket from the lobby in this zone.
+func (t *playerTable) hasJoinedHere(peer world.Peer) bool {
+	_, used := t.usedTickets[peer]
+	return used
+}
+
+// exportUsedTickets forgets the tickets that expired long ago, and returns the others for a checkpoint.
+func (t *playerTable) exportUsedTickets() []record.Entered {
+	maps.DeleteFunc(t.usedTickets, func(_ world.Peer, expiry int64) bool {
+		return expiry+int64(ticketLife.Seconds()) < t.loop.now.Unix()
+	})
+	var used []record.Entered
+	for _, peer := range slices.Sorted(maps.Keys(t.usedTickets)) {
+		used = append(used, record.Entered{Peer: peer, Until: t.usedTickets[peer]})
+	}
+	return used
 }

@@ -1,59 +1,84 @@
 package zone
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
-	"github.com/netgen-go/netgen/runtime/protocol"
-	"github.com/netgen-go/netgen/runtime/session/sign"
 	"github.com/netgen-go/netgen/runtime/zone/internal/record"
 )
 
 const (
-	// clockSkew is how far a server's clock may be from the lobby's, and skewedAnswers how many must show more.
-	clockSkew     = 100 * time.Millisecond
-	skewedAnswers = 8
+	// maxClockSkew is how far a server's clock may be from the lobby's clock.
+	maxClockSkew = 100 * time.Millisecond
+	// maxSkewedAnswers is how many of the lobby's answers must show a clock difference above maxClockSkew before the
+	// server stops with an error.
+	maxSkewedAnswers = 8
 )
 
-func (s *Server) apply() {
-	s.config.Broker.Publish(lobbySubject, encode(record.ApplicationCodec, record.Application{
-		Server: s.id, Address: s.address, Build: buildOf(s.protocol), Sent: s.now.UnixNano(), Checked: s.checked,
-		TickRate: int32(s.config.Game.TickRate), SnapshotRate: int32(s.config.Game.SnapshotRate),
-	}))
+// spare is the state of a server that has no zone yet. It keeps asking the lobby for a zone until the lobby grants one.
+// The lobby's answers also tell the spare whether its clock is right.
+type spare struct {
+	loop *updateLoop
+	// application is what the spare sends to the lobby.
+	application record.Application
+	// applications spaces out the applications.
+	applications throttle
+	// skewedAnswers counts the answers in which the lobby's clock disagreed with the spare's clock.
+	skewedAnswers int
+	// onGrant is called when the lobby grants a zone. An error ends the server.
+	onGrant func(*record.Grant) error
+	// granted is true once onGrant has been called. Later answers are ignored.
+	granted bool
+	// unsubscribe ends the subscription to the lobby's answers.
+	unsubscribe func()
 }
 
-func (s *Server) hearLobby(message []byte) {
-	a, err := record.Decode(record.AnswerCodec, message)
-	theirs := time.Unix(0, a.Now)
+func newSpare(loop *updateLoop, application record.Application, onGrant func(*record.Grant) error) *spare {
+	s := &spare{loop: loop, application: application, onGrant: onGrant}
+	s.unsubscribe = loop.broker.Subscribe(spareSubject(application.Server), s.handleAnswer)
+	return s
+}
+
+func (s *spare) update() {
+	if s.applications.due(s.loop.now, renewEvery) {
+		s.application.Sent = s.loop.now.UnixNano()
+		s.loop.broker.Publish(lobbySubject, encode(record.ApplicationCodec, s.application))
+	}
+}
+
+func (s *spare) handleAnswer(message []byte) {
+	if s.granted || s.loop.err != nil {
+		return
+	}
+	answer, err := record.Decode(record.AnswerCodec, message)
 	switch {
-	case s.lease != nil || s.err != nil:
 	case err != nil:
-		s.err = fmt.Errorf("%w: the lobby's answer: %w", ErrMismatch, err)
-	case a.Refusal != "":
-		s.err = fmt.Errorf("%w: %s", ErrMismatch, a.Refusal)
-	case a.Grant != nil:
-		s.err = s.accept(a.Grant)
-	case theirs.Sub(s.now) > clockSkew || time.Unix(0, a.Sent).Sub(theirs) > clockSkew:
-		// Either may have read its clock a while before, so one answer proves nothing.
-		if s.skewed++; s.skewed == skewedAnswers {
-			s.err = fmt.Errorf("%w: this machine's clock is about %v from the lobby's; keep both right with NTP", ErrMismatch, theirs.Sub(s.now).Abs().Round(time.Millisecond))
-		}
-	case !s.checked:
-		s.checked, s.applying = true, pace{}
+		s.loop.err = fmt.Errorf("%w: the lobby's answer: %w", ErrMismatch, err)
+	case answer.Refusal != "":
+		s.loop.err = fmt.Errorf("%w: %s", ErrMismatch, answer.Refusal)
+	case answer.Grant != nil:
+		s.granted = true
+		s.loop.err = s.onGrant(answer.Grant)
+	default:
+		s.checkClock(time.Unix(0, answer.Sent), time.Unix(0, answer.Now))
 	}
 }
 
-func (s *Server) accept(g *record.Grant) (err error) {
-	if s.key, err = sign.ParseKey(g.World.Key); err != nil || int(g.Zone) >= len(g.Terms.Zones) {
-		return fmt.Errorf("the lobby's grant: %w", cmp.Or[error](err, protocol.Malformed))
+// checkClock compares this server's clock with the lobby's. If the clocks agree, lobbyTime lies between sentAt, when
+// this server sent its application, and the present time.
+func (s *spare) checkClock(sentAt, lobbyTime time.Time) {
+	lobbyAhead := lobbyTime.Sub(s.loop.now)
+	if lobbyAhead <= maxClockSkew && sentAt.Sub(lobbyTime) <= maxClockSkew {
+		if !s.application.Checked {
+			s.application.Checked = true
+			s.applications.reset()
+		}
+		return
 	}
-	s.number, s.terms, s.layout, s.start, s.stats.Epoch = g.Zone, g.Terms, layoutOf(g.Terms.Zones), time.Unix(0, g.World.Start), g.Epoch
-	s.lease = &lease{
-		Lease:  record.Lease{Server: s.id, Address: s.address, Terms: fingerprint(g.Terms), Epoch: g.Epoch},
-		broker: s.config.Broker, key: leaseKey(g.Zone), ttl: leaseTTL(time.Duration(g.Terms.Lease)),
-		revision: g.Epoch, since: s.now, sentAt: map[uint64]time.Time{},
+	// Either side may have read its clock some time before it sent its message, so one answer proves nothing.
+	s.skewedAnswers++
+	if s.skewedAnswers == maxSkewedAnswers {
+		const format = "%w: this machine's clock is about %v from the lobby's; keep both right with NTP"
+		s.loop.err = fmt.Errorf(format, ErrMismatch, lobbyAhead.Abs().Round(time.Millisecond))
 	}
-	s.journal = &journal{server: s, log: journalLog(g.Zone)}
-	return nil
 }

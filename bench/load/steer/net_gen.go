@@ -10,8 +10,9 @@ import (
 	"math"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Steer has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -24,7 +25,8 @@ var _ = wire.RunGoGenerate[struct {
 }](Steer{})
 
 // SteerCommand is the command Steer, whose text form has 6 fields.
-var SteerCommand = world.NewCommand(protocol.RPC{Name: "Steer"}, &netgenSteer_layout, wire.TextForm[Steer]{Fields: 6, Append: netgenSteer_appendText, Parse: netgenSteer_parseText})
+var SteerCommand = world.NewCommand(protocol.RPC{Name: "Steer"}, &netgenSteer_layout,
+	wire.TextForm[Steer]{Fields: 6, Append: netgenSteer_appendText, Parse: netgenSteer_parseText})
 
 // Protocol is what package steer sends over the network.
 var Protocol = world.NewProtocol(
@@ -40,91 +42,21 @@ var Protocol = world.NewProtocol(
 //	Pitch float32 angle step=0.1 [0, 360)
 //	Buttons uint8
 //	Tick uint16
-var SteerCodec netgenSteer
-
-type netgenSteer struct{}
-
-// Quantize implements wire.Codec.
-func (netgenSteer) Quantize(v *Steer) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[6]uint32{})[:]}
-	netgenSteer_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenSteer_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenSteer) AppendDelta(buf []byte, base, v *Steer) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[6]uint32{})[:]}
-	to := wire.State{Lanes: (&[6]uint32{})[:]}
-	netgenSteer_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenSteer_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [25]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenSteer_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenSteer) DecodeDelta(out, base *Steer, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[6]uint32{})[:]}
-	if base != nil {
-		netgenSteer_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenSteer_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenSteer_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenSteer) AppendExact(buf []byte, v *Steer) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [44]byte
-	w := wire.WriterOn(scratch[:])
-	netgenSteer_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenSteer) DecodeExact(out *Steer, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenSteer_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var SteerCodec = wire.FixedCodec[Steer, [6]uint32, [44]byte]{
+	Layout: &netgenSteer_layout,
 }
 
 var netgenSteer_layout = wire.Layout[Steer]{
 	Shape: wire.Shape{
 		Lanes: 6, Blobs: 0, PublicLanes: 6, PublicBlobs: 0, MaxBits: 129,
 		Encode: netgenSteer_encode, Decode: netgenSteer_decode,
-		Fields: `{"name":"Steer","kind":"struct","fields":[{"name":"Forward","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"Right","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"Yaw","kind":"angle","type":"float32","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float32","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Buttons","kind":"int","type":"uint8","span":"255"},{"name":"Tick","kind":"int","type":"uint16","span":"65535"}]}`,
+		Fields: `{"name":"Steer","kind":"struct","fields":[{"name":"Forward","kind":"grid","type":"float32",` +
+			`"lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},` +
+			`{"name":"Right","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,` +
+			`"max":1,"stepNum":1,"stepDen":100},{"name":"Yaw","kind":"angle","type":"float32","span":"3599",` +
+			`"max":360,"stepNum":1,"stepDen":10},{"name":"Pitch","kind":"angle","type":"float32",` +
+			`"span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Buttons","kind":"int","type":"uint8",` +
+			`"span":"255"},{"name":"Tick","kind":"int","type":"uint16","span":"65535"}]}`,
 	},
 	Pack: netgenSteer_pack, Unpack: netgenSteer_unpack,
 	WriteExact: netgenSteer_writeExact, ReadExact: netgenSteer_readExact,
@@ -133,10 +65,18 @@ var netgenSteer_layout = wire.Layout[Steer]{
 
 func netgenSteer_pack(p *wire.Packer, s *wire.State, v *Steer) {
 	l := (*[6]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Forward), 100, -100, 100, "Forward"))
-	l[1] = uint32(p.Grid(float64(v.Right), 100, -100, 100, "Right"))
-	l[2] = uint32(p.Angle(float64(v.Yaw), 10, 0, 3600, "Yaw"))
-	l[3] = uint32(p.Angle(float64(v.Pitch), 10, 0, 3600, "Pitch"))
+	if !wire.TryGrid(&l[0], float64(v.Forward), 100, -100, 100) {
+		l[0] = uint32(p.Grid(float64(v.Forward), 100, -100, 100, "Forward"))
+	}
+	if !wire.TryGrid(&l[1], float64(v.Right), 100, -100, 100) {
+		l[1] = uint32(p.Grid(float64(v.Right), 100, -100, 100, "Right"))
+	}
+	if !wire.TryGrid(&l[2], float64(v.Yaw), 10, 0, 3599) {
+		l[2] = uint32(p.Angle(float64(v.Yaw), 10, 0, 3600, "Yaw"))
+	}
+	if !wire.TryGrid(&l[3], float64(v.Pitch), 10, 0, 3599) {
+		l[3] = uint32(p.Angle(float64(v.Pitch), 10, 0, 3600, "Pitch"))
+	}
 	l[4] = uint32(v.Buttons)
 	l[5] = uint32(v.Tick)
 }
@@ -177,8 +117,7 @@ func netgenSteer_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	}
 	// Buttons, Tick
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[4] != n[4])) << 0
+		changed := uint64(wire.Bit(l[4] != n[4]))
 		changed |= uint64(wire.Bit(l[5] != n[5])) << 1
 		w.Put(wire.Mask(changed, 2))
 		if changed&0x1 != 0 {

@@ -1,5 +1,7 @@
-// Package steer is the command that the load test's bots send.
+// Package steer is the command that the load test's bots send in the big world.
 package steer
+
+import "github.com/netgen-go/netgen/runtime/world"
 
 //go:generate go tool netgen
 
@@ -12,4 +14,15 @@ type Steer struct {
 	Buttons        uint8
 	// Tick shows the server whether it came in time.
 	Tick uint16
+}
+
+// At returns a bot's command for a tick. The command is the same for every entity, and changes at every tick.
+func At(_ world.ID, tick world.Tick) Steer {
+	return Steer{
+		Forward: float32(tick/40%3) - 1,
+		Yaw:     float32(tick % 360),
+		Pitch:   float32(tick%50) / 4,
+		Buttons: uint8(tick / 20 % 4),
+		Tick:    uint16(tick),
+	}
 }

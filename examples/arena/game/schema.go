@@ -6,7 +6,7 @@ import "github.com/netgen-go/netgen/runtime/world"
 
 //go:generate go tool netgen
 
-// Team is a side.
+// Team is one of the two sides.
 type Team uint8
 
 // The teams.
@@ -22,20 +22,25 @@ type Ship struct {
 	Pos Vec     `net:"step=0.01,min=-32,max=32"`
 	Vel Vec     `net:"step=0.25,min=-64,max=64,owner"`
 	Aim float32 `net:"angle=360,step=2"`
-	// Cooldowns are the ticks until each can be used again.
+	// Cooldowns holds the ticks until the laser, the rocket and the dash can each be used again.
 	Cooldowns struct{ Laser, Rocket, Dash uint8 } `net:"owner"`
-	// Fuse burns once the hull is gone. The ship flies on until then, so that its
-	// pilot hears of the end before it comes, and never loses a shot to lag.
-	Fuse    uint8 `net:"owner"`
+	// Fuse is the ticks from the loss of the hull until the ship is wrecked. The ship can fly and shoot meanwhile.
+	// The delay lets the pilot's machine hear of the wreck in advance, so it never predicts a shot that cannot happen.
+	Fuse uint8 `net:"owner"`
+	// Burning tells everyone that the fuse is lit. Shots pass through a burning ship, which has no hull to damage.
+	// The field is in Ship and not in Hull so that lag compensation rewinds it together with the position.
+	Burning bool
+	// Wrecked is true from the end of the fuse until the ship respawns.
 	Wrecked bool
 }
 
-// Hull is how much more a ship can take.
+// Hull is how much more damage a ship can take.
 //
 //net:channel
 type Hull struct {
 	Points int16 `net:"min=0,max=100"`
 
+	// respawnAt is the tick on which a ship that has lost its hull comes back. Unexported fields are never sent.
 	respawnAt world.Tick
 }
 
@@ -55,9 +60,12 @@ type Rocket struct {
 	Pos     Vec     `net:"step=0.05,min=-32,max=32"`
 	Heading float32 `net:"angle=360,step=2"`
 	Team    Team    `net:"enum"`
-	Burst   bool
+	// Burst says that the rocket has hit something and stopped.
+	Burst bool
 
-	shooter   world.Entity
+	// shooter is the ship that fired the rocket.
+	shooter world.Entity
+	// despawnAt is the tick on which the server removes the rocket. It is 0 until the rocket has exploded.
 	despawnAt world.Tick
 }
 
@@ -69,12 +77,14 @@ type Crate struct {
 	Vel Vec `net:"step=0.25,min=-64,max=64"`
 }
 
-// Score is the round's, on the root.
+// Score is the score of the current round. It is on the root entity.
 //
 //net:channel
 type Score struct {
+	// Kills is indexed by Team.
 	Kills [2]uint8
 
+	// resetAt is the tick on which the next round starts. It is 0 while a round is being played.
 	resetAt world.Tick
 }
 
@@ -91,12 +101,13 @@ type Controls struct {
 //
 //net:rpc to=clients unreliable
 type Shot struct {
+	// End is where the beam stopped.
 	End Vec `net:"step=0.1,min=-32,max=32"`
-	// Target is the ship that it hit, or zero.
+	// Target is the ship that the beam hit, or zero for a miss.
 	Target world.ID
 }
 
-// Kill is news for everyone.
+// Kill tells everyone that one ship has destroyed another.
 //
 //net:rpc to=clients
 type Kill struct{ Killer, Victim world.ID }
@@ -108,10 +119,11 @@ type Say struct {
 	Text string `net:"len=480,nonzero"`
 }
 
-// Said is a line of chat, passed on.
+// Said is a line of chat that the server passes on to everyone.
 //
 //net:rpc to=clients
 type Said struct {
+	// Speaker is the ship of the player who wrote the line.
 	Speaker world.ID
 	Text    string `net:"len=480"`
 }

@@ -1,10 +1,14 @@
 // Loads the Go client, and runs the frame loop. The game and its netcode are all in Go.
-import { watchControls } from "./controls.js";
+import { Controls } from "./controls.js";
+import { byId } from "./dom.js";
 import { Floor } from "./floor.js";
 import { Panel } from "./panel.js";
+import { offerTouchControls } from "./touch.js";
 
-// The Go client adds its own functions to this.
-const arena = (window.arena = {});
+// arena is shared with the Go client, which calls arena.controls. The client adds the level as JSON,
+// and the functions frame, connect, say, rename and worsen.
+const arena = {};
+window.arena = arena;
 
 async function start() {
   const go = new Go();
@@ -12,9 +16,10 @@ async function start() {
   go.run(instance);
 
   const level = JSON.parse(arena.level);
-  const floor = new Floor(document.getElementById("floor"), level);
+  const floor = new Floor(byId("floor"), byId("stage"), level);
   const panel = new Panel(arena, level, connect);
-  arena.controls = watchControls(floor);
+  const controls = new Controls(floor);
+  arena.controls = () => controls.read();
 
   const update = () => {
     arena.scene = JSON.parse(arena.frame());
@@ -22,21 +27,34 @@ async function start() {
   };
   const draw = (now) => {
     update();
-    floor.draw(arena.scene, now / 1000, panel.showsGhosts);
+    floor.draw(arena.scene, now / 1000, panel.showsServerPositions);
     requestAnimationFrame(draw);
   };
   await connect();
   requestAnimationFrame(draw);
-  // A hidden tab gets no frames, and would time out.
-  setInterval(() => document.hidden && update(), 500);
+
+  // A hidden tab gets no animation frames. Without this timer, its connection would time out.
+  setInterval(() => {
+    if (document.hidden) {
+      update();
+    }
+  }, 500);
 }
 
+// connect joins the game. It tries WebTransport first, unless the page's URL has ?transport=websocket.
 async function connect() {
   const socketOnly = new URLSearchParams(location.search).get("transport") === "websocket";
-  const address = socketOnly ? "" : await (await fetch("join.json")).json();
-  arena.connect(address, new URL("play", location).href.replace(/^http/, "ws"));
+  let joinAddress = "";
+  if (!socketOnly) {
+    const response = await fetch("join.json");
+    joinAddress = await response.json();
+  }
+  const socketURL = new URL("play", location).href.replace(/^http/, "ws");
+  arena.connect(joinAddress, socketURL);
 }
 
+offerTouchControls();
 start().catch((error) => {
-  document.getElementById("news").textContent = `The game could not start: ${error.message}`;
+  console.error(error);
+  byId("news").textContent = "The game could not be loaded. Check that the server is running, and reload this page.";
 });

@@ -1,108 +1,184 @@
-// Everything on the page but the canvas. What players wrote only ever goes in as text.
-const byId = (id) => document.getElementById(id);
+// Runs everything on the page that is outside the canvas: the score, the banner and the side panel.
+import { byId, element, setText } from "./dom.js";
+import { Log } from "./log.js";
+
 const teamNames = ["Ember", "Frost"];
-const logLines = 60;
-
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-function setText(id, text) {
-  if (byId(id).textContent !== String(text)) byId(id).textContent = text;
-}
 
 export class Panel {
+  log = new Log();
+  // lastSample holds the byte counts from the last time that the network figures were shown.
+  lastSample = { at: performance.now(), sent: 0, received: 0 };
+  // boardJSON is the scoreboard's rows as they are shown, so that the table is rebuilt only when they change.
+  boardJSON = "";
+  // rejoinProblem says why the last attempt to join again failed. It is empty if that attempt did not fail.
+  rejoinProblem = "";
+
+  // The object arena has the Go client's functions, and the function connect joins the game.
   constructor(arena, level, connect) {
+    this.arena = arena;
     this.level = level;
-    this.counted = { at: performance.now(), Sent: 0, Received: 0 };
     setText("goal", `first to ${level.KillsToWin}`);
-
-    const worsen = () => {
-      setText("lag-shown", `${byId("lag").value} ms`);
-      setText("loss-shown", `${byId("loss").value}%`);
-      arena.worsen(byId("lag").valueAsNumber, byId("loss").valueAsNumber);
-    };
-    byId("lag").oninput = byId("loss").oninput = worsen;
-    worsen();
-
-    byId("rejoin").onclick = () => connect().catch(() => this.notice("The server is not answering."));
-    byId("name").onchange = ({ target }) => target.value.trim() && this.notice(arena.rename(target.value));
-    addEventListener("keydown", ({ key, target, isComposing }) => {
-      const chat = byId("chat");
-      if (isComposing || (key !== "Enter" && key !== "Escape")) return;
-      if (key === "Enter" && target === chat && chat.value.trim()) {
-        const problem = arena.say(chat.value);
-        if (problem) return this.notice(problem);
-        chat.value = "";
-      }
-      if (target.matches("#chat, #name")) target.blur();
-      else if (key === "Enter" && !target.matches("button")) chat.focus();
-    });
+    watchSliders(arena);
+    watchName(arena);
+    byId("rejoin").onclick = () => this.rejoin(connect);
+    byId("menu").onclick = () => showMenu(!isMenuOpen());
+    addEventListener("keydown", (event) => this.handleKey(event));
   }
 
-  get showsGhosts() {
-    return byId("ghost").checked;
+  get showsServerPositions() {
+    return byId("server-positions").checked;
   }
 
-  show(scene) {
-    scene.Kills.forEach((kills, team) => setText(`kills${team}`, kills));
-    setText("news", this.news(scene));
-    setText("transport", scene.Transport);
-    byId("rejoin").hidden = scene.State !== "disconnected";
-    this.showBoard(scene.Ships);
-    this.showFigures(scene);
-
-    const name = (id) => {
-      const ship = scene.Ships.find((other) => other.ID === id);
-      return ship ? element("bdi", `team${ship.Team}`, ship.Name) : "Someone";
-    };
-    for (const event of scene.Events ?? []) {
-      if (event.Kind === "chat") this.log("chat", name(event.By), ": ", event.Text);
-      if (event.Kind === "kill") this.log("kill", name(event.By), " wrecked ", name(event.On));
-      if (event.Kind === "notice") this.notice(event.Text);
+  handleKey({ key, target, isComposing }) {
+    if (isComposing) {
+      return; // The key belongs to an input method, such as one for typing Japanese.
+    }
+    if (key === "Escape") {
+      showMenu(false);
+      target.blur();
+    } else if (key === "Enter") {
+      this.handleEnter(target);
     }
   }
 
-  news(scene) {
+  // handleEnter finishes typing in a text box. If neither a text box nor a button has the focus, it starts a chat line.
+  handleEnter(target) {
+    const chat = byId("chat");
+    if (target === chat) {
+      this.sendChat(chat);
+    } else if (target.matches("input[type=text]")) {
+      target.blur();
+    } else if (!target.matches("button")) {
+      showMenu(true);
+      chat.focus();
+    }
+  }
+
+  // sendChat sends the line in the chat box and returns to the game. A line that cannot be sent stays in the box.
+  sendChat(box) {
+    if (box.value.trim()) {
+      const problem = this.arena.say(box.value);
+      if (problem) {
+        this.log.notice(problem);
+        return;
+      }
+      box.value = "";
+    }
+    showMenu(false);
+    box.blur();
+  }
+
+  async rejoin(connect) {
+    byId("rejoin").disabled = true;
+    this.rejoinProblem = "";
+    try {
+      await connect();
+    } catch {
+      this.rejoinProblem = "The server is not answering.";
+    }
+    byId("rejoin").disabled = false;
+  }
+
+  // show brings the page up to date with a frame's scene.
+  show(scene) {
+    for (const [team, kills] of scene.Kills.entries()) {
+      setText(`kills${team}`, kills);
+    }
+    setText("news", this.bannerText(scene));
+    setText("transport", scene.Transport);
+    byId("rejoin").hidden = scene.State !== "disconnected";
+    this.showBoard(scene.Ships);
+    this.showNetworkFigures(scene);
+    this.log.showEvents(scene);
+  }
+
+  bannerText(scene) {
+    if (scene.State === "disconnected") {
+      return this.rejoinProblem || scene.Problem;
+    }
+    if (scene.State !== "connected") {
+      return "Joining…";
+    }
     const winner = scene.Kills.findIndex((kills) => kills >= this.level.KillsToWin);
-    if (scene.State === "disconnected") return `Disconnected: ${scene.Problem}`;
-    if (scene.State !== "connected") return "Joining…";
-    if (winner >= 0) return `${teamNames[winner]} wins the round`;
-    return scene.Ships.some((ship) => ship.Mine && ship.Wrecked) ? "Wrecked! A new ship is on its way" : "";
+    if (winner >= 0) {
+      return `${teamNames[winner]} wins the round`;
+    }
+    const isWrecked = scene.Ships.some((ship) => ship.Mine && ship.Wrecked);
+    return isWrecked ? "Wrecked! A new ship is on its way" : "";
   }
 
   showBoard(ships) {
-    const rows = ships.map(({ Name, Team, Kills, Deaths, Mine }) => ({ Name, Team, Kills, Deaths, Mine }));
-    rows.sort((a, b) => a.Team - b.Team || b.Kills - a.Kills);
-    if (this.board === JSON.stringify(rows)) return;
-    this.board = JSON.stringify(rows);
-    byId("board").replaceChildren(...rows.map((row) =>
-      element("tr", row.Mine ? "mine" : "", element("td", `team${row.Team}`, row.Name), element("td", "", row.Kills), element("td", "", row.Deaths))));
+    const pilots = ships.map(({ Name, Team, Kills, Deaths, Mine }) => ({ Name, Team, Kills, Deaths, Mine }));
+    pilots.sort((a, b) => a.Team - b.Team || b.Kills - a.Kills);
+    const json = JSON.stringify(pilots);
+    if (json !== this.boardJSON) {
+      this.boardJSON = json;
+      byId("board").replaceChildren(...pilots.map(boardRow));
+    }
   }
 
-  showFigures(scene) {
+  // showNetworkFigures updates the figures under the sliders, once a second.
+  showNetworkFigures(scene) {
     const now = performance.now();
-    const seconds = (now - this.counted.at) / 1000;
-    if (seconds < 1) return;
-    const rate = (key) => `${Math.round(Math.max(scene[key] - this.counted[key], 0) / seconds)} B/s`;
-    setText("down", rate("Received"));
-    setText("up", rate("Sent"));
+    const seconds = (now - this.lastSample.at) / 1000;
+    if (seconds < 1) {
+      return;
+    }
+    setText("down", formatRate(scene.Received - this.lastSample.received, seconds));
+    setText("up", formatRate(scene.Sent - this.lastSample.sent, seconds));
     setText("rollbacks", scene.Rollbacks);
     setText("ahead", `${scene.TicksAhead} ticks`);
-    this.counted = { at: now, Sent: scene.Sent, Received: scene.Received };
+    this.lastSample = { at: now, sent: scene.Sent, received: scene.Received };
   }
+}
 
-  notice(text) {
-    if (text) this.log("notice", text);
-  }
+function boardRow(pilot) {
+  const name = element("td", `team${pilot.Team}`, pilot.Name);
+  const kills = element("td", "", pilot.Kills);
+  const deaths = element("td", "", pilot.Deaths);
+  return element("tr", pilot.Mine ? "mine" : "", name, kills, deaths);
+}
 
-  log(kind, ...parts) {
-    const log = byId("log");
-    log.append(element("li", kind, ...parts));
-    if (log.children.length > logLines) log.firstChild.remove();
-    log.scrollTop = log.scrollHeight;
-  }
+// formatRate shows a negative number of bytes as zero, in case the client's counts have started again.
+function formatRate(bytes, seconds) {
+  return `${Math.round(Math.max(bytes, 0) / seconds)} B/s`;
+}
+
+function isMenuOpen() {
+  return byId("menu").getAttribute("aria-expanded") === "true";
+}
+
+// showMenu opens or closes the panel, on a screen that is too small to have the panel beside the floor.
+function showMenu(isOpen) {
+  byId("menu").setAttribute("aria-expanded", isOpen);
+  setText("menu", isOpen ? "Close" : "Menu");
+}
+
+// watchSliders passes the added lag and loss to the Go client, now and whenever a slider moves.
+function watchSliders(arena) {
+  const lag = byId("lag");
+  const loss = byId("loss");
+  const apply = () => {
+    setText("lag-shown", `${lag.value} ms`);
+    setText("loss-shown", `${loss.value}%`);
+    arena.worsen(lag.valueAsNumber, loss.valueAsNumber);
+  };
+  lag.oninput = apply;
+  loss.oninput = apply;
+  apply();
+}
+
+// watchName gives the ship the name in the name box. The name is kept in the tab's history, so it outlasts a reload.
+function watchName(arena) {
+  const box = byId("name");
+  let name = history.state?.name ?? "";
+  const apply = () => {
+    // A ship must have a name, so a box that has been emptied gets the previous name back.
+    name = box.value.trim() || name;
+    box.value = name;
+    history.replaceState({ name }, "");
+    arena.rename(name);
+  };
+  box.onchange = apply;
+  apply(); // The player may have typed a name while the game was loading.
 }

@@ -1,15 +1,21 @@
 //go:build js
 
-// Command web is the arena's client in a browser. It plays, and the page draws what it says.
+// Command web is the arena's client in a browser. It runs the game and its netcode,
+// and gives the page's JavaScript a scene to draw on each frame.
 package main
 
 import (
 	"encoding/json"
+	"errors"
+	"log/slog"
+	"strings"
 	"syscall/js"
 	"time"
 
+	"github.com/netgen-go/netgen/examples/arena/explain"
 	"github.com/netgen-go/netgen/examples/arena/game"
 	"github.com/netgen-go/netgen/runtime/client"
+	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/transport"
 	"github.com/netgen-go/netgen/runtime/transport/browser"
 	"github.com/netgen-go/netgen/runtime/transport/lag"
@@ -17,18 +23,26 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
+// app connects the game's client to the page.
 type app struct {
-	// page has the functions that the page offers.
-	page    js.Value
-	client  *client.Client
+	// page is the JavaScript object window.arena. The page and this program each put their functions on that object.
+	page   js.Value
+	client *client.Client
+	// network adds the lag and the loss that the page's sliders ask for.
 	network lag.Network
 	scene   scene
+	name    pilotName
 }
 
 func main() {
 	a := &app{page: js.Global().Get("arena")}
 	var err error
-	a.client, err = client.New(game.Protocol, client.Config{Setup: a.scene.listen, Input: a.input, Step: game.NewMatch(a.report).Step, OnError: a.report})
+	a.client, err = client.New(game.Protocol, client.Config{
+		Setup:   a.scene.listen,
+		Input:   a.input,
+		Step:    game.NewMatch(a.report).Step,
+		OnError: a.report,
+	})
 	if err != nil {
 		panic(err)
 	}
@@ -37,65 +51,119 @@ func main() {
 		panic(err)
 	}
 	a.page.Set("level", string(level))
-	w := a.client.World()
-	a.offer("frame", func([]js.Value) string { return a.frame() })
-	a.offer("connect", func(args []js.Value) string { return a.connect(args[0].String(), args[1].String()) })
-	a.offer("say", func(args []js.Value) string { return problem(game.SayRPC.Send(w, game.Say{Text: args[0].String()})) })
-	a.offer("rename", func(args []js.Value) string {
-		return problem(game.RenameRPC.Send(w, game.Rename{Name: args[0].String()}))
-	})
-	a.offer("worsen", func(args []js.Value) string {
-		a.network.Set(lag.Conditions{Lag: time.Duration(args[0].Int()) * time.Millisecond, Loss: args[1].Float() / 100})
-		return ""
-	})
-	select {}
+	a.exportFunctions()
+	select {} // The page can call the exported functions only while main is running.
 }
 
-func (a *app) offer(name string, call func(args []js.Value) string) {
+// exportFunctions lets the page call this program.
+func (a *app) exportFunctions() {
+	a.export("frame", func([]js.Value) string {
+		return a.frame()
+	})
+	a.export("connect", func(args []js.Value) string {
+		a.connect(args[0].String(), args[1].String())
+		return ""
+	})
+	a.export("say", func(args []js.Value) string {
+		return a.say(args[0].String())
+	})
+	a.export("rename", func(args []js.Value) string {
+		a.name = pilotName{wanted: strings.TrimSpace(args[0].String())}
+		return ""
+	})
+	a.export("worsen", func(args []js.Value) string {
+		addedLag := time.Duration(args[0].Int()) * time.Millisecond
+		lossPercent := args[1].Float()
+		a.network.Set(lag.Conditions{Lag: addedLag, Loss: lossPercent / 100})
+		return ""
+	})
+}
+
+func (a *app) export(name string, call func(args []js.Value) string) {
 	a.page.Set(name, js.FuncOf(func(_ js.Value, args []js.Value) any { return call(args) }))
 }
 
-func problem(err error) string {
-	if err == nil {
-		return ""
-	}
-	return err.Error()
-}
-
+// report logs an error to the browser's console. It also tells the player if the error is a rate limit, which is
+// the only error that the player can do something about.
 func (a *app) report(err error) {
-	if err != nil {
-		a.scene.Events = append(a.scene.Events, event{Kind: "notice", Text: err.Error()})
+	if err == nil {
+		return
+	}
+	slog.Warn("arena", "error", err)
+	if errors.Is(err, protocol.RateLimited) {
+		a.scene.notify(explain.Unsent(err))
 	}
 }
 
-// connect tries WebTransport first, unless there is no address for it.
-func (a *app) connect(joinAddress, socketURL string) string {
+// say sends a line of chat. It returns "", or the reason why the line was not sent.
+func (a *app) say(text string) string {
+	if a.client.State() != client.Connected {
+		return explain.Unsent(protocol.NotConnected)
+	}
+	return explain.Unsent(game.SayRPC.Send(a.client.World(), game.Say{Text: text}))
+}
+
+// connect tries WebTransport at joinAddress, and falls back to a WebSocket.
+// If joinAddress is empty, it goes straight to the WebSocket.
+func (a *app) connect(joinAddress, socketURL string) {
 	var dialer transport.Dialer = websocket.Dialer{URL: socketURL}
-	if a.scene.Transport = "WebSocket"; joinAddress != "" {
+	a.scene.Transport = "WebSocket"
+	if joinAddress != "" {
 		a.scene.Transport = "WebTransport"
-		dialer = transport.Fallback{First: browser.Dialer{Address: joinAddress}, Second: dialer, OnFallback: func(cause error) {
-			a.scene.Transport = "WebSocket"
-			a.scene.Events = append(a.scene.Events, event{Kind: "notice", Text: "Using a WebSocket: " + cause.Error()})
-		}}
+		dialer = transport.Fallback{
+			First:      browser.Dialer{Address: joinAddress},
+			Second:     dialer,
+			OnFallback: a.noteFallback,
+		}
 	}
 	a.client.Connect(a.network.Dialer(dialer))
-	return ""
 }
 
+func (a *app) noteFallback(cause error) {
+	a.scene.Transport = "WebSocket"
+	slog.Info("arena: using a WebSocket, since WebTransport failed", "cause", cause)
+}
+
+// input is the client's Input callback. It turns the controls that the page reads into the ship's command.
 func (a *app) input(w *world.World) {
-	held := a.page.Call("controls")
-	pointer := game.Vec{X: float32(held.Get("x").Float()), Y: float32(held.Get("y").Float())}
+	controls := a.page.Call("controls")
+	move := vecOf(controls.Get("move"))
+	aim := controls.Get("aim")
 	for e := range game.ControlsCommand.Each(w) {
+		// A mouse aims at a point on the floor, and a touch stick aims in a direction.
+		aimFrom := game.ShipChannel.Get(e).Pos
+		if aim.Get("isDirection").Bool() {
+			aimFrom = game.Vec{}
+		}
 		a.report(game.ControlsCommand.Set(e, game.Controls{
-			MoveX: int8(held.Get("moveX").Int()), MoveY: int8(held.Get("moveY").Int()), Aim: game.ShipChannel.Get(e).Pos.Bearing(pointer),
-			Laser: held.Get("laser").Bool(), Rocket: held.Get("rocket").Bool(), Dash: held.Get("dash").Bool(),
+			MoveX:  int8(move.X),
+			MoveY:  int8(move.Y),
+			Aim:    aimFrom.Bearing(vecOf(aim)),
+			Laser:  controls.Get("laser").Bool(),
+			Rocket: controls.Get("rocket").Bool(),
+			Dash:   controls.Get("dash").Bool(),
 		}))
 	}
 }
 
+func vecOf(v js.Value) game.Vec {
+	return game.Vec{X: float32(v.Get("x").Float()), Y: float32(v.Get("y").Float())}
+}
+
+// frame updates the client, and returns the scene to draw as JSON.
 func (a *app) frame() string {
-	a.client.Update(time.Now())
-	a.scene.look(a.client)
+	now := time.Now()
+	stateBefore := a.client.State()
+	a.client.Update(now)
+	switch state := a.client.State(); {
+	case state == client.Connected:
+		err := a.name.update(a.client.World(), now)
+		a.scene.notify(explain.Unsent(err))
+	case state == client.Disconnected && stateBefore != state:
+		slog.Warn("arena: disconnected", "error", a.client.Err())
+	}
+
+	a.scene.update(a.client)
 	text, err := json.Marshal(&a.scene)
 	a.scene.Events = a.scene.Events[:0]
 	a.report(err)

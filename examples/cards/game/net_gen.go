@@ -9,8 +9,9 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Play has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -75,91 +76,16 @@ var Protocol = world.NewProtocol(
 // PlayCodec is the wire.Codec of Play.
 //
 //	Card uint8 [0, 51]
-var PlayCodec netgenPlay
-
-type netgenPlay struct{}
-
-// Quantize implements wire.Codec.
-func (netgenPlay) Quantize(v *Play) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenPlay_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenPlay_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenPlay) AppendDelta(buf []byte, base, v *Play) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenPlay_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenPlay_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [10]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenPlay_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenPlay) DecodeDelta(out, base *Play, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenPlay_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenPlay_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenPlay_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenPlay) AppendExact(buf []byte, v *Play) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [26]byte
-	w := wire.WriterOn(scratch[:])
-	netgenPlay_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenPlay) DecodeExact(out *Play, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenPlay_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var PlayCodec = wire.FixedCodec[Play, [1]uint32, [26]byte]{
+	Layout: &netgenPlay_layout,
 }
 
 var netgenPlay_layout = wire.Layout[Play]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 8,
 		Encode: netgenPlay_encode, Decode: netgenPlay_decode,
-		Fields: `{"name":"Play","kind":"struct","fields":[{"name":"Card","kind":"int","type":"uint8","span":"51","bounded":true}]}`,
+		Fields: `{"name":"Play","kind":"struct","fields":[{"name":"Card","kind":"int","type":"uint8","span":"51",` +
+			`"bounded":true}]}`,
 	},
 	Pack: netgenPlay_pack, Unpack: netgenPlay_unpack,
 	WriteExact: netgenPlay_writeExact, ReadExact: netgenPlay_readExact,
@@ -181,8 +107,7 @@ func netgenPlay_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vie
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Card
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.Put(uint64(l[0]), 6)
@@ -218,84 +143,8 @@ func netgenPlay_check(p *wire.Packer, v *Play) {
 }
 
 // PlayedCodec is the wire.Codec of Played.
-var PlayedCodec netgenPlayed
-
-type netgenPlayed struct{}
-
-// Quantize implements wire.Codec.
-func (netgenPlayed) Quantize(v *Played) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[0]uint32{})[:]}
-	netgenPlayed_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenPlayed_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenPlayed) AppendDelta(buf []byte, base, v *Played) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[0]uint32{})[:]}
-	to := wire.State{Lanes: (&[0]uint32{})[:]}
-	netgenPlayed_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenPlayed_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [9]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenPlayed_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenPlayed) DecodeDelta(out, base *Played, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[0]uint32{})[:]}
-	if base != nil {
-		netgenPlayed_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenPlayed_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenPlayed_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenPlayed) AppendExact(buf []byte, v *Played) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [25]byte
-	w := wire.WriterOn(scratch[:])
-	netgenPlayed_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenPlayed) DecodeExact(out *Played, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenPlayed_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var PlayedCodec = wire.FixedCodec[Played, [0]uint32, [25]byte]{
+	Layout: &netgenPlayed_layout,
 }
 
 var netgenPlayed_layout = wire.Layout[Played]{
@@ -339,7 +188,11 @@ var netgenSeat_layout = wire.Layout[Seat]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 2, PublicLanes: 3, PublicBlobs: 1, MaxBits: 63,
 		Encode: netgenSeat_encode, Decode: netgenSeat_decode,
-		Fields: `{"name":"Seat","kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":32},{"name":"Rating","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Tricks","kind":"int","type":"uint8","span":"255"},{"name":"Held","kind":"int","type":"uint8","span":"255"},{"name":"Hand","kind":"slice","len":5,"owner":true,"elem":{"kind":"int","type":"uint8","span":"51","bounded":true}}]}`,
+		Fields: `{"name":"Seat","kind":"struct","fields":[{"name":"Name","kind":"string","type":"string",` +
+			`"len":32},{"name":"Rating","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},` +
+			`{"name":"Tricks","kind":"int","type":"uint8","span":"255"},{"name":"Held","kind":"int",` +
+			`"type":"uint8","span":"255"},{"name":"Hand","kind":"slice","len":5,"owner":true,` +
+			`"elem":{"kind":"int","type":"uint8","span":"51","bounded":true}}]}`,
 	},
 	Pack: netgenSeat_pack, Unpack: netgenSeat_unpack,
 	WriteExact: netgenSeat_writeExact, ReadExact: netgenSeat_readExact,
@@ -391,8 +244,7 @@ func netgenSeat_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vie
 	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
 	// Rating, Tricks, Held
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 2
 		w.Put(wire.Mask(changed, 3))
@@ -481,7 +333,11 @@ var netgenTable_layout = wire.Layout[Table]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 1, PublicLanes: 3, PublicBlobs: 1, MaxBits: 80,
 		Encode: netgenTable_encode, Decode: netgenTable_decode,
-		Fields: `{"name":"Table","kind":"struct","fields":[{"name":"Phase","kind":"enum","type":"uint8","span":"3","constants":[{"name":"Waiting","value":"0"},{"name":"Playing","value":"1"},{"name":"Saving","value":"2"},{"name":"Over","value":"3"}]},{"name":"Turn","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Trick","kind":"slice","len":3,"elem":{"kind":"int","type":"uint8","span":"51","bounded":true}}]}`,
+		Fields: `{"name":"Table","kind":"struct","fields":[{"name":"Phase","kind":"enum","type":"uint8",` +
+			`"span":"3","constants":[{"name":"Waiting","value":"0"},{"name":"Playing","value":"1"},` +
+			`{"name":"Saving","value":"2"},{"name":"Over","value":"3"}]},{"name":"Turn","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Trick","kind":"slice","len":3,` +
+			`"elem":{"kind":"int","type":"uint8","span":"51","bounded":true}}]}`,
 	},
 	Pack: netgenTable_pack, Unpack: netgenTable_unpack,
 	WriteExact: netgenTable_writeExact, ReadExact: netgenTable_readExact,
@@ -519,8 +375,7 @@ func netgenTable_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
 	// Phase, Turn
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(wire.Join(l[1], l[2]) != wire.Join(n[1], n[2]))) << 1
 		w.Put(wire.Mask(changed, 2))
 		if changed&0x1 != 0 {
@@ -577,7 +432,9 @@ var netgenTaken_layout = wire.Layout[Taken]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 1, PublicLanes: 2, PublicBlobs: 1, MaxBits: 77,
 		Encode: netgenTaken_encode, Decode: netgenTaken_decode,
-		Fields: `{"name":"Taken","kind":"struct","fields":[{"name":"By","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Trick","kind":"slice","len":3,"elem":{"kind":"int","type":"uint8","span":"51","bounded":true}}]}`,
+		Fields: `{"name":"Taken","kind":"struct","fields":[{"name":"By","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Trick","kind":"slice","len":3,"elem":{"kind":"int",` +
+			`"type":"uint8","span":"51","bounded":true}}]}`,
 	},
 	Pack: netgenTaken_pack, Unpack: netgenTaken_unpack,
 	WriteExact: netgenTaken_writeExact, ReadExact: netgenTaken_readExact,
@@ -614,8 +471,7 @@ func netgenTaken_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// By
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))

@@ -5,46 +5,58 @@ import "github.com/netgen-go/netgen/runtime/world"
 
 //go:generate go tool netgen
 
-// A table's players, and the cards that each is dealt.
-const Players, HandSize = 3, 5
+const (
+	// Players is how many players a table seats.
+	Players = 3
+	// HandSize is how many cards each player is dealt.
+	HandSize = 5
+)
 
-// Card is one of 52: thirteen ranks of each suit, from the two up.
+// Card is a number from 0 to 51. Each suit has thirteen numbers in a row, from the two up to the ace.
 type Card uint8
 
 // Suit returns a number from 0 to 3.
 func (c Card) Suit() int { return int(c) / 13 }
 
-func (c Card) String() string { return string("23456789TJQKA"[c%13]) + string("CDHS"[c.Suit()%4]) }
+// String returns the rank and the suit, such as "QH" for the queen of hearts.
+func (c Card) String() string {
+	const ranks, suits = "23456789TJQKA", "CDHS"
+	return string(ranks[c%13]) + string(suits[c.Suit()%4])
+}
 
 // Phase is how far a table has got.
 type Phase uint8
 
 // The phases.
 const (
-	Waiting Phase = iota // for players, and for their ratings
-	Playing
-	Saving
-	Over
+	Waiting Phase = iota // Seats are empty, or ratings are still loading.
+	Playing              // The cards have been dealt.
+	Saving               // The result is being stored.
+	Over                 // The result has been stored, or storing it has failed.
 )
 
-// Table is on the root, for everyone to see.
+// Table is the public state of the game. It is on the root entity, which everyone sees.
 //
 //net:channel
 type Table struct {
 	Phase Phase `net:"enum"`
-	Turn  world.Peer
+	// Turn is the player who must play next.
+	Turn world.Peer
+	// Trick is the cards on the table, in the order in which they were played.
 	Trick []Card `net:"len=3,max=51"`
 }
 
-// Seat is a player. It is one channel, so a hand and its count change together.
+// Seat is one player's state. Hand and Held are in the same channel so that they reach a client together.
 //
 //net:channel
 type Seat struct {
 	Name   string `net:"len=32"`
 	Rating int32
+	// Tricks is how many tricks the player has won in this game.
 	Tricks uint8
-	Held   uint8
-	// Hand is sent to its owner alone.
+	// Held is the number of cards in Hand, which every player may know.
+	Held uint8
+	// Hand is sent only to the seat's owner.
 	Hand []Card `net:"owner,len=5,max=51"`
 }
 

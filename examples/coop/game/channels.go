@@ -7,7 +7,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// Vec3 is in metres, with Z up.
+// Vec3 is a point or a velocity. Its unit of length is the metre, and Z points up.
 type Vec3 struct{ X, Y, Z float32 }
 
 // Distance returns how far apart two points are.
@@ -15,14 +15,15 @@ func (v Vec3) Distance(to Vec3) float32 {
 	return float32(math.Hypot(math.Hypot(float64(v.X-to.X), float64(v.Y-to.Y)), float64(v.Z-to.Z)))
 }
 
-// Transform is where something is. The server moves it.
+// Transform is an entity's position. Only the server changes it.
 //
 //net:channel name=transform priority=high
 type Transform struct {
 	Pos Vec3 `net:"step=0.002,min=-512,max=512"`
 }
 
-// Locomotion is a set of bits. It is no enum, so that a bit can be added and older builds ignore it.
+// Locomotion is a set of bits that say how a player is moving.
+// It is not tagged as an enum, so that a later version can add a bit which older builds ignore.
 type Locomotion uint16
 
 // The locomotion bits.
@@ -49,10 +50,10 @@ func WeaponIDOf(name string) WeaponID {
 	}
 	hash := fnv.New32a()
 	hash.Write([]byte(name))
-	return WeaponID(max(hash.Sum32(), 1))
+	return WeaponID(max(hash.Sum32(), 1)) // Zero is kept for the unarmed.
 }
 
-// PlayerState is how to animate a player.
+// PlayerState is what another machine needs in order to animate a player.
 //
 //net:channel name=player.state priority=high
 type PlayerState struct {
@@ -63,7 +64,7 @@ type PlayerState struct {
 	Weapon             WeaponID
 }
 
-// Health is of players and threats alike.
+// Health is how much more damage a survivor or a walker can take.
 //
 //net:channel name=health priority=critical
 type Health struct {
@@ -75,39 +76,40 @@ type Health struct {
 //net:channel name=weapon-state
 type Weapon struct {
 	Rounds uint8 `net:"owner,max=30"`
-	// ReadyAt is when a reload ends. Others see the Reloading bit.
+	// ReadyAt is the tick on which a reload ends. Other players see only the Reloading bit of PlayerState.
 	ReadyAt world.Tick `net:"owner"`
 }
 
-// Equipment is the attachments on a player's gun. Its owner chooses them, from those in their inventory.
+// Equipment is the attachments on a player's gun.
+// The owner's machine writes this channel, and the server accepts only attachments from the owner's inventory.
 //
 //net:channel name=equipment ownership=owner
 type Equipment struct {
 	Attachments []string `net:"len=4"`
 }
 
-// Inventory is private to its owner.
+// Inventory is the items that a player carries. Only that player is sent them.
 //
 //net:channel name=inventory
 type Inventory struct {
 	Items []string `net:"owner,len=32"`
 }
 
-// Survival changes slowly, so it is sent seldom.
+// Survival is a player's needs. They change slowly, so the channel is sent at most once a second.
 //
 //net:channel name=survival priority=low interval=1s
 type Survival struct {
 	Hunger, Thirst float32 `net:"owner,step=0.5,min=0,max=100"`
 }
 
-// Ability is a dash, and when it can next be used.
+// Ability holds the tick on which a player can next dash.
 //
 //net:channel name=ability
 type Ability struct {
 	ReadyAt world.Tick `net:"owner"`
 }
 
-// Condition is what ails a player.
+// Condition is a player's ailments, which every player sees.
 //
 //net:channel name=condition
 type Condition struct{ Starving bool }
@@ -125,11 +127,12 @@ type Crafting struct {
 //net:channel name=interaction
 type Interaction struct{ Open bool }
 
-// Loot can be claimed once.
+// Loot is an item that one player can claim.
 //
 //net:channel name=loot
 type Loot struct {
-	Item      string `net:"len=32"`
+	Item string `net:"len=32"`
+	// ClaimedBy is world.Server until a player claims the item.
 	ClaimedBy world.Peer
 }
 
@@ -137,6 +140,10 @@ type Loot struct {
 //
 //net:channel name=threat
 type Threat struct {
-	Tier, Wave uint8
+	// Tier counts from 1, and is 0 before the first wave.
+	Tier uint8
+	// Wave counts from 1 within each tier.
+	Wave uint8
+	// InProgress is false between waves.
 	InProgress bool
 }

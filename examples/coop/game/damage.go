@@ -8,8 +8,8 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// Hit is a player's claim to have shot something. It is sent about the shooter's
-// own entity, and has no field for the attacker: the connection says who that is.
+// Hit is a player's claim to have shot something. The player sends it with SendAbout, about their own survivor.
+// It has no field for the attacker, because the server knows which connection sent it.
 //
 //net:rpc rate=20
 type Hit struct {
@@ -22,6 +22,7 @@ type Hit struct {
 //
 //net:rpc to=clients
 type Damage struct {
+	// Attacker is world.Server for a walker's bite.
 	Attacker world.Peer
 	Target   world.ID
 	Amount   uint8
@@ -34,38 +35,63 @@ const (
 	Range = 30
 
 	shotDamage = 25
-	// maxStrikes is how many impossible claims get a player kicked.
+	// maxStrikes is the number of impossible hit claims after which a player is kicked.
 	maxStrikes = 5
 )
 
-func honest() rules.Limits {
-	return rules.Limits{Interval: ShotInterval, Range: Range, Speed: walkSpeed + threatSpeed, Leap: dashLength, Latency: time.Second, Strikes: maxStrikes}
-}
-
-func ticks(w *world.World, d time.Duration) world.Tick {
-	return world.Tick(float32(d.Seconds())/w.Delta() + 0.5)
-}
-
-func (m *Match) handleHit(w *world.World, call world.Call, hit Hit) {
-	target, _ := w.Find(hit.Target)
-	gun, health := WeaponChannel.Get(call.Entity), HealthChannel.Get(target)
-	if gun == nil || !alive(call.Entity) || !alive(target) || target.Owner() != world.Server || gun.Rounds == 0 || w.Tick() < gun.ReadyAt {
-		return // honest players race the server to these
+// shotLimits returns the bounds that an honest player's shots stay within.
+func shotLimits() rules.Limits {
+	return rules.Limits{
+		Interval: ShotInterval,
+		Range:    Range,
+		Speed:    walkSpeed + walkerSpeed,
+		Leap:     dashLength,
+		Latency:  time.Second,
+		Strikes:  maxStrikes,
 	}
-	claim := rules.Claim{Drift: hit.From.Distance(TransformChannel.Get(call.Entity).Pos), Reach: hit.From.Distance(TransformChannel.Get(target).Pos)}
+}
+
+// handleHit judges a player's claim to a hit. It applies the damage if the shot was possible,
+// and kicks a player who has made too many impossible claims.
+func (m *Match) handleHit(w *world.World, call world.Call, hit Hit) {
+	shooter := call.Entity
+	target, _ := w.Find(hit.Target)
+	isEnemy := alive(target) && target.Owner() == world.Server
+	if !isEnemy || !canFire(w, shooter) {
+		return // This does not count as cheating. With lag, an honest player may shoot at a target that just died.
+	}
+
+	claim := rules.Claim{
+		Drift: hit.From.Distance(TransformChannel.Get(shooter).Pos),
+		Reach: hit.From.Distance(TransformChannel.Get(target).Pos),
+	}
 	conduct := m.conduct[call.From]
-	kick, err := conduct.Judge(w, honest(), claim)
-	if m.conduct[call.From] = conduct; kick {
+	kick, err := conduct.Judge(w, shotLimits(), claim)
+	m.conduct[call.From] = conduct
+	if kick {
 		m.Kick(call.From, fmt.Sprintf("%d impossible shots; the last was %v", maxStrikes, err))
 	}
 	if err != nil {
 		return
 	}
-	gun.Rounds--
-	health.Points -= min(health.Points, shotDamage)
+
+	WeaponChannel.Get(shooter).Rounds--
+	hurt(target, shotDamage)
 	m.check(DamageRPC.Broadcast(w, Damage{Attacker: call.From, Target: hit.Target, Amount: shotDamage}))
 }
 
+// canFire reports whether an entity is alive and has a loaded gun.
+func canFire(w *world.World, e world.Entity) bool {
+	gun := WeaponChannel.Get(e)
+	return gun != nil && alive(e) && gun.Rounds > 0 && w.Tick() >= gun.ReadyAt
+}
+
+func hurt(e world.Entity, points uint8) {
+	health := HealthChannel.Get(e)
+	health.Points -= min(health.Points, points)
+}
+
+// alive reports whether an entity exists and has health left.
 func alive(e world.Entity) bool {
 	health := HealthChannel.Get(e)
 	return health != nil && health.Points > 0

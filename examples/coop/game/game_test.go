@@ -11,7 +11,8 @@ import (
 )
 
 func TestWeaponIDs(t *testing.T) {
-	for name, want := range map[string]uint32{"": 0, "a": 0xe40c292c, "foobar": 0xbf9cf968, "\xcc\x24\x31\xc4": 1} {
+	const hashesToZero = "\xcc\x24\x31\xc4"
+	for name, want := range map[string]uint32{"": 0, "a": 0xe40c292c, "foobar": 0xbf9cf968, hashesToZero: 1} {
 		if got := uint32(WeaponIDOf(name)); got != want {
 			t.Errorf("%q: got %#x, want %#x", name, got, want)
 		}
@@ -28,52 +29,62 @@ func TestTheCommandsTextForm(t *testing.T) {
 
 // solo is a single-player match.
 type solo struct {
-	*server.Server
-	me      world.Entity
-	kickFor string
+	server   *server.Server
+	survivor world.Entity
+	// kickReason is empty until the match kicks the player.
+	kickReason string
 }
 
 func newSolo(t *testing.T) *solo {
 	s := &solo{}
-	match := &Match{Kick: func(_ world.Peer, reason string) { s.kickFor = reason }, Report: func(err error) { t.Error(err) }}
-	s.Server, _ = server.New(Protocol, server.Config{Setup: match.Setup, OnJoin: match.Join, Step: match.Step, OnError: match.Report})
-	DamageRPC.Handle(s.World(), func(world.Call, Damage) {})
-	player, err := s.Local("")
+	match := &Match{
+		Kick:   func(_ world.Peer, reason string) { s.kickReason = reason },
+		Report: func(err error) { t.Error(err) },
+	}
+	config := server.Config{Setup: match.Setup, OnJoin: match.Join, Step: match.Step, OnError: match.Report}
+	var err error
+	s.server, err = server.New(Protocol, config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.me = SurvivorOf(s.World(), player)
+	DamageRPC.Handle(s.server.World(), func(world.Call, Damage) {})
+	player, err := s.server.Local("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.survivor = SurvivorOf(s.server.World(), player)
 	return s
 }
 
 func (s *solo) wait(ticks int) {
 	for range ticks {
-		s.Tick()
+		s.server.Tick()
 	}
 }
 
 func TestImpossibleShotsDoNoDamageAndEndInAKick(t *testing.T) {
 	for reason, shot := range map[string]struct{ from, target Vec3 }{
-		"from further than anyone can move": {Vec3{X: 20}, Vec3{X: 25}},
-		"beyond its range":                  {Vec3{}, Vec3{X: 90}},
+		"from further than anyone can move": {from: Vec3{X: 20}, target: Vec3{X: 25}},
+		"beyond its range":                  {target: Vec3{X: 90}},
 	} {
 		s := newSolo(t)
-		target, _ := Walker.Spawn(s.World(), world.Server, TransformChannel.With(Transform{Pos: shot.target}))
+		target, _ := Walker.Spawn(s.server.World(), world.Server, TransformChannel.With(Transform{Pos: shot.target}))
 		for range maxStrikes {
-			if err := HitRPC.SendAbout(s.me, Hit{Target: target.ID(), From: shot.from}); err != nil || s.kickFor != "" {
-				t.Fatalf("%v, or kicked early for %q", err, s.kickFor)
+			err := HitRPC.SendAbout(s.survivor, Hit{Target: target.ID(), From: shot.from})
+			if err != nil || s.kickReason != "" {
+				t.Fatalf("%v, or kicked early for %q", err, s.kickReason)
 			}
 			s.wait(20)
 		}
-		if !strings.HasSuffix(s.kickFor, reason) || HealthChannel.Get(target).Points != 100 {
-			t.Errorf("kicked for %q, want %q", s.kickFor, reason)
+		if !strings.HasSuffix(s.kickReason, reason) || HealthChannel.Get(target).Points != 100 {
+			t.Errorf("kicked for %q, want %q", s.kickReason, reason)
 		}
 	}
 }
 
 func TestCrafting(t *testing.T) {
 	s := newSolo(t)
-	w := s.World()
+	w := s.server.World()
 	var doneAt world.Tick
 	CraftRPC.Call(w, Craft{Item: "grip"}).Then(func(promise Promise, err error) {
 		if err != nil {
@@ -83,7 +94,11 @@ func TestCrafting(t *testing.T) {
 	})
 	second := CraftRPC.Call(w, Craft{Item: "stock"})
 	s.wait(200)
-	if _, err := second.Result(); !errors.Is(err, protocol.Refused) || doneAt != 181 || InventoryChannel.Get(s.me).Items[0] != "grip" {
-		t.Errorf("done at %d with %v; the second got %v", doneAt, InventoryChannel.Get(s.me).Items, err)
+
+	if items := InventoryChannel.Get(s.survivor).Items; doneAt != 181 || items[0] != "grip" {
+		t.Errorf("done at %d with %v", doneAt, items)
+	}
+	if _, err := second.Result(); !errors.Is(err, protocol.Refused) {
+		t.Errorf("the second request got %v", err)
 	}
 }

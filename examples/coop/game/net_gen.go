@@ -10,8 +10,9 @@ import (
 	"math"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Ability has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -188,7 +189,8 @@ var AbilityChannel = world.NewChannel("ability", protocol.Policy{}, &netgenAbili
 var ConditionChannel = world.NewChannel("condition", protocol.Policy{}, &netgenCondition_layout)
 
 // CraftRPC sends Craft to the server.
-var CraftRPC = world.NewRequest(protocol.RPC{Name: "Craft", Rate: 2}, &netgenCraft_layout, &netgenPromise_layout)
+var CraftRPC = world.NewRequest(protocol.RPC{Name: "Craft", Rate: 2}, &netgenCraft_layout,
+	&netgenPromise_layout)
 
 // CraftingChannel replicates Crafting as the channel "crafting".
 var CraftingChannel = world.NewChannel("crafting", protocol.Policy{Reliable: true}, &netgenCrafting_layout)
@@ -197,13 +199,15 @@ var CraftingChannel = world.NewChannel("crafting", protocol.Policy{Reliable: tru
 var DamageRPC = world.NewMessage(protocol.RPC{Name: "Damage", ToClients: true}, &netgenDamage_layout)
 
 // EquipmentChannel replicates Equipment as the channel "equipment".
-var EquipmentChannel = world.NewChannel("equipment", protocol.Policy{Ownership: protocol.OwnershipOwner, Reliable: true}, &netgenEquipment_layout)
+var EquipmentChannel = world.NewChannel("equipment",
+	protocol.Policy{Ownership: protocol.OwnershipOwner, Reliable: true}, &netgenEquipment_layout)
 
 // EventRPC sends Event to clients.
 var EventRPC = world.NewMessage(protocol.RPC{Name: "Event", ToClients: true}, &netgenEvent_layout)
 
 // HealthChannel replicates Health as the channel "health".
-var HealthChannel = world.NewChannel("health", protocol.Policy{Priority: protocol.PriorityCritical}, &netgenHealth_layout)
+var HealthChannel = world.NewChannel("health", protocol.Policy{Priority: protocol.PriorityCritical},
+	&netgenHealth_layout)
 
 // HitRPC sends Hit to the server.
 var HitRPC = world.NewMessage(protocol.RPC{Name: "Hit", Rate: 20}, &netgenHit_layout)
@@ -218,22 +222,26 @@ var InventoryChannel = world.NewChannel("inventory", protocol.Policy{Reliable: t
 var LootChannel = world.NewChannel("loot", protocol.Policy{Reliable: true}, &netgenLoot_layout)
 
 // PlayerCommand is the command Player, whose text form has 17 fields.
-var PlayerCommand = world.NewCommand(protocol.RPC{Name: "Player"}, &netgenPlayer_layout, wire.TextForm[Player]{Fields: 17, Append: netgenPlayer_appendText, Parse: netgenPlayer_parseText})
+var PlayerCommand = world.NewCommand(protocol.RPC{Name: "Player"}, &netgenPlayer_layout,
+	wire.TextForm[Player]{Fields: 17, Append: netgenPlayer_appendText, Parse: netgenPlayer_parseText})
 
 // PlayerStateChannel replicates PlayerState as the channel "player.state".
-var PlayerStateChannel = world.NewChannel("player.state", protocol.Policy{Priority: protocol.PriorityHigh}, &netgenPlayerState_layout)
+var PlayerStateChannel = world.NewChannel("player.state", protocol.Policy{Priority: protocol.PriorityHigh},
+	&netgenPlayerState_layout)
 
 // SessionRPC sends Session to clients.
 var SessionRPC = world.NewMessage(protocol.RPC{Name: "Session", ToClients: true}, &netgenSession_layout)
 
 // SurvivalChannel replicates Survival as the channel "survival".
-var SurvivalChannel = world.NewChannel("survival", protocol.Policy{Priority: protocol.PriorityLow, Interval: 1000000000 /* 1s */}, &netgenSurvival_layout)
+var SurvivalChannel = world.NewChannel("survival",
+	protocol.Policy{Priority: protocol.PriorityLow, Interval: 1000000000 /* 1s */}, &netgenSurvival_layout)
 
 // ThreatChannel replicates Threat as the channel "threat".
 var ThreatChannel = world.NewChannel("threat", protocol.Policy{}, &netgenThreat_layout)
 
 // TransformChannel replicates Transform as the channel "transform".
-var TransformChannel = world.NewChannel("transform", protocol.Policy{Priority: protocol.PriorityHigh}, &netgenTransform_layout)
+var TransformChannel = world.NewChannel("transform", protocol.Policy{Priority: protocol.PriorityHigh},
+	&netgenTransform_layout)
 
 // WeaponChannel replicates Weapon as the channel "weapon-state".
 var WeaponChannel = world.NewChannel("weapon-state", protocol.Policy{}, &netgenWeapon_layout)
@@ -265,91 +273,16 @@ var Protocol = world.NewProtocol(
 // AbilityCodec is the wire.Codec of Ability.
 //
 //	ReadyAt uint64 owner
-var AbilityCodec netgenAbility
-
-type netgenAbility struct{}
-
-// Quantize implements wire.Codec.
-func (netgenAbility) Quantize(v *Ability) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenAbility_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenAbility_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenAbility) AppendDelta(buf []byte, base, v *Ability) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenAbility_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenAbility_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [18]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenAbility_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenAbility) DecodeDelta(out, base *Ability, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenAbility_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenAbility_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenAbility_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenAbility) AppendExact(buf []byte, v *Ability) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [34]byte
-	w := wire.WriterOn(scratch[:])
-	netgenAbility_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenAbility) DecodeExact(out *Ability, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenAbility_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var AbilityCodec = wire.FixedCodec[Ability, [2]uint32, [34]byte]{
+	Layout: &netgenAbility_layout,
 }
 
 var netgenAbility_layout = wire.Layout[Ability]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 0, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenAbility_encode, Decode: netgenAbility_decode,
-		Fields: `{"name":"Ability","kind":"struct","fields":[{"name":"ReadyAt","kind":"int","type":"uint64","span":"18446744073709551615","owner":true}]}`,
+		Fields: `{"name":"Ability","kind":"struct","fields":[{"name":"ReadyAt","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615","owner":true}]}`,
 	},
 	Pack: netgenAbility_pack, Unpack: netgenAbility_unpack,
 	WriteExact: netgenAbility_writeExact, ReadExact: netgenAbility_readExact,
@@ -377,8 +310,7 @@ func netgenAbility_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	if view.Owner() {
 		// ReadyAt
 		{
-			var changed uint64
-			changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+			changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 			w.Put(changed, 1)
 			if changed&0x1 != 0 {
 				w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
@@ -423,91 +355,16 @@ func netgenAbility_same(a, b *Ability) bool {
 // ConditionCodec is the wire.Codec of Condition.
 //
 //	Starving bool
-var ConditionCodec netgenCondition
-
-type netgenCondition struct{}
-
-// Quantize implements wire.Codec.
-func (netgenCondition) Quantize(v *Condition) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenCondition_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenCondition_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenCondition) AppendDelta(buf []byte, base, v *Condition) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenCondition_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenCondition_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [9]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenCondition_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenCondition) DecodeDelta(out, base *Condition, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenCondition_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenCondition_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenCondition_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenCondition) AppendExact(buf []byte, v *Condition) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [25]byte
-	w := wire.WriterOn(scratch[:])
-	netgenCondition_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenCondition) DecodeExact(out *Condition, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenCondition_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var ConditionCodec = wire.FixedCodec[Condition, [1]uint32, [25]byte]{
+	Layout: &netgenCondition_layout,
 }
 
 var netgenCondition_layout = wire.Layout[Condition]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 2,
 		Encode: netgenCondition_encode, Decode: netgenCondition_decode,
-		Fields: `{"name":"Condition","kind":"struct","fields":[{"name":"Starving","kind":"bool","type":"bool","span":"1"}]}`,
+		Fields: `{"name":"Condition","kind":"struct","fields":[{"name":"Starving","kind":"bool","type":"bool",` +
+			`"span":"1"}]}`,
 	},
 	Pack: netgenCondition_pack, Unpack: netgenCondition_unpack,
 	WriteExact: netgenCondition_writeExact, ReadExact: netgenCondition_readExact,
@@ -529,8 +386,7 @@ func netgenCondition_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Starving
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 	}
 }
@@ -571,7 +427,8 @@ var netgenCraft_layout = wire.Layout[Craft]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenCraft_encode, Decode: netgenCraft_decode,
-		Fields: `{"name":"Craft","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string","len":32,"nonzero":true}]}`,
+		Fields: `{"name":"Craft","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string",` +
+			`"len":32,"nonzero":true}]}`,
 	},
 	Pack: netgenCraft_pack, Unpack: netgenCraft_unpack,
 	WriteExact: netgenCraft_writeExact, ReadExact: netgenCraft_readExact,
@@ -627,7 +484,9 @@ var netgenCrafting_layout = wire.Layout[Crafting]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 1, PublicLanes: 0, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenCrafting_encode, Decode: netgenCrafting_decode,
-		Fields: `{"name":"Crafting","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string","len":32,"owner":true},{"name":"DoneAt","kind":"int","type":"uint64","span":"18446744073709551615","owner":true}]}`,
+		Fields: `{"name":"Crafting","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string",` +
+			`"len":32,"owner":true},{"name":"DoneAt","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615","owner":true}]}`,
 	},
 	Pack: netgenCrafting_pack, Unpack: netgenCrafting_unpack,
 	WriteExact: netgenCrafting_writeExact, ReadExact: netgenCrafting_readExact,
@@ -666,8 +525,7 @@ func netgenCrafting_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline,
 	if view.Owner() {
 		// DoneAt
 		{
-			var changed uint64
-			changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+			changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 			w.Put(changed, 1)
 			if changed&0x1 != 0 {
 				w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
@@ -715,91 +573,17 @@ func netgenCrafting_readExact(r *wire.Reader, v *Crafting, view wire.View) {
 //	Attacker uint64
 //	Target uint64
 //	Amount uint8
-var DamageCodec netgenDamage
-
-type netgenDamage struct{}
-
-// Quantize implements wire.Codec.
-func (netgenDamage) Quantize(v *Damage) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[5]uint32{})[:]}
-	netgenDamage_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenDamage_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenDamage) AppendDelta(buf []byte, base, v *Damage) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[5]uint32{})[:]}
-	to := wire.State{Lanes: (&[5]uint32{})[:]}
-	netgenDamage_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenDamage_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [29]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenDamage_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenDamage) DecodeDelta(out, base *Damage, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[5]uint32{})[:]}
-	if base != nil {
-		netgenDamage_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenDamage_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenDamage_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenDamage) AppendExact(buf []byte, v *Damage) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [44]byte
-	w := wire.WriterOn(scratch[:])
-	netgenDamage_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenDamage) DecodeExact(out *Damage, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenDamage_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var DamageCodec = wire.FixedCodec[Damage, [5]uint32, [44]byte]{
+	Layout: &netgenDamage_layout,
 }
 
 var netgenDamage_layout = wire.Layout[Damage]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 162,
 		Encode: netgenDamage_encode, Decode: netgenDamage_decode,
-		Fields: `{"name":"Damage","kind":"struct","fields":[{"name":"Attacker","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Amount","kind":"int","type":"uint8","span":"255"}]}`,
+		Fields: `{"name":"Damage","kind":"struct","fields":[{"name":"Attacker","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Target","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Amount","kind":"int","type":"uint8","span":"255"}]}`,
 	},
 	Pack: netgenDamage_pack, Unpack: netgenDamage_unpack,
 	WriteExact: netgenDamage_writeExact, ReadExact: netgenDamage_readExact,
@@ -825,8 +609,7 @@ func netgenDamage_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[5]uint32)(cur.Lanes), (*[5]uint32)(base.New)
 	// Attacker, Target, Amount
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 1
 		changed |= uint64(wire.Bit(l[4] != n[4])) << 2
 		w.Put(wire.Mask(changed, 3))
@@ -886,7 +669,8 @@ var netgenEquipment_layout = wire.Layout[Equipment]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenEquipment_encode, Decode: netgenEquipment_decode,
-		Fields: `{"name":"Equipment","kind":"struct","fields":[{"name":"Attachments","kind":"slice","len":4,"elem":{"kind":"string","type":"string","len":1024}}]}`,
+		Fields: `{"name":"Equipment","kind":"struct","fields":[{"name":"Attachments","kind":"slice","len":4,` +
+			`"elem":{"kind":"string","type":"string","len":1024}}]}`,
 	},
 	Pack: netgenEquipment_pack, Unpack: netgenEquipment_unpack,
 	WriteExact: netgenEquipment_writeExact, ReadExact: netgenEquipment_readExact,
@@ -947,91 +731,20 @@ func netgenEquipment_check(p *wire.Packer, v *Equipment) {
 //	Kind uint8 enum {0, 1, 2, 3, 4, 5}
 //	Value int32
 //	Entity uint64
-var EventCodec netgenEvent
-
-type netgenEvent struct{}
-
-// Quantize implements wire.Codec.
-func (netgenEvent) Quantize(v *Event) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[4]uint32{})[:]}
-	netgenEvent_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenEvent_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenEvent) AppendDelta(buf []byte, base, v *Event) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[4]uint32{})[:]}
-	to := wire.State{Lanes: (&[4]uint32{})[:]}
-	netgenEvent_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenEvent_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [24]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenEvent_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenEvent) DecodeDelta(out, base *Event, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[4]uint32{})[:]}
-	if base != nil {
-		netgenEvent_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenEvent_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenEvent_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenEvent) AppendExact(buf []byte, v *Event) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [44]byte
-	w := wire.WriterOn(scratch[:])
-	netgenEvent_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenEvent) DecodeExact(out *Event, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenEvent_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var EventCodec = wire.FixedCodec[Event, [4]uint32, [44]byte]{
+	Layout: &netgenEvent_layout,
 }
 
 var netgenEvent_layout = wire.Layout[Event]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 125,
 		Encode: netgenEvent_encode, Decode: netgenEvent_decode,
-		Fields: `{"name":"Event","kind":"struct","fields":[{"name":"Kind","kind":"enum","type":"uint8","span":"5","constants":[{"name":"TierActivated","value":"0"},{"name":"WaveActivated","value":"1"},{"name":"RewardSpawned","value":"2"},{"name":"Defeat","value":"3"},{"name":"Victory","value":"4"},{"name":"ScoreDelta","value":"5"}]},{"name":"Value","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Entity","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
+		Fields: `{"name":"Event","kind":"struct","fields":[{"name":"Kind","kind":"enum","type":"uint8",` +
+			`"span":"5","constants":[{"name":"TierActivated","value":"0"},{"name":"WaveActivated",` +
+			`"value":"1"},{"name":"RewardSpawned","value":"2"},{"name":"Defeat","value":"3"},` +
+			`{"name":"Victory","value":"4"},{"name":"ScoreDelta","value":"5"}]},{"name":"Value","kind":"int",` +
+			`"type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Entity","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenEvent_pack, Unpack: netgenEvent_unpack,
 	WriteExact: netgenEvent_writeExact, ReadExact: netgenEvent_readExact,
@@ -1057,8 +770,7 @@ func netgenEvent_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	l, n := (*[4]uint32)(cur.Lanes), (*[4]uint32)(base.New)
 	// Kind, Value, Entity
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 2
 		w.Put(wire.Mask(changed, 3))
@@ -1125,91 +837,16 @@ func netgenEvent_check(p *wire.Packer, v *Event) {
 // HealthCodec is the wire.Codec of Health.
 //
 //	Points uint8 [0, 100]
-var HealthCodec netgenHealth
-
-type netgenHealth struct{}
-
-// Quantize implements wire.Codec.
-func (netgenHealth) Quantize(v *Health) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenHealth_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenHealth_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenHealth) AppendDelta(buf []byte, base, v *Health) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenHealth_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenHealth_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [10]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenHealth_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenHealth) DecodeDelta(out, base *Health, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenHealth_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenHealth_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenHealth_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenHealth) AppendExact(buf []byte, v *Health) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [26]byte
-	w := wire.WriterOn(scratch[:])
-	netgenHealth_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenHealth) DecodeExact(out *Health, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenHealth_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var HealthCodec = wire.FixedCodec[Health, [1]uint32, [26]byte]{
+	Layout: &netgenHealth_layout,
 }
 
 var netgenHealth_layout = wire.Layout[Health]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 9,
 		Encode: netgenHealth_encode, Decode: netgenHealth_decode,
-		Fields: `{"name":"Health","kind":"struct","fields":[{"name":"Points","kind":"int","type":"uint8","span":"100","bounded":true}]}`,
+		Fields: `{"name":"Health","kind":"struct","fields":[{"name":"Points","kind":"int","type":"uint8",` +
+			`"span":"100","bounded":true}]}`,
 	},
 	Pack: netgenHealth_pack, Unpack: netgenHealth_unpack,
 	WriteExact: netgenHealth_writeExact, ReadExact: netgenHealth_readExact,
@@ -1231,8 +868,7 @@ func netgenHealth_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Points
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.Put(uint64(l[0]), 7)
@@ -1276,91 +912,21 @@ func netgenHealth_same(a, b *Health) bool {
 //	From.X float32 step=0.01 [-512, 512]
 //	From.Y float32 step=0.01 [-512, 512]
 //	From.Z float32 step=0.01 [-512, 512]
-var HitCodec netgenHit
-
-type netgenHit struct{}
-
-// Quantize implements wire.Codec.
-func (netgenHit) Quantize(v *Hit) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[5]uint32{})[:]}
-	netgenHit_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenHit_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenHit) AppendDelta(buf []byte, base, v *Hit) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[5]uint32{})[:]}
-	to := wire.State{Lanes: (&[5]uint32{})[:]}
-	netgenHit_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenHit_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [29]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenHit_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenHit) DecodeDelta(out, base *Hit, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[5]uint32{})[:]}
-	if base != nil {
-		netgenHit_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenHit_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenHit_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenHit) AppendExact(buf []byte, v *Hit) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [46]byte
-	w := wire.WriterOn(scratch[:])
-	netgenHit_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenHit) DecodeExact(out *Hit, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenHit_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var HitCodec = wire.FixedCodec[Hit, [5]uint32, [46]byte]{
+	Layout: &netgenHit_layout,
 }
 
 var netgenHit_layout = wire.Layout[Hit]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 0, PublicLanes: 5, PublicBlobs: 0, MaxBits: 162,
 		Encode: netgenHit_encode, Decode: netgenHit_decode,
-		Fields: `{"name":"Hit","kind":"struct","fields":[{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615","nonzero":true},{"name":"From","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-51200","span":"102400","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-51200","span":"102400","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-51200","span":"102400","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":100}]}]}`,
+		Fields: `{"name":"Hit","kind":"struct","fields":[{"name":"Target","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615","nonzero":true},{"name":"From","kind":"struct",` +
+			`"fields":[{"name":"X","kind":"grid","type":"float32","lo":"-51200","span":"102400",` +
+			`"bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid",` +
+			`"type":"float32","lo":"-51200","span":"102400","bounded":true,"min":-512,"max":512,"stepNum":1,` +
+			`"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-51200","span":"102400",` +
+			`"bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":100}]}]}`,
 	},
 	Pack: netgenHit_pack, Unpack: netgenHit_unpack,
 	WriteExact: netgenHit_writeExact, ReadExact: netgenHit_readExact,
@@ -1370,9 +936,15 @@ var netgenHit_layout = wire.Layout[Hit]{
 func netgenHit_pack(p *wire.Packer, s *wire.State, v *Hit) {
 	l := (*[5]uint32)(s.Lanes)
 	l[0], l[1] = wire.Split(int64(v.Target))
-	l[2] = uint32(p.Grid(float64(v.From.X), 100, -51200, 51200, "From.X"))
-	l[3] = uint32(p.Grid(float64(v.From.Y), 100, -51200, 51200, "From.Y"))
-	l[4] = uint32(p.Grid(float64(v.From.Z), 100, -51200, 51200, "From.Z"))
+	if !wire.TryGrid(&l[2], float64(v.From.X), 100, -51200, 51200) {
+		l[2] = uint32(p.Grid(float64(v.From.X), 100, -51200, 51200, "From.X"))
+	}
+	if !wire.TryGrid(&l[3], float64(v.From.Y), 100, -51200, 51200) {
+		l[3] = uint32(p.Grid(float64(v.From.Y), 100, -51200, 51200, "From.Y"))
+	}
+	if !wire.TryGrid(&l[4], float64(v.From.Z), 100, -51200, 51200) {
+		l[4] = uint32(p.Grid(float64(v.From.Z), 100, -51200, 51200, "From.Z"))
+	}
 }
 
 func netgenHit_unpack(v *Hit, s *wire.State, view wire.View) error {
@@ -1400,8 +972,7 @@ func netgenHit_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view
 	}
 	// Target
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
@@ -1465,91 +1036,16 @@ func netgenHit_check(p *wire.Packer, v *Hit) {
 // InteractionCodec is the wire.Codec of Interaction.
 //
 //	Open bool
-var InteractionCodec netgenInteraction
-
-type netgenInteraction struct{}
-
-// Quantize implements wire.Codec.
-func (netgenInteraction) Quantize(v *Interaction) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenInteraction_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenInteraction_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenInteraction) AppendDelta(buf []byte, base, v *Interaction) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenInteraction_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenInteraction_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [9]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenInteraction_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenInteraction) DecodeDelta(out, base *Interaction, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenInteraction_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenInteraction_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenInteraction_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenInteraction) AppendExact(buf []byte, v *Interaction) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [25]byte
-	w := wire.WriterOn(scratch[:])
-	netgenInteraction_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenInteraction) DecodeExact(out *Interaction, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenInteraction_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var InteractionCodec = wire.FixedCodec[Interaction, [1]uint32, [25]byte]{
+	Layout: &netgenInteraction_layout,
 }
 
 var netgenInteraction_layout = wire.Layout[Interaction]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 2,
 		Encode: netgenInteraction_encode, Decode: netgenInteraction_decode,
-		Fields: `{"name":"Interaction","kind":"struct","fields":[{"name":"Open","kind":"bool","type":"bool","span":"1"}]}`,
+		Fields: `{"name":"Interaction","kind":"struct","fields":[{"name":"Open","kind":"bool","type":"bool",` +
+			`"span":"1"}]}`,
 	},
 	Pack: netgenInteraction_pack, Unpack: netgenInteraction_unpack,
 	WriteExact: netgenInteraction_writeExact, ReadExact: netgenInteraction_readExact,
@@ -1571,8 +1067,7 @@ func netgenInteraction_encode(w *wire.Writer, cur *wire.State, base *wire.Baseli
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Open
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 	}
 }
@@ -1614,7 +1109,8 @@ var netgenInventory_layout = wire.Layout[Inventory]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 0, MaxBits: 0,
 		Encode: netgenInventory_encode, Decode: netgenInventory_decode,
-		Fields: `{"name":"Inventory","kind":"struct","fields":[{"name":"Items","kind":"slice","len":32,"owner":true,"elem":{"kind":"string","type":"string","len":1024}}]}`,
+		Fields: `{"name":"Inventory","kind":"struct","fields":[{"name":"Items","kind":"slice","len":32,` +
+			`"owner":true,"elem":{"kind":"string","type":"string","len":1024}}]}`,
 	},
 	Pack: netgenInventory_pack, Unpack: netgenInventory_unpack,
 	WriteExact: netgenInventory_writeExact, ReadExact: netgenInventory_readExact,
@@ -1685,7 +1181,8 @@ var netgenLoot_layout = wire.Layout[Loot]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 1, PublicLanes: 2, PublicBlobs: 1, MaxBits: 77,
 		Encode: netgenLoot_encode, Decode: netgenLoot_decode,
-		Fields: `{"name":"Loot","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string","len":32},{"name":"ClaimedBy","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
+		Fields: `{"name":"Loot","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string",` +
+			`"len":32},{"name":"ClaimedBy","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenLoot_pack, Unpack: netgenLoot_unpack,
 	WriteExact: netgenLoot_writeExact, ReadExact: netgenLoot_readExact,
@@ -1717,8 +1214,7 @@ func netgenLoot_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vie
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// ClaimedBy
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
@@ -1769,91 +1265,33 @@ func netgenLoot_readExact(r *wire.Reader, v *Loot, view wire.View) {
 //	Ready bool
 //	Target uint64
 //	State uint8
-var PlayerCodec netgenPlayer
-
-type netgenPlayer struct{}
-
-// Quantize implements wire.Codec.
-func (netgenPlayer) Quantize(v *Player) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[19]uint32{})[:]}
-	netgenPlayer_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenPlayer_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenPlayer) AppendDelta(buf []byte, base, v *Player) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[19]uint32{})[:]}
-	to := wire.State{Lanes: (&[19]uint32{})[:]}
-	netgenPlayer_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenPlayer_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [61]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenPlayer_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenPlayer) DecodeDelta(out, base *Player, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[19]uint32{})[:]}
-	if base != nil {
-		netgenPlayer_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenPlayer_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenPlayer_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenPlayer) AppendExact(buf []byte, v *Player) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [79]byte
-	w := wire.WriterOn(scratch[:])
-	netgenPlayer_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenPlayer) DecodeExact(out *Player, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenPlayer_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var PlayerCodec = wire.FixedCodec[Player, [19]uint32, [79]byte]{
+	Layout: &netgenPlayer_layout,
 }
 
 var netgenPlayer_layout = wire.Layout[Player]{
 	Shape: wire.Shape{
 		Lanes: 19, Blobs: 0, PublicLanes: 19, PublicBlobs: 0, MaxBits: 420,
 		Encode: netgenPlayer_encode, Decode: netgenPlayer_decode,
-		Fields: `{"name":"Player","kind":"struct","fields":[{"name":"Version","kind":"struct","fields":[{"name":"Major","kind":"int","type":"uint16","span":"65535","nonzero":true},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Patch","kind":"int","type":"uint16","span":"65535"}]},{"name":"Tick","kind":"int","type":"uint32","span":"4294967295"},{"name":"Sequence","kind":"int","type":"uint16","span":"65535"},{"name":"PlayerID","kind":"int","type":"uint64","span":"18446744073709551615","nonzero":true},{"name":"Kind","kind":"enum","type":"uint8","span":"5","constants":[{"name":"Movement","value":"0"},{"name":"Look","value":"1"},{"name":"Fire","value":"2"},{"name":"Reload","value":"3"},{"name":"Interact","value":"4"},{"name":"ReadyState","value":"5"}]},{"name":"MoveX","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"MoveY","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"LookYaw","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"LookPitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Fire","kind":"bool","type":"bool","span":"1"},{"name":"Reload","kind":"bool","type":"bool","span":"1"},{"name":"Use","kind":"bool","type":"bool","span":"1"},{"name":"Ready","kind":"bool","type":"bool","span":"1"},{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"int","type":"uint8","span":"255"}]}`,
+		Fields: `{"name":"Player","kind":"struct","fields":[{"name":"Version","kind":"struct",` +
+			`"fields":[{"name":"Major","kind":"int","type":"uint16","span":"65535","nonzero":true},` +
+			`{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Patch","kind":"int",` +
+			`"type":"uint16","span":"65535"}]},{"name":"Tick","kind":"int","type":"uint32",` +
+			`"span":"4294967295"},{"name":"Sequence","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"PlayerID","kind":"int","type":"uint64","span":"18446744073709551615","nonzero":true},` +
+			`{"name":"Kind","kind":"enum","type":"uint8","span":"5","constants":[{"name":"Movement",` +
+			`"value":"0"},{"name":"Look","value":"1"},{"name":"Fire","value":"2"},{"name":"Reload",` +
+			`"value":"3"},{"name":"Interact","value":"4"},{"name":"ReadyState","value":"5"}]},` +
+			`{"name":"MoveX","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,` +
+			`"max":1,"stepNum":1,"stepDen":100},{"name":"MoveY","kind":"grid","type":"float32","lo":"-100",` +
+			`"span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"LookYaw",` +
+			`"kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,` +
+			`"stepDen":10},{"name":"LookPitch","kind":"angle","type":"float32","lo":"-1800","span":"3599",` +
+			`"min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Fire","kind":"bool","type":"bool",` +
+			`"span":"1"},{"name":"Reload","kind":"bool","type":"bool","span":"1"},{"name":"Use",` +
+			`"kind":"bool","type":"bool","span":"1"},{"name":"Ready","kind":"bool","type":"bool","span":"1"},` +
+			`{"name":"Target","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State",` +
+			`"kind":"int","type":"uint8","span":"255"}]}`,
 	},
 	Pack: netgenPlayer_pack, Unpack: netgenPlayer_unpack,
 	WriteExact: netgenPlayer_writeExact, ReadExact: netgenPlayer_readExact,
@@ -1869,10 +1307,18 @@ func netgenPlayer_pack(p *wire.Packer, s *wire.State, v *Player) {
 	l[4] = uint32(v.Sequence)
 	l[5], l[6] = wire.Split(int64(v.PlayerID))
 	l[7] = uint32(netgen_enum2_lane(p, uint8(v.Kind), "Kind"))
-	l[8] = uint32(p.Grid(float64(v.MoveX), 100, -100, 100, "MoveX"))
-	l[9] = uint32(p.Grid(float64(v.MoveY), 100, -100, 100, "MoveY"))
-	l[10] = uint32(p.Angle(float64(v.LookYaw), 10, -1800, 3600, "LookYaw"))
-	l[11] = uint32(p.Angle(float64(v.LookPitch), 10, -1800, 3600, "LookPitch"))
+	if !wire.TryGrid(&l[8], float64(v.MoveX), 100, -100, 100) {
+		l[8] = uint32(p.Grid(float64(v.MoveX), 100, -100, 100, "MoveX"))
+	}
+	if !wire.TryGrid(&l[9], float64(v.MoveY), 100, -100, 100) {
+		l[9] = uint32(p.Grid(float64(v.MoveY), 100, -100, 100, "MoveY"))
+	}
+	if !wire.TryGrid(&l[10], float64(v.LookYaw), 10, -1800, 1799) {
+		l[10] = uint32(p.Angle(float64(v.LookYaw), 10, -1800, 3600, "LookYaw"))
+	}
+	if !wire.TryGrid(&l[11], float64(v.LookPitch), 10, -1800, 1799) {
+		l[11] = uint32(p.Angle(float64(v.LookPitch), 10, -1800, 3600, "LookPitch"))
+	}
 	l[12] = uint32(wire.Bit(v.Fire))
 	l[13] = uint32(wire.Bit(v.Reload))
 	l[14] = uint32(wire.Bit(v.Use))
@@ -1928,8 +1374,7 @@ func netgenPlayer_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	}
 	// Version.Major to State
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 2
 		changed |= uint64(wire.Bit(l[3] != n[3])) << 3
@@ -2226,91 +1671,25 @@ func netgenPlayer_parseText(p *wire.Packer, t *wire.TextReader, v *Player) {
 //	Locomotion uint16
 //	WeaponSlot int8
 //	Weapon int32
-var PlayerStateCodec netgenPlayerState
-
-type netgenPlayerState struct{}
-
-// Quantize implements wire.Codec.
-func (netgenPlayerState) Quantize(v *PlayerState) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[8]uint32{})[:]}
-	netgenPlayerState_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenPlayerState_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenPlayerState) AppendDelta(buf []byte, base, v *PlayerState) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[8]uint32{})[:]}
-	to := wire.State{Lanes: (&[8]uint32{})[:]}
-	netgenPlayerState_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenPlayerState_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [35]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenPlayerState_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenPlayerState) DecodeDelta(out, base *PlayerState, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[8]uint32{})[:]}
-	if base != nil {
-		netgenPlayerState_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenPlayerState_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenPlayerState_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenPlayerState) AppendExact(buf []byte, v *PlayerState) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [57]byte
-	w := wire.WriterOn(scratch[:])
-	netgenPlayerState_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenPlayerState) DecodeExact(out *PlayerState, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenPlayerState_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var PlayerStateCodec = wire.FixedCodec[PlayerState, [8]uint32, [57]byte]{
+	Layout: &netgenPlayerState_layout,
 }
 
 var netgenPlayerState_layout = wire.Layout[PlayerState]{
 	Shape: wire.Shape{
 		Lanes: 8, Blobs: 0, PublicLanes: 8, PublicBlobs: 0, MaxBits: 208,
 		Encode: netgenPlayerState_encode, Decode: netgenPlayerState_decode,
-		Fields: `{"name":"PlayerState","kind":"struct","fields":[{"name":"Vel","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-6400","span":"12800","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-6400","span":"12800","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-6400","span":"12800","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":100}]},{"name":"LookYaw","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"LookPitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Locomotion","kind":"int","type":"uint16","span":"65535"},{"name":"WeaponSlot","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"Weapon","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
+		Fields: `{"name":"PlayerState","kind":"struct","fields":[{"name":"Vel","kind":"struct",` +
+			`"fields":[{"name":"X","kind":"grid","type":"float32","lo":"-6400","span":"12800","bounded":true,` +
+			`"min":-64,"max":64,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32",` +
+			`"lo":"-6400","span":"12800","bounded":true,"min":-64,"max":64,"stepNum":1,"stepDen":100},` +
+			`{"name":"Z","kind":"grid","type":"float32","lo":"-6400","span":"12800","bounded":true,"min":-64,` +
+			`"max":64,"stepNum":1,"stepDen":100}]},{"name":"LookYaw","kind":"angle","type":"float32",` +
+			`"lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"LookPitch",` +
+			`"kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,` +
+			`"stepDen":10},{"name":"Locomotion","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"WeaponSlot","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"Weapon",` +
+			`"kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenPlayerState_pack, Unpack: netgenPlayerState_unpack,
 	WriteExact: netgenPlayerState_writeExact, ReadExact: netgenPlayerState_readExact,
@@ -2319,11 +1698,21 @@ var netgenPlayerState_layout = wire.Layout[PlayerState]{
 
 func netgenPlayerState_pack(p *wire.Packer, s *wire.State, v *PlayerState) {
 	l := (*[8]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Vel.X), 100, -6400, 6400, "Vel.X"))
-	l[1] = uint32(p.Grid(float64(v.Vel.Y), 100, -6400, 6400, "Vel.Y"))
-	l[2] = uint32(p.Grid(float64(v.Vel.Z), 100, -6400, 6400, "Vel.Z"))
-	l[3] = uint32(p.Angle(float64(v.LookYaw), 10, -1800, 3600, "LookYaw"))
-	l[4] = uint32(p.Angle(float64(v.LookPitch), 10, -1800, 3600, "LookPitch"))
+	if !wire.TryGrid(&l[0], float64(v.Vel.X), 100, -6400, 6400) {
+		l[0] = uint32(p.Grid(float64(v.Vel.X), 100, -6400, 6400, "Vel.X"))
+	}
+	if !wire.TryGrid(&l[1], float64(v.Vel.Y), 100, -6400, 6400) {
+		l[1] = uint32(p.Grid(float64(v.Vel.Y), 100, -6400, 6400, "Vel.Y"))
+	}
+	if !wire.TryGrid(&l[2], float64(v.Vel.Z), 100, -6400, 6400) {
+		l[2] = uint32(p.Grid(float64(v.Vel.Z), 100, -6400, 6400, "Vel.Z"))
+	}
+	if !wire.TryGrid(&l[3], float64(v.LookYaw), 10, -1800, 1799) {
+		l[3] = uint32(p.Angle(float64(v.LookYaw), 10, -1800, 3600, "LookYaw"))
+	}
+	if !wire.TryGrid(&l[4], float64(v.LookPitch), 10, -1800, 1799) {
+		l[4] = uint32(p.Angle(float64(v.LookPitch), 10, -1800, 3600, "LookPitch"))
+	}
 	l[5] = uint32(v.Locomotion)
 	l[6] = uint32(v.WeaponSlot)
 	l[7] = uint32(v.Weapon)
@@ -2368,8 +1757,7 @@ func netgenPlayerState_encode(w *wire.Writer, cur *wire.State, base *wire.Baseli
 	}
 	// Locomotion, WeaponSlot, Weapon
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[5] != n[5])) << 0
+		changed := uint64(wire.Bit(l[5] != n[5]))
 		changed |= uint64(wire.Bit(l[6] != n[6])) << 1
 		changed |= uint64(wire.Bit(l[7] != n[7])) << 2
 		w.Put(wire.Mask(changed, 3))
@@ -2514,91 +1902,16 @@ func netgenPlayerState_same(a, b *PlayerState) bool {
 // PromiseCodec is the wire.Codec of Promise.
 //
 //	DoneAt uint64
-var PromiseCodec netgenPromise
-
-type netgenPromise struct{}
-
-// Quantize implements wire.Codec.
-func (netgenPromise) Quantize(v *Promise) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenPromise_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenPromise_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenPromise) AppendDelta(buf []byte, base, v *Promise) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenPromise_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenPromise_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [18]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenPromise_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenPromise) DecodeDelta(out, base *Promise, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenPromise_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenPromise_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenPromise_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenPromise) AppendExact(buf []byte, v *Promise) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [34]byte
-	w := wire.WriterOn(scratch[:])
-	netgenPromise_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenPromise) DecodeExact(out *Promise, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenPromise_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var PromiseCodec = wire.FixedCodec[Promise, [2]uint32, [34]byte]{
+	Layout: &netgenPromise_layout,
 }
 
 var netgenPromise_layout = wire.Layout[Promise]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenPromise_encode, Decode: netgenPromise_decode,
-		Fields: `{"name":"Promise","kind":"struct","fields":[{"name":"DoneAt","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
+		Fields: `{"name":"Promise","kind":"struct","fields":[{"name":"DoneAt","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenPromise_pack, Unpack: netgenPromise_unpack,
 	WriteExact: netgenPromise_writeExact, ReadExact: netgenPromise_readExact,
@@ -2620,8 +1933,7 @@ func netgenPromise_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// DoneAt
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
@@ -2657,91 +1969,18 @@ func netgenPromise_check(p *wire.Packer, v *Promise) {}
 //	Score int32
 //	Victory bool
 //	Defeat bool
-var SessionCodec netgenSession
-
-type netgenSession struct{}
-
-// Quantize implements wire.Codec.
-func (netgenSession) Quantize(v *Session) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[4]uint32{})[:]}
-	netgenSession_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenSession_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenSession) AppendDelta(buf []byte, base, v *Session) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[4]uint32{})[:]}
-	to := wire.State{Lanes: (&[4]uint32{})[:]}
-	netgenSession_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenSession_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [16]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenSession_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenSession) DecodeDelta(out, base *Session, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[4]uint32{})[:]}
-	if base != nil {
-		netgenSession_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenSession_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenSession_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenSession) AppendExact(buf []byte, v *Session) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [35]byte
-	w := wire.WriterOn(scratch[:])
-	netgenSession_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenSession) DecodeExact(out *Session, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenSession_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var SessionCodec = wire.FixedCodec[Session, [4]uint32, [35]byte]{
+	Layout: &netgenSession_layout,
 }
 
 var netgenSession_layout = wire.Layout[Session]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 0, PublicLanes: 4, PublicBlobs: 0, MaxBits: 56,
 		Encode: netgenSession_encode, Decode: netgenSession_decode,
-		Fields: `{"name":"Session","kind":"struct","fields":[{"name":"CompletedTiers","kind":"int","type":"uint8","span":"255"},{"name":"Score","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Victory","kind":"bool","type":"bool","span":"1"},{"name":"Defeat","kind":"bool","type":"bool","span":"1"}]}`,
+		Fields: `{"name":"Session","kind":"struct","fields":[{"name":"CompletedTiers","kind":"int",` +
+			`"type":"uint8","span":"255"},{"name":"Score","kind":"int","type":"int32","lo":"-2147483648",` +
+			`"span":"4294967295"},{"name":"Victory","kind":"bool","type":"bool","span":"1"},{"name":"Defeat",` +
+			`"kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenSession_pack, Unpack: netgenSession_unpack,
 	WriteExact: netgenSession_writeExact, ReadExact: netgenSession_readExact,
@@ -2769,8 +2008,7 @@ func netgenSession_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	l, n := (*[4]uint32)(cur.Lanes), (*[4]uint32)(base.New)
 	// CompletedTiers, Score, Victory, Defeat
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 2
 		changed |= uint64(wire.Bit(l[3] != n[3])) << 3
@@ -2837,91 +2075,18 @@ func netgenSession_check(p *wire.Packer, v *Session) {}
 //
 //	Hunger float32 step=0.5 [0, 100] owner
 //	Thirst float32 step=0.5 [0, 100] owner
-var SurvivalCodec netgenSurvival
-
-type netgenSurvival struct{}
-
-// Quantize implements wire.Codec.
-func (netgenSurvival) Quantize(v *Survival) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenSurvival_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenSurvival_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenSurvival) AppendDelta(buf []byte, base, v *Survival) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenSurvival_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenSurvival_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [14]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenSurvival_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenSurvival) DecodeDelta(out, base *Survival, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenSurvival_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenSurvival_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenSurvival_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenSurvival) AppendExact(buf []byte, v *Survival) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [33]byte
-	w := wire.WriterOn(scratch[:])
-	netgenSurvival_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenSurvival) DecodeExact(out *Survival, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenSurvival_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var SurvivalCodec = wire.FixedCodec[Survival, [2]uint32, [33]byte]{
+	Layout: &netgenSurvival_layout,
 }
 
 var netgenSurvival_layout = wire.Layout[Survival]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 0, PublicBlobs: 0, MaxBits: 41,
 		Encode: netgenSurvival_encode, Decode: netgenSurvival_decode,
-		Fields: `{"name":"Survival","kind":"struct","fields":[{"name":"Hunger","kind":"grid","type":"float32","span":"200","bounded":true,"max":100,"stepNum":1,"stepDen":2,"owner":true},{"name":"Thirst","kind":"grid","type":"float32","span":"200","bounded":true,"max":100,"stepNum":1,"stepDen":2,"owner":true}]}`,
+		Fields: `{"name":"Survival","kind":"struct","fields":[{"name":"Hunger","kind":"grid","type":"float32",` +
+			`"span":"200","bounded":true,"max":100,"stepNum":1,"stepDen":2,"owner":true},{"name":"Thirst",` +
+			`"kind":"grid","type":"float32","span":"200","bounded":true,"max":100,"stepNum":1,"stepDen":2,` +
+			`"owner":true}]}`,
 	},
 	Pack: netgenSurvival_pack, Unpack: netgenSurvival_unpack,
 	WriteExact: netgenSurvival_writeExact, ReadExact: netgenSurvival_readExact,
@@ -2930,8 +2095,12 @@ var netgenSurvival_layout = wire.Layout[Survival]{
 
 func netgenSurvival_pack(p *wire.Packer, s *wire.State, v *Survival) {
 	l := (*[2]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Hunger), 2, 0, 200, "Hunger"))
-	l[1] = uint32(p.Grid(float64(v.Thirst), 2, 0, 200, "Thirst"))
+	if !wire.TryGrid(&l[0], float64(v.Hunger), 2, 0, 200) {
+		l[0] = uint32(p.Grid(float64(v.Hunger), 2, 0, 200, "Hunger"))
+	}
+	if !wire.TryGrid(&l[1], float64(v.Thirst), 2, 0, 200) {
+		l[1] = uint32(p.Grid(float64(v.Thirst), 2, 0, 200, "Thirst"))
+	}
 }
 
 func netgenSurvival_unpack(v *Survival, s *wire.State, view wire.View) error {
@@ -3015,91 +2184,17 @@ func netgenSurvival_same(a, b *Survival) bool {
 //	Tier uint8
 //	Wave uint8
 //	InProgress bool
-var ThreatCodec netgenThreat
-
-type netgenThreat struct{}
-
-// Quantize implements wire.Codec.
-func (netgenThreat) Quantize(v *Threat) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenThreat_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenThreat_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenThreat) AppendDelta(buf []byte, base, v *Threat) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[3]uint32{})[:]}
-	to := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenThreat_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenThreat_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [11]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenThreat_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenThreat) DecodeDelta(out, base *Threat, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	if base != nil {
-		netgenThreat_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenThreat_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenThreat_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenThreat) AppendExact(buf []byte, v *Threat) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [27]byte
-	w := wire.WriterOn(scratch[:])
-	netgenThreat_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenThreat) DecodeExact(out *Threat, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenThreat_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var ThreatCodec = wire.FixedCodec[Threat, [3]uint32, [27]byte]{
+	Layout: &netgenThreat_layout,
 }
 
 var netgenThreat_layout = wire.Layout[Threat]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 20,
 		Encode: netgenThreat_encode, Decode: netgenThreat_decode,
-		Fields: `{"name":"Threat","kind":"struct","fields":[{"name":"Tier","kind":"int","type":"uint8","span":"255"},{"name":"Wave","kind":"int","type":"uint8","span":"255"},{"name":"InProgress","kind":"bool","type":"bool","span":"1"}]}`,
+		Fields: `{"name":"Threat","kind":"struct","fields":[{"name":"Tier","kind":"int","type":"uint8",` +
+			`"span":"255"},{"name":"Wave","kind":"int","type":"uint8","span":"255"},{"name":"InProgress",` +
+			`"kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenThreat_pack, Unpack: netgenThreat_unpack,
 	WriteExact: netgenThreat_writeExact, ReadExact: netgenThreat_readExact,
@@ -3125,8 +2220,7 @@ func netgenThreat_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
 	// Tier, Wave, InProgress
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 2
 		w.Put(wire.Mask(changed, 3))
@@ -3189,91 +2283,20 @@ func netgenThreat_same(a, b *Threat) bool {
 //	Pos.X float32 step=0.002 [-512, 512]
 //	Pos.Y float32 step=0.002 [-512, 512]
 //	Pos.Z float32 step=0.002 [-512, 512]
-var TransformCodec netgenTransform
-
-type netgenTransform struct{}
-
-// Quantize implements wire.Codec.
-func (netgenTransform) Quantize(v *Transform) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenTransform_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenTransform_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenTransform) AppendDelta(buf []byte, base, v *Transform) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[3]uint32{})[:]}
-	to := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenTransform_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenTransform_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [20]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenTransform_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenTransform) DecodeDelta(out, base *Transform, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	if base != nil {
-		netgenTransform_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenTransform_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenTransform_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenTransform) AppendExact(buf []byte, v *Transform) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [37]byte
-	w := wire.WriterOn(scratch[:])
-	netgenTransform_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenTransform) DecodeExact(out *Transform, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenTransform_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var TransformCodec = wire.FixedCodec[Transform, [3]uint32, [37]byte]{
+	Layout: &netgenTransform_layout,
 }
 
 var netgenTransform_layout = wire.Layout[Transform]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 91,
 		Encode: netgenTransform_encode, Decode: netgenTransform_decode,
-		Fields: `{"name":"Transform","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Y","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Z","kind":"grid","type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500}]}]}`,
+		Fields: `{"name":"Transform","kind":"struct","fields":[{"name":"Pos","kind":"struct",` +
+			`"fields":[{"name":"X","kind":"grid","type":"float32","lo":"-256000","span":"512000",` +
+			`"bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500},{"name":"Y","kind":"grid",` +
+			`"type":"float32","lo":"-256000","span":"512000","bounded":true,"min":-512,"max":512,"stepNum":1,` +
+			`"stepDen":500},{"name":"Z","kind":"grid","type":"float32","lo":"-256000","span":"512000",` +
+			`"bounded":true,"min":-512,"max":512,"stepNum":1,"stepDen":500}]}]}`,
 	},
 	Pack: netgenTransform_pack, Unpack: netgenTransform_unpack,
 	WriteExact: netgenTransform_writeExact, ReadExact: netgenTransform_readExact,
@@ -3282,9 +2305,15 @@ var netgenTransform_layout = wire.Layout[Transform]{
 
 func netgenTransform_pack(p *wire.Packer, s *wire.State, v *Transform) {
 	l := (*[3]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Pos.X), 500, -256000, 256000, "Pos.X"))
-	l[1] = uint32(p.Grid(float64(v.Pos.Y), 500, -256000, 256000, "Pos.Y"))
-	l[2] = uint32(p.Grid(float64(v.Pos.Z), 500, -256000, 256000, "Pos.Z"))
+	if !wire.TryGrid(&l[0], float64(v.Pos.X), 500, -256000, 256000) {
+		l[0] = uint32(p.Grid(float64(v.Pos.X), 500, -256000, 256000, "Pos.X"))
+	}
+	if !wire.TryGrid(&l[1], float64(v.Pos.Y), 500, -256000, 256000) {
+		l[1] = uint32(p.Grid(float64(v.Pos.Y), 500, -256000, 256000, "Pos.Y"))
+	}
+	if !wire.TryGrid(&l[2], float64(v.Pos.Z), 500, -256000, 256000) {
+		l[2] = uint32(p.Grid(float64(v.Pos.Z), 500, -256000, 256000, "Pos.Z"))
+	}
 }
 
 func netgenTransform_unpack(v *Transform, s *wire.State, view wire.View) error {
@@ -3364,91 +2393,17 @@ func netgenTransform_same(a, b *Transform) bool {
 //
 //	Rounds uint8 [0, 30] owner
 //	ReadyAt uint64 owner
-var WeaponCodec netgenWeapon
-
-type netgenWeapon struct{}
-
-// Quantize implements wire.Codec.
-func (netgenWeapon) Quantize(v *Weapon) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenWeapon_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenWeapon_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenWeapon) AppendDelta(buf []byte, base, v *Weapon) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[3]uint32{})[:]}
-	to := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenWeapon_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenWeapon_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [19]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenWeapon_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenWeapon) DecodeDelta(out, base *Weapon, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	if base != nil {
-		netgenWeapon_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenWeapon_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenWeapon_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenWeapon) AppendExact(buf []byte, v *Weapon) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [35]byte
-	w := wire.WriterOn(scratch[:])
-	netgenWeapon_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenWeapon) DecodeExact(out *Weapon, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenWeapon_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var WeaponCodec = wire.FixedCodec[Weapon, [3]uint32, [35]byte]{
+	Layout: &netgenWeapon_layout,
 }
 
 var netgenWeapon_layout = wire.Layout[Weapon]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 0, PublicBlobs: 0, MaxBits: 83,
 		Encode: netgenWeapon_encode, Decode: netgenWeapon_decode,
-		Fields: `{"name":"Weapon","kind":"struct","fields":[{"name":"Rounds","kind":"int","type":"uint8","span":"30","bounded":true,"owner":true},{"name":"ReadyAt","kind":"int","type":"uint64","span":"18446744073709551615","owner":true}]}`,
+		Fields: `{"name":"Weapon","kind":"struct","fields":[{"name":"Rounds","kind":"int","type":"uint8",` +
+			`"span":"30","bounded":true,"owner":true},{"name":"ReadyAt","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615","owner":true}]}`,
 	},
 	Pack: netgenWeapon_pack, Unpack: netgenWeapon_unpack,
 	WriteExact: netgenWeapon_writeExact, ReadExact: netgenWeapon_readExact,
@@ -3479,8 +2434,7 @@ func netgenWeapon_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	if view.Owner() {
 		// Rounds, ReadyAt
 		{
-			var changed uint64
-			changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+			changed := uint64(wire.Bit(l[0] != n[0]))
 			changed |= uint64(wire.Bit(wire.Join(l[1], l[2]) != wire.Join(n[1], n[2]))) << 1
 			w.Put(wire.Mask(changed, 2))
 			if changed&0x1 != 0 {

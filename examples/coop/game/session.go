@@ -2,7 +2,7 @@ package game
 
 import "github.com/netgen-go/netgen/runtime/world"
 
-// Session is the match's progress, and the base of its log of events.
+// Session is the match's progress. It is also the base of the Events log: the summary that replaces old events.
 //
 //net:rpc to=clients
 type Session struct {
@@ -16,12 +16,12 @@ type EventKind uint8
 
 // The kinds of event.
 const (
-	TierActivated EventKind = iota
-	WaveActivated
-	RewardSpawned
+	TierActivated EventKind = iota // Value is the tier.
+	WaveActivated                  // Value is the wave's number within its tier.
+	RewardSpawned                  // Value is the wave's number within the match, and Entity is the crate.
 	Defeat
 	Victory
-	ScoreDelta
+	ScoreDelta // Value is the points gained, and Entity is the walker that died.
 )
 
 // Event is one thing that happened in the match.
@@ -36,13 +36,14 @@ type Event struct {
 // Events is the match's history, which a late joiner replays.
 var Events = world.NewLog(SessionRPC, EventRPC)
 
-// Follow keeps s up to date with a world's events, on any machine. onReward may be nil, and may
-// hear of a wave more than once, since whoever joins or returns replays the log.
+// Follow keeps s up to date with a world's events, on any machine. It calls onReward, which may be nil, for each wave
+// that is beaten. The same wave may be reported more than once, because a player who joins or rejoins replays the log.
 func (s *Session) Follow(w *world.World, onReward func(wave int32)) error {
 	return Events.Follow(w,
 		func(_ world.Entity, base Session) { *s = base },
 		func(_ world.Entity, event Event) {
-			if s.apply(event); event.Kind == RewardSpawned && onReward != nil {
+			s.apply(event)
+			if event.Kind == RewardSpawned && onReward != nil {
 				onReward(event.Value)
 			}
 		})
@@ -55,7 +56,8 @@ func (s *Session) apply(event Event) {
 	case ScoreDelta:
 		s.Score += event.Value
 	case Victory:
-		s.Victory, s.CompletedTiers = true, s.CompletedTiers+1
+		s.Victory = true
+		s.CompletedTiers++
 	case Defeat:
 		s.Defeat = true
 	}

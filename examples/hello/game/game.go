@@ -19,7 +19,7 @@ type Hero struct {
 	Vitals Vitals
 }
 
-// Backpack has a list, so it is sent whole and reliably when it changes.
+// Backpack is what a hero carries. A channel with a list is sent whole and reliably when it changes.
 //
 //net:channel
 type Backpack struct {
@@ -28,11 +28,13 @@ type Backpack struct {
 
 // Join gives a new player a hero.
 func Join(w *world.World, player world.Peer) error {
-	_, err := w.Spawn(player, HeroChannel.With(Hero{Vitals: Vitals{Health: 100, Alive: true}}), BackpackChannel.With(Backpack{}))
+	hero := Hero{Vitals: Vitals{Health: 100, Alive: true}}
+	_, err := w.Spawn(player, HeroChannel.With(hero), BackpackChannel.With(Backpack{}))
 	return err
 }
 
-// Step runs on the server each tick. Assigning to a field is all that it takes to replicate it.
+// Step runs on the server each tick. On every 15th tick, each living hero scores, gets hurt and finds an item.
+// Assigning to a field is all that it takes to replicate the field.
 func Step(w *world.World) {
 	if w.Tick()%15 != 0 {
 		return
@@ -44,7 +46,10 @@ func Step(w *world.World) {
 		hero.Score += 10
 		hero.Vitals.Health -= 25
 		hero.Vitals.Alive = hero.Vitals.Health > 0
+
+		// A hero dies of the fourth injury, so four items are enough.
+		finds := []string{"rope", "lamp", "key", "cursed idol"}
 		pack := BackpackChannel.Get(e)
-		pack.Items = append(pack.Items, []string{"rope", "lamp", "key", "cursed idol"}[len(pack.Items)])
+		pack.Items = append(pack.Items, finds[len(pack.Items)])
 	}
 }

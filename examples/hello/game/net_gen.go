@@ -9,8 +9,9 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Backpack has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -52,7 +53,8 @@ var netgenBackpack_layout = wire.Layout[Backpack]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenBackpack_encode, Decode: netgenBackpack_decode,
-		Fields: `{"name":"Backpack","kind":"struct","fields":[{"name":"Items","kind":"slice","len":8,"elem":{"kind":"string","type":"string","len":1024}}]}`,
+		Fields: `{"name":"Backpack","kind":"struct","fields":[{"name":"Items","kind":"slice","len":8,` +
+			`"elem":{"kind":"string","type":"string","len":1024}}]}`,
 	},
 	Pack: netgenBackpack_pack, Unpack: netgenBackpack_unpack,
 	WriteExact: netgenBackpack_writeExact, ReadExact: netgenBackpack_readExact,
@@ -105,91 +107,18 @@ func netgenBackpack_readExact(r *wire.Reader, v *Backpack, view wire.View) {
 //	Score int32
 //	Vitals.Health uint8 [0, 100]
 //	Vitals.Alive bool
-var HeroCodec netgenHero
-
-type netgenHero struct{}
-
-// Quantize implements wire.Codec.
-func (netgenHero) Quantize(v *Hero) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenHero_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenHero_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenHero) AppendDelta(buf []byte, base, v *Hero) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[3]uint32{})[:]}
-	to := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenHero_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenHero_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [15]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenHero_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenHero) DecodeDelta(out, base *Hero, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	if base != nil {
-		netgenHero_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenHero_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenHero_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenHero) AppendExact(buf []byte, v *Hero) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [35]byte
-	w := wire.WriterOn(scratch[:])
-	netgenHero_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenHero) DecodeExact(out *Hero, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenHero_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var HeroCodec = wire.FixedCodec[Hero, [3]uint32, [35]byte]{
+	Layout: &netgenHero_layout,
 }
 
 var netgenHero_layout = wire.Layout[Hero]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 3, PublicBlobs: 0, MaxBits: 54,
 		Encode: netgenHero_encode, Decode: netgenHero_decode,
-		Fields: `{"name":"Hero","kind":"struct","fields":[{"name":"Score","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Vitals","kind":"struct","fields":[{"name":"Health","kind":"int","type":"uint8","span":"100","bounded":true},{"name":"Alive","kind":"bool","type":"bool","span":"1"}]}]}`,
+		Fields: `{"name":"Hero","kind":"struct","fields":[{"name":"Score","kind":"int","type":"int32",` +
+			`"lo":"-2147483648","span":"4294967295"},{"name":"Vitals","kind":"struct",` +
+			`"fields":[{"name":"Health","kind":"int","type":"uint8","span":"100","bounded":true},` +
+			`{"name":"Alive","kind":"bool","type":"bool","span":"1"}]}]}`,
 	},
 	Pack: netgenHero_pack, Unpack: netgenHero_unpack,
 	WriteExact: netgenHero_writeExact, ReadExact: netgenHero_readExact,
@@ -215,8 +144,7 @@ func netgenHero_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vie
 	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
 	// Score, Vitals.Health, Vitals.Alive
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 2
 		w.Put(wire.Mask(changed, 3))

@@ -3,6 +3,7 @@ package trace
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"strings"
 	"testing"
 
@@ -19,7 +20,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}}
 	var zipped bytes.Buffer
 	writer := gzip.NewWriter(&zipped)
-	if _, err := writer.Write([]byte(clean)); err != nil || writer.Close() != nil {
+	_, err := writer.Write([]byte(clean))
+	if err := errors.Join(err, writer.Close()); err != nil {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
@@ -27,6 +29,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"gzip":       zipped.String(),
 		"Windows":    "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":     "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
+		"UTF-16 BE":  "\xfe\xff\x00" + strings.Join(strings.Split(clean, ""), "\x00"),
+		"old Mac":    strings.ReplaceAll(clean, "\n", "\r"),
 		"capitals":   strings.ToUpper(clean),
 		"semicolons": strings.ReplaceAll(clean, ",", " ; "),
 		"padded":     strings.ReplaceAll(clean, "\n", ",,\n,,,\n\n"),
@@ -65,7 +69,8 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(clean))
 	f.Add([]byte("id;tick;qw;vz\r1;-9223372036854775808;1;1\r1;9223372036854775807;1;1"))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if got, err := Read(bytes.NewReader(text)); err == nil && (got.Rows() == 0 || len(got.Ticks) > MaxTicks) {
+		got, err := Read(bytes.NewReader(text))
+		if err == nil && (got.Rows() == 0 || len(got.Ticks) > MaxTicks) {
 			t.Errorf("accepted %d rows over %d ticks", got.Rows(), len(got.Ticks))
 		}
 	})

@@ -1,4 +1,5 @@
-// Package game is people wandering on a plain. Nothing in it knows of zones.
+// Package game is the rules of a plain on which players and the server's wanderers walk about.
+// The rules know nothing of zones.
 package game
 
 import (
@@ -10,11 +11,14 @@ import (
 
 //go:generate go tool netgen
 
-// The plain is from 0 to Width, and from 0 to Depth.
 const (
-	Width, Depth = 200, 40
+	// Width is the size of the plain along X, starting from 0.
+	Width = 200
+	// Depth is the size of the plain along Y, starting from 0.
+	Depth = 40
 	// Sight is how far a player sees.
 	Sight = 25
+	// speed is how far a body moves in a second.
 	speed = 30
 )
 
@@ -28,7 +32,8 @@ type Body struct {
 	Pos Vec `net:"step=0.01,min=0,max=200"`
 }
 
-// Errand is where one of the server's people is going. It is shown to nobody.
+// Errand is where a wanderer is going. It is a channel so that it goes with the wanderer to another zone's server.
+// No client is sent it, because it is filtered and the game sets no rule that shows it.
 //
 //net:channel filtered
 type Errand struct{ To Vec }
@@ -42,11 +47,12 @@ type Stick struct {
 
 // Join gives a player a body.
 func Join(w *world.World, player world.Peer) error {
-	_, err := w.Spawn(player, BodyChannel.With(Body{Pos: Vec{Width / 4, Depth / 2}}), StickCommand.Attach())
+	body := Body{Pos: Vec{X: Width / 4, Y: Depth / 2}}
+	_, err := w.Spawn(player, BodyChannel.With(body), StickCommand.Attach())
 	return err
 }
 
-// SpawnWanderer adds one of the server's people.
+// SpawnWanderer adds a wanderer: a body that the server owns, and walks from one random place to the next.
 func SpawnWanderer(w *world.World, at Vec) error {
 	_, err := w.Spawn(world.Server, BodyChannel.With(Body{Pos: at}), ErrandChannel.With(Errand{To: at}))
 	return err
@@ -64,8 +70,9 @@ func Step(w *world.World) {
 	}
 	for e, errand := range ErrandChannel.All(w) {
 		body := BodyChannel.Get(e)
-		way, there := Towards(body.Pos, errand.To)
-		if body.move(way, w.Delta()); there {
+		way, arrived := Towards(body.Pos, errand.To)
+		body.move(way, w.Delta())
+		if arrived {
 			errand.To = Somewhere(rand.New(rand.NewPCG(uint64(e.ID()), uint64(w.Tick()))))
 		}
 	}
@@ -76,14 +83,17 @@ func (b *Body) move(way Vec, seconds float32) {
 	b.Pos.Y = min(max(b.Pos.Y+way.Y*speed*seconds, 0), Depth)
 }
 
-// Towards returns the way from one place to another, or that it has been reached.
-func Towards(from, to Vec) (way Vec, there bool) {
+// Towards returns the direction from one place to another, or reports that the first place is close enough to
+// count as having arrived.
+func Towards(from, to Vec) (way Vec, arrived bool) {
 	distance := float32(math.Hypot(float64(to.X-from.X), float64(to.Y-from.Y)))
 	if distance < 1 {
 		return Vec{}, true
 	}
-	return Vec{(to.X - from.X) / distance, (to.Y - from.Y) / distance}, false
+	return Vec{X: (to.X - from.X) / distance, Y: (to.Y - from.Y) / distance}, false
 }
 
-// Somewhere returns a place on the plain.
-func Somewhere(random *rand.Rand) Vec { return Vec{random.Float32() * Width, random.Float32() * Depth} }
+// Somewhere returns a random place on the plain.
+func Somewhere(random *rand.Rand) Vec {
+	return Vec{X: random.Float32() * Width, Y: random.Float32() * Depth}
+}

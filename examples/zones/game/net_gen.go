@@ -10,8 +10,9 @@ import (
 	"math"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Body has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -35,13 +36,15 @@ var _ = wire.RunGoGenerate[struct {
 }](Stick{})
 
 // BodyChannel replicates Body as the channel "body".
-var BodyChannel = world.NewChannel("body", protocol.Policy{Prediction: protocol.PredictionReconcile}, &netgenBody_layout)
+var BodyChannel = world.NewChannel("body", protocol.Policy{Prediction: protocol.PredictionReconcile},
+	&netgenBody_layout)
 
 // ErrandChannel replicates Errand as the channel "errand".
 var ErrandChannel = world.NewChannel("errand", protocol.Policy{Filtered: true}, &netgenErrand_layout)
 
 // StickCommand is the command Stick, whose text form has 2 fields.
-var StickCommand = world.NewCommand(protocol.RPC{Name: "Stick"}, &netgenStick_layout, wire.TextForm[Stick]{Fields: 2, Append: netgenStick_appendText, Parse: netgenStick_parseText})
+var StickCommand = world.NewCommand(protocol.RPC{Name: "Stick"}, &netgenStick_layout,
+	wire.TextForm[Stick]{Fields: 2, Append: netgenStick_appendText, Parse: netgenStick_parseText})
 
 // Protocol is what package game sends over the network.
 var Protocol = world.NewProtocol(
@@ -55,91 +58,18 @@ var Protocol = world.NewProtocol(
 //
 //	Pos.X float32 step=0.01 [0, 200]
 //	Pos.Y float32 step=0.01 [0, 200]
-var BodyCodec netgenBody
-
-type netgenBody struct{}
-
-// Quantize implements wire.Codec.
-func (netgenBody) Quantize(v *Body) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenBody_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenBody_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenBody) AppendDelta(buf []byte, base, v *Body) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenBody_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenBody_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [16]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenBody_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenBody) DecodeDelta(out, base *Body, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenBody_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenBody_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenBody_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenBody) AppendExact(buf []byte, v *Body) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [33]byte
-	w := wire.WriterOn(scratch[:])
-	netgenBody_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenBody) DecodeExact(out *Body, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenBody_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var BodyCodec = wire.FixedCodec[Body, [2]uint32, [33]byte]{
+	Layout: &netgenBody_layout,
 }
 
 var netgenBody_layout = wire.Layout[Body]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 55,
 		Encode: netgenBody_encode, Decode: netgenBody_decode,
-		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","span":"20000","bounded":true,"max":200,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","span":"20000","bounded":true,"max":200,"stepNum":1,"stepDen":100}]}]}`,
+		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X",` +
+			`"kind":"grid","type":"float32","span":"20000","bounded":true,"max":200,"stepNum":1,` +
+			`"stepDen":100},{"name":"Y","kind":"grid","type":"float32","span":"20000","bounded":true,` +
+			`"max":200,"stepNum":1,"stepDen":100}]}]}`,
 	},
 	Pack: netgenBody_pack, Unpack: netgenBody_unpack,
 	WriteExact: netgenBody_writeExact, ReadExact: netgenBody_readExact,
@@ -149,8 +79,12 @@ var netgenBody_layout = wire.Layout[Body]{
 
 func netgenBody_pack(p *wire.Packer, s *wire.State, v *Body) {
 	l := (*[2]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Pos.X), 100, 0, 20000, "Pos.X"))
-	l[1] = uint32(p.Grid(float64(v.Pos.Y), 100, 0, 20000, "Pos.Y"))
+	if !wire.TryGrid(&l[0], float64(v.Pos.X), 100, 0, 20000) {
+		l[0] = uint32(p.Grid(float64(v.Pos.X), 100, 0, 20000, "Pos.X"))
+	}
+	if !wire.TryGrid(&l[1], float64(v.Pos.Y), 100, 0, 20000) {
+		l[1] = uint32(p.Grid(float64(v.Pos.Y), 100, 0, 20000, "Pos.Y"))
+	}
 }
 
 func netgenBody_unpack(v *Body, s *wire.State, view wire.View) error {
@@ -234,91 +168,17 @@ func netgenBody_apart(a, b *Body) bool {
 //
 //	To.X float32
 //	To.Y float32
-var ErrandCodec netgenErrand
-
-type netgenErrand struct{}
-
-// Quantize implements wire.Codec.
-func (netgenErrand) Quantize(v *Errand) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenErrand_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenErrand_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenErrand) AppendDelta(buf []byte, base, v *Errand) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenErrand_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenErrand_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [18]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenErrand_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenErrand) DecodeDelta(out, base *Errand, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenErrand_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenErrand_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenErrand_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenErrand) AppendExact(buf []byte, v *Errand) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [33]byte
-	w := wire.WriterOn(scratch[:])
-	netgenErrand_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenErrand) DecodeExact(out *Errand, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenErrand_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var ErrandCodec = wire.FixedCodec[Errand, [2]uint32, [33]byte]{
+	Layout: &netgenErrand_layout,
 }
 
 var netgenErrand_layout = wire.Layout[Errand]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 75,
 		Encode: netgenErrand_encode, Decode: netgenErrand_decode,
-		Fields: `{"name":"Errand","kind":"struct","fields":[{"name":"To","kind":"struct","fields":[{"name":"X","kind":"float","type":"float32","span":"4294967295"},{"name":"Y","kind":"float","type":"float32","span":"4294967295"}]}]}`,
+		Fields: `{"name":"Errand","kind":"struct","fields":[{"name":"To","kind":"struct","fields":[{"name":"X",` +
+			`"kind":"float","type":"float32","span":"4294967295"},{"name":"Y","kind":"float",` +
+			`"type":"float32","span":"4294967295"}]}]}`,
 	},
 	Pack: netgenErrand_pack, Unpack: netgenErrand_unpack,
 	WriteExact: netgenErrand_writeExact, ReadExact: netgenErrand_readExact,
@@ -391,91 +251,18 @@ func netgenErrand_same(a, b *Errand) bool {
 //
 //	Move.X float32 step=0.01 [-1, 1]
 //	Move.Y float32 step=0.01 [-1, 1]
-var StickCodec netgenStick
-
-type netgenStick struct{}
-
-// Quantize implements wire.Codec.
-func (netgenStick) Quantize(v *Stick) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenStick_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenStick_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenStick) AppendDelta(buf []byte, base, v *Stick) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenStick_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenStick_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [14]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenStick_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenStick) DecodeDelta(out, base *Stick, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenStick_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenStick_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenStick_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenStick) AppendExact(buf []byte, v *Stick) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [33]byte
-	w := wire.WriterOn(scratch[:])
-	netgenStick_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenStick) DecodeExact(out *Stick, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenStick_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var StickCodec = wire.FixedCodec[Stick, [2]uint32, [33]byte]{
+	Layout: &netgenStick_layout,
 }
 
 var netgenStick_layout = wire.Layout[Stick]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 41,
 		Encode: netgenStick_encode, Decode: netgenStick_decode,
-		Fields: `{"name":"Stick","kind":"struct","fields":[{"name":"Move","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100}]}]}`,
+		Fields: `{"name":"Stick","kind":"struct","fields":[{"name":"Move","kind":"struct","fields":[{"name":"X",` +
+			`"kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,` +
+			`"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-100","span":"200",` +
+			`"bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100}]}]}`,
 	},
 	Pack: netgenStick_pack, Unpack: netgenStick_unpack,
 	WriteExact: netgenStick_writeExact, ReadExact: netgenStick_readExact,
@@ -484,8 +271,12 @@ var netgenStick_layout = wire.Layout[Stick]{
 
 func netgenStick_pack(p *wire.Packer, s *wire.State, v *Stick) {
 	l := (*[2]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Move.X), 100, -100, 100, "Move.X"))
-	l[1] = uint32(p.Grid(float64(v.Move.Y), 100, -100, 100, "Move.Y"))
+	if !wire.TryGrid(&l[0], float64(v.Move.X), 100, -100, 100) {
+		l[0] = uint32(p.Grid(float64(v.Move.X), 100, -100, 100, "Move.X"))
+	}
+	if !wire.TryGrid(&l[1], float64(v.Move.Y), 100, -100, 100) {
+		l[1] = uint32(p.Grid(float64(v.Move.Y), 100, -100, 100, "Move.Y"))
+	}
 }
 
 func netgenStick_unpack(v *Stick, s *wire.State, view wire.View) error {

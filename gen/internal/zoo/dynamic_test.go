@@ -20,15 +20,19 @@ func TestALayoutAloneDecodesAndPrintsWhatGeneratedCodeDoes(t *testing.T) {
 	t.Run("Floats", readsAlike(&netgenFloats_layout))
 	t.Run("Arrays", readsAlike(&netgenArrays_layout))
 	t.Run("Containers", readsAlike(&netgenContainers_layout))
+	t.Run("Caster", readsAlike(&netgenCaster_layout))
 }
 
 func readsAlike[T any](l *wire.Layout[T]) func(*testing.T) {
 	return func(t *testing.T) {
 		root, err := layout.Parse([]byte(l.Fields))
 		must(t, err)
-		r, printer := rand.New(rand.NewPCG(9, 10)), layout.NewPrinter(root)
+		r := rand.New(rand.NewPCG(9, 10))
+		printer := layout.NewPrinter(root)
 		for range 200 {
-			cur, before, got := l.NewState(), l.NewState(), printer.Shape().NewState()
+			cur := l.NewState()
+			before := l.NewState()
+			got := printer.Shape().NewState()
 			l.Pack(&wire.Packer{}, &cur, random[T](r))
 			l.Pack(&wire.Packer{}, &before, pick(r, new(T), random[T](r)))
 			var w wire.Writer
@@ -37,7 +41,8 @@ func readsAlike[T any](l *wire.Layout[T]) func(*testing.T) {
 			l.Encode(&w, &cur, &base, wire.Whole)
 			reader := wire.ReaderOn(w.Bytes())
 			printer.Shape().Decode(&reader, &got, &base, wire.Whole)
-			if must(t, reader.Finish()); !got.Equal(&cur) {
+			must(t, reader.Finish())
+			if !got.Equal(&cur) {
 				t.Fatalf("got %v, want %v", got, cur)
 			}
 			var want T
@@ -79,13 +84,25 @@ func comparePrinted(t *testing.T, n *layout.Node, want reflect.Value, got any) {
 		} else if got != nil {
 			fail()
 		}
+	case layout.Union:
+		for _, member := range n.Fields {
+			if printed, _ := got.(map[string]any); printed[member.Name] != nil {
+				comparePrinted(t, member, reflect.Indirect(want.Elem()), printed[member.Name])
+			}
+		}
+		if (got == nil) != want.IsNil() {
+			fail()
+		}
 	case layout.Float, layout.Grid, layout.Angle:
 		v, err := strconv.ParseFloat(fmt.Sprint(got), n.TypeBits())
-		if err != nil || v != want.Float() && !(math.Abs(v-want.Float()) <= 2e-7*math.Abs(v)) && !(math.IsNaN(v) && math.IsNaN(want.Float())) {
+		near := v == want.Float() || math.Abs(v-want.Float()) <= 2e-7*math.Abs(v)
+		bothNaN := math.IsNaN(v) && math.IsNaN(want.Float())
+		if err != nil || !near && !bothNaN {
 			fail()
 		}
 	case layout.Int:
-		if want.CanInt() && fmt.Sprint(got) != fmt.Sprint(want.Int()) || want.CanUint() && fmt.Sprint(got) != fmt.Sprint(want.Uint()) {
+		if want.CanInt() && fmt.Sprint(got) != fmt.Sprint(want.Int()) ||
+			want.CanUint() && fmt.Sprint(got) != fmt.Sprint(want.Uint()) {
 			fail()
 		}
 	case layout.Bool:
@@ -101,15 +118,26 @@ func comparePrinted(t *testing.T, n *layout.Node, want reflect.Value, got any) {
 
 func TestPrintingNamesEnumsAndSpellsOutTheRest(t *testing.T) {
 	v := Containers{
-		Raw: []byte("hi"), Scores: map[string]int32{"a": 1}, Heights: map[Cell]float32{{1, 2}: 1.5}, Born: time.Time{}, Ammo: 1,
-		Numbers: []Integers{{Mode: Fly, Team: Red}}, Reals: []Floats{{Exact32: float32(math.Inf(1)), Rot: Quat{Z: 1}}},
+		Raw:     []byte("hi"),
+		Scores:  map[string]int32{"a": 1},
+		Heights: map[Cell]float32{{1, 2}: 1.5},
+		Born:    time.Time{},
+		Ammo:    1,
+		Numbers: []Integers{{Mode: Fly, Team: Red}},
+		Reals:   []Floats{{Exact32: float32(math.Inf(1)), Rot: Quat{Z: 1}}},
 	}
 	state := netgenContainers_layout.NewState()
 	netgenContainers_layout.Pack(&wire.Packer{}, &state, &v)
 	text, err := layout.NewPrinter(layout.Generated(netgenContainers_layout.Fields)).Append(nil, &state)
 	must(t, err)
 	for _, want := range []string{
-		`"Raw":"aGk="`, `"Scores":{"a":1}`, `"Heights":[[{"X":1,"Y":2},1.5]]`, `"Mode":"Fly","Team":"Red"`, `"Exact32":"+Inf"`, `"Rot":{"X":0,"Y":0,"Z":1,"W":0}`, `"Target":null`,
+		`"Raw":"aGk="`,
+		`"Scores":{"a":1}`,
+		`"Heights":[[{"X":1,"Y":2},1.5]]`,
+		`"Mode":"Fly","Team":"Red"`,
+		`"Exact32":"+Inf"`,
+		`"Rot":{"X":0,"Y":0,"Z":1,"W":0}`,
+		`"Target":null`,
 	} {
 		if !strings.Contains(string(text), want) {
 			t.Errorf("there is no %s in %s", want, text)
@@ -118,12 +146,20 @@ func TestPrintingNamesEnumsAndSpellsOutTheRest(t *testing.T) {
 }
 
 func FuzzLayout(f *testing.F) {
-	for _, fields := range []string{netgenIntegers_layout.Fields, netgenArrays_layout.Fields, netgenFloats_layout.Fields, netgenContainers_layout.Fields} {
+	for _, fields := range []string{
+		netgenIntegers_layout.Fields,
+		netgenArrays_layout.Fields,
+		netgenFloats_layout.Fields,
+		netgenContainers_layout.Fields,
+		netgenCaster_layout.Fields,
+		netgenInlines_layout.Fields,
+	} {
 		f.Add([]byte(fields), []byte("\xff\x01\x7f\x33\xff\xff\x10"))
 	}
 	f.Fuzz(func(_ *testing.T, text, delta []byte) {
 		if root, err := layout.Parse(text); err == nil {
-			printer, r := layout.NewPrinter(root), wire.ReaderOn(delta)
+			printer := layout.NewPrinter(root)
+			r := wire.ReaderOn(delta)
 			state := printer.Shape().NewState()
 			base := state.Alone()
 			printer.Shape().Decode(&r, &state, &base, wire.Whole)

@@ -13,7 +13,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// diff compares floats bit for bit, so that -0 and NaN count.
+// diff compares two values. It compares floats bit for bit, so that -0 differs from 0 and NaN equals itself.
 func diff[T any](want, got *T) string {
 	return cmp.Diff(want, got,
 		cmp.Exporter(func(reflect.Type) bool { return true }),
@@ -41,11 +41,15 @@ func TestProperties(t *testing.T) {
 	t.Run("Floats", properties[Floats](FloatsCodec, 2000))
 	t.Run("Arrays", properties[Arrays](ArraysCodec, 30))
 	t.Run("Containers", properties(ContainersCodec, 100))
+	t.Run("Caster", properties(CasterCodec, 100))
+	t.Run("Converted", properties(ConvertedCodec, 100))
+	t.Run("Inlines", properties(InlinesCodec, 500))
 	t.Run("Empty", properties[Empty](EmptyCodec, 1))
 	t.Run("Pair", properties[Pair](PairCodec, 50))
 }
 
-// properties sends a chain of values. The sender's base is never quantised, and the receiver's always is.
+// properties sends a chain of random values, each as a delta from the one before. The sender's base is
+// never quantised, and the receiver's base always is.
 func properties[T any](codec wire.Codec[T], rounds int) func(*testing.T) {
 	return func(t *testing.T) {
 		t.Parallel()
@@ -53,7 +57,8 @@ func properties[T any](codec wire.Codec[T], rounds int) func(*testing.T) {
 		var sent *T
 		held := new(T)
 		for range rounds {
-			next, base := random[T](r), held
+			next := random[T](r)
+			base := held
 			if sent == nil {
 				base = nil
 			} else if r.IntN(2) == 0 {
@@ -68,10 +73,12 @@ func properties[T any](codec wire.Codec[T], rounds int) func(*testing.T) {
 			must(t, err)
 			refusesDamage(t, r, buf, func(out *T, buf []byte) error { return codec.DecodeDelta(out, base, buf) })
 			must(t, codec.DecodeDelta(held, base, buf))
-			if clear(buf); diff(want, held) != "" {
+			clear(buf)
+			if diff(want, held) != "" {
 				t.Fatalf("delta (-want +got):\n%s", diff(want, held))
 			}
-			if buf, err = codec.AppendDelta(nil, next, want); err != nil || len(buf) != 1 {
+			buf, err = codec.AppendDelta(nil, next, want)
+			if err != nil || len(buf) != 1 {
 				t.Fatalf("no change took %d bytes, %v", len(buf), err)
 			}
 			checkExact(t, r, codec, next)
@@ -125,11 +132,16 @@ func twoBaselines[T any](layout *wire.Layout[T]) func(*testing.T) {
 			return s
 		}
 		for range 200000 / layout.Lanes / 4 {
-			older, newer, cur, got := state(), state(), state(), layout.NewState()
+			older := state()
+			newer := state()
+			cur := state()
+			got := layout.NewState()
 			then := 1 + r.Uint64N(pick[uint64](r, 1, limits.History-2))
-			base := wire.Baseline{New: newer.Lanes, Old: older.Lanes, Slope: wire.SlopeOf(0, then, then+1+r.Uint64N(limits.History-1-then))}
+			now := then + 1 + r.Uint64N(limits.History-1-then)
+			base := wire.Baseline{New: newer.Lanes, Old: older.Lanes, Slope: wire.SlopeOf(0, then, now)}
 			w := wire.WriterOn(make([]byte, layout.MaxBits/8+1+wire.Slack))
-			if layout.Encode(&w, &cur, &base, wire.Whole); w.Len() > layout.MaxBits {
+			layout.Encode(&w, &cur, &base, wire.Whole)
+			if w.Len() > layout.MaxBits {
 				t.Fatalf("took %d bits, over the stated worst case of %d", w.Len(), layout.MaxBits)
 			}
 			reader := wire.ReaderOn(w.Bytes())
@@ -142,7 +154,7 @@ func twoBaselines[T any](layout *wire.Layout[T]) func(*testing.T) {
 	}
 }
 
-// FuzzDecode checks that whatever is accepted is in range, which is to say that quantising leaves it alone.
+// FuzzDecode checks that any value that a decoder accepts is in range, so that quantising does not change it.
 func FuzzDecode(f *testing.F) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for range 40 {
@@ -150,16 +162,22 @@ func FuzzDecode(f *testing.F) {
 		addSeeds[Floats](f, r, FloatsCodec)
 		addSeeds[Arrays](f, r, ArraysCodec)
 		addSeeds(f, r, ContainersCodec)
+		addSeeds(f, r, CasterCodec)
+		addSeeds(f, r, InlinesCodec)
+		addSeeds(f, r, ConvertedCodec)
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
 		decodesInRange[Integers](t, IntegersCodec, input)
 		decodesInRange[Floats](t, FloatsCodec, input)
 		decodesInRange[Arrays](t, ArraysCodec, input)
 		decodesInRange(t, ContainersCodec, input)
+		decodesInRange(t, CasterCodec, input)
+		decodesInRange(t, InlinesCodec, input)
+		decodesInRange(t, ConvertedCodec, input)
 	})
 }
 
-// addSeeds adds a good input with one bit flipped, which is often good too.
+// addSeeds adds valid inputs with one bit flipped. Such an input is often still valid.
 func addSeeds[T any](f *testing.F, r *rand.Rand, codec wire.Codec[T]) {
 	delta, _ := codec.AppendDelta(nil, nil, random[T](r))
 	exact, _ := codec.AppendExact(nil, random[T](r))

@@ -1,11 +1,15 @@
 package zoo
 
 import (
+	"image/color"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"net/netip"
 	"reflect"
 	"time"
+
+	"github.com/netgen-go/netgen/gen/internal/zoo/foreign"
 )
 
 // mutate gives each part of v a new value with the given chance. Values are
@@ -18,7 +22,7 @@ func mutate(r *rand.Rand, v reflect.Value, chance float64) {
 		}
 		return
 	case reflect.Struct:
-		if v.Type() != reflect.TypeFor[time.Time]() && v.Type() != reflect.TypeFor[netip.Addr]() {
+		if !isOpaque(v.Type()) {
 			for field, value := range v.Fields() {
 				if (field.IsExported() || field.Anonymous) && field.Tag.Get("net") != "-" {
 					mutate(r, value, chance)
@@ -32,6 +36,12 @@ func mutate(r *rand.Rand, v reflect.Value, chance float64) {
 	}
 }
 
+func isOpaque(t reflect.Type) bool {
+	return t == reflect.TypeFor[time.Time]() || t == reflect.TypeFor[netip.Addr]() ||
+		t == reflect.TypeFor[foreign.Fixed]() || t == reflect.TypeFor[foreign.Interval]() ||
+		t == reflect.TypeFor[Buff]()
+}
+
 func pick[T any](r *rand.Rand, options ...T) T { return options[r.IntN(len(options))] }
 
 func setSpecial(r *rand.Rand, v reflect.Value) bool {
@@ -40,6 +50,21 @@ func setSpecial(r *rand.Rand, v reflect.Value) bool {
 		*p = pick(r, Back, Idle, Walk, Fly)
 	case *Team:
 		*p = pick(r, Red, Blue)
+	case *Ability:
+		*p = pick[Ability](r, nil, *random[Fireball](r), random[Heal](r), &Rest{}, *random[w](r))
+	case *Target:
+		*p = pick[Target](r, nil, *random[Cell](r), *random[Spot](r))
+	case *foreign.Fixed:
+		*p = foreign.FixedOf(10 * r.Float64())
+	case *foreign.Interval:
+		*p = foreign.IntervalOf(*random[foreign.Fixed](r), *random[foreign.Fixed](r), r.IntN(2) == 0)
+	case **big.Int:
+		*p = pick(r, nil, big.NewInt(1+r.Int64N(1<<62)))
+	case *color.Color:
+		*p = *random[color.RGBA](r)
+	case *Buff:
+		marks := pick(r, nil, []int8{}, []int8{-1, 2})
+		*p = Buff{Power: float32(1 + r.IntN(10)), Team: pick(r, Red, Blue), Marks: marks}
 	case *time.Time:
 		*p = time.Unix(r.Int64N(1<<32), r.Int64N(1e9)).UTC()
 	case *netip.Addr:
@@ -78,7 +103,8 @@ func setRandom(r *rand.Rand, v reflect.Value) {
 	case v.Kind() == reflect.Map:
 		v.Set(reflect.MakeMap(v.Type()))
 		for range r.IntN(4) {
-			key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+			key := reflect.New(v.Type().Key()).Elem()
+			value := reflect.New(v.Type().Elem()).Elem()
 			mutate(r, key, 1)
 			mutate(r, value, 1)
 			if key.Equal(key) { // a NaN key could never be compared

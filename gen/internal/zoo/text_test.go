@@ -15,10 +15,22 @@ import (
 const line = "True|-128|18446744073709551615|-3|red|0.5|-1|720|0.1|1|0|0|0|1|2|3|4"
 
 func sample() Line {
-	return Line{true, -128, math.MaxUint64, Back, Red, [2]Metres{0.5, -1}, 720, 0.1, Quat{W: 1}, Box[[4]uint8]{[4]uint8{1, 2, 3, 4}}}
+	return Line{
+		On:    true,
+		Small: -128,
+		Big:   math.MaxUint64,
+		Mode:  Back,
+		Team:  Red,
+		Move:  [2]Metres{0.5, -1},
+		Yaw:   720,
+		Exact: 0.1,
+		Rot:   Quat{W: 1},
+		Box:   Box[[4]uint8]{[4]uint8{1, 2, 3, 4}},
+	}
 }
 
-func with(field int, text string) string {
+// lineWith returns the sample line with one field replaced.
+func lineWith(field int, text string) string {
 	fields := strings.Split(line, "|")
 	fields[field] = text
 	return strings.Join(fields, "|")
@@ -30,7 +42,15 @@ func TestTextThatIsAccepted(t *testing.T) {
 		t.Errorf("wrote %s", got)
 	}
 	must(t, LineCommand.Validate(&want))
-	for _, text := range []string{line, "\ufeff" + line + "\r\n", with(0, " tRUE\t"), with(0, "1"), with(5, "5E-01"), with(5, "+.5"), with(13, "+01")} {
+	for _, text := range []string{
+		line,
+		"\ufeff" + line + "\r\n",
+		lineWith(0, " tRUE\t"),
+		lineWith(0, "1"),
+		lineWith(5, "5E-01"),
+		lineWith(5, "+.5"),
+		lineWith(13, "+01"),
+	} {
 		var got Line
 		if err := LineCommand.ParseText(&got, []byte(text)); err != nil || got != want {
 			t.Errorf("%q: %+v, %v", text, got, err)
@@ -40,27 +60,28 @@ func TestTextThatIsAccepted(t *testing.T) {
 
 func TestTextThatIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                               "0 fields and must have 17",
-		line + "|":                       "18 fields and must have 17",
-		with(0, "yes"):                   `On: malformed input: field 1 is "yes"`,
-		with(1, "128"):                   "Small: out of range",
-		with(1, "--1"):                   "Small: malformed",
-		with(1, "1.0"):                   "Small: malformed",
-		with(2, "-1"):                    "Big: out of range",
-		with(2, "18446744073709551616"):  "Big: out of range",
-		with(1, "-18446744073709551615"): "Small: out of range",
-		with(3, "2"):                     "Mode: not a declared constant",
-		with(4, "Red"):                   "Team: not a declared constant",
-		with(6, "0,5"):                   "the decimal separator is a point",
-		with(7, "1e39"):                  "Yaw: out of range",
-		with(8, "1_0"):                   "Exact: malformed",
-		with(8, "0x1p-2"):                "Exact: malformed",
-		with(8, "Inf"):                   "Exact: malformed",
-		with(8, "1x1"):                   "Exact: malformed",
-		with(9, ""):                      "Rot.W: malformed",
+		"":                                   "0 fields and must have 17",
+		line + "|":                           "18 fields and must have 17",
+		lineWith(0, "yes"):                   `On: malformed input: field 1 is "yes"`,
+		lineWith(1, "128"):                   "Small: out of range",
+		lineWith(1, "--1"):                   "Small: malformed",
+		lineWith(1, "1.0"):                   "Small: malformed",
+		lineWith(2, "-1"):                    "Big: out of range",
+		lineWith(2, "18446744073709551616"):  "Big: out of range",
+		lineWith(1, "-18446744073709551615"): "Small: out of range",
+		lineWith(3, "2"):                     "Mode: not a declared constant",
+		lineWith(4, "Red"):                   "Team: not a declared constant",
+		lineWith(6, "0,5"):                   "the decimal separator is a point",
+		lineWith(7, "1e39"):                  "Yaw: out of range",
+		lineWith(8, "1_0"):                   "Exact: malformed",
+		lineWith(8, "0x1p-2"):                "Exact: malformed",
+		lineWith(8, "Inf"):                   "Exact: malformed",
+		lineWith(8, "1x1"):                   "Exact: malformed",
+		lineWith(9, ""):                      "Rot.W: malformed",
 	} {
 		got := Line{Small: 7}
-		if err := LineCommand.ParseText(&got, []byte(text)); err == nil || !strings.Contains(err.Error(), want) || got != (Line{Small: 7}) {
+		err := LineCommand.ParseText(&got, []byte(text))
+		if err == nil || !strings.Contains(err.Error(), want) || got != (Line{Small: 7}) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -68,8 +89,14 @@ func TestTextThatIsRefused(t *testing.T) {
 
 func TestNumbersAreWrittenAsDotNetDoes(t *testing.T) {
 	for want, v := range map[string]float32{
-		"0.0001": 1e-4, "9.9E-05": 9.9e-5, "999999900": 999999900, "1E+09": 1e9, "-0": float32(math.Copysign(0, -1)),
-		"NaN": float32(math.NaN()), "-Infinity": float32(math.Inf(-1)), "1E-45": 1e-45,
+		"0.0001":    1e-4,
+		"9.9E-05":   9.9e-5,
+		"999999900": 999999900,
+		"1E+09":     1e9,
+		"-0":        float32(math.Copysign(0, -1)),
+		"NaN":       float32(math.NaN()),
+		"-Infinity": float32(math.Inf(-1)),
+		"1E-45":     1e-45,
 	} {
 		if got := string(wire.AppendFloat(nil, v, 32)); got != want+"|" {
 			t.Errorf("got %s, want %s", got, want)
@@ -79,13 +106,19 @@ func TestNumbersAreWrittenAsDotNetDoes(t *testing.T) {
 
 func TestValidateNamesTheField(t *testing.T) {
 	for text, field := range map[string]string{
-		with(2, "0"): "Big", with(5, "1.01"): "Move[]", with(7, "NaN"): "Yaw", with(8, "-Infinity"): "Exact", with(10, "NaN"): "Rot.X", with(16, "10"): "Box.Value[]",
+		lineWith(2, "0"):         "Big",
+		lineWith(5, "1.01"):      "Move[]",
+		lineWith(7, "NaN"):       "Yaw",
+		lineWith(8, "-Infinity"): "Exact",
+		lineWith(10, "NaN"):      "Rot.X",
+		lineWith(16, "10"):       "Box.Value[]",
 	} {
 		var v Line
 		must(t, LineCommand.ParseText(&v, []byte(text)))
 		expectField(t, LineCommand.Validate(&v), field)
 	}
-	nan, now := float32(math.NaN()), time.Unix(1, 0)
+	nan := float32(math.NaN())
+	now := time.Unix(1, 0)
 	must(t, ParcelRPC.Validate(&Parcel{Note: "n", When: now, ByMode: map[Mode]*float32{Fly: nil}}))
 	expectField(t, ParcelRPC.Validate(&Parcel{When: now}), "Note")
 	expectField(t, ParcelRPC.Validate(&Parcel{Note: "n"}), "When")

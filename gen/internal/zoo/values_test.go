@@ -15,10 +15,26 @@ import (
 )
 
 func TestIntegersAreClamped(t *testing.T) {
-	got := Integers{I64: math.MinInt64, U64: math.MaxUint64, Percent: 101, Below: -901, Around: 5, Lopsided: -2, Team: Red}
+	got := Integers{
+		I64:      math.MinInt64,
+		U64:      math.MaxUint64,
+		Percent:  101,
+		Below:    -901,
+		Around:   5,
+		Lopsided: -2,
+		Team:     Red,
+	}
 	want := Integers{
-		I64: math.MinInt64, U64: math.MaxUint64, Percent: 100, Above: 1000, Below: -900, Around: 4, Fixed: 7,
-		Huge: 18446744073709551000, Lopsided: -1, Team: Red,
+		I64:      math.MinInt64,
+		U64:      math.MaxUint64,
+		Percent:  100,
+		Above:    1000,
+		Below:    -900,
+		Around:   4,
+		Fixed:    7,
+		Huge:     18446744073709551000,
+		Lopsided: -1,
+		Team:     Red,
 	}
 	must(t, IntegersCodec.Quantize(&got))
 	if d := cmp.Diff(want, got); d != "" {
@@ -27,16 +43,38 @@ func TestIntegersAreClamped(t *testing.T) {
 }
 
 func TestFloatsAreQuantised(t *testing.T) {
-	nan, inf := float32(math.NaN()), float32(math.Inf(1))
+	nan := float32(math.NaN())
+	inf := float32(math.Inf(1))
 	got := Floats{
-		Exact64: math.Copysign(0, -1), Pos: foreign.Vec{X: 9000, Y: nan, Z: 1.0011}, Open: 1e30, Far: [3]float64{0.3004, -1e9, 0},
-		Colour: [4]float32{-1, inf, 0.504, 2}, Offset: 4.3, Ranged: 5, Yaw: -0.01, Pitch: 180, Odd: 2, Unstuck: 190,
-		Rot: Quat{W: -2}, Coarse: [4]float32{nan, 1, 0, 0},
+		Exact64: math.Copysign(0, -1),
+		Pos:     foreign.Vec{X: 9000, Y: nan, Z: 1.0011},
+		Open:    1e30,
+		Far:     [3]float64{0.3004, -1e9, 0},
+		Colour:  [4]float32{-1, inf, 0.504, 2},
+		Offset:  4.3,
+		Ranged:  5,
+		Yaw:     -0.01,
+		Pitch:   180,
+		Odd:     2,
+		Unstuck: 190,
+		Rot:     Quat{W: -2},
+		Coarse:  [4]float32{nan, 1, 0, 0},
 	}
 	want := Floats{
-		Exact64: math.Copysign(0, -1), Pos: foreign.Vec{X: 512, Z: 1.002}, Open: 1 << 22, Far: [3]float64{0.3, -1e9, 0},
-		Colour: [4]float32{0, 0, 0.5, 1}, Offset: 4.2, Ranged: 0.7, AtMost: -2, Pitch: -180, Odd: 16, Unstuck: -170,
-		Rot: Quat{W: 1}, Coarse: [4]float32{0, 0, 0, 1}, Fine: foreign.Quat{W: 1},
+		Exact64: math.Copysign(0, -1),
+		Pos:     foreign.Vec{X: 512, Z: 1.002},
+		Open:    1 << 22,
+		Far:     [3]float64{0.3, -1e9, 0},
+		Colour:  [4]float32{0, 0, 0.5, 1},
+		Offset:  4.2,
+		Ranged:  0.7,
+		AtMost:  -2,
+		Pitch:   -180,
+		Odd:     16,
+		Unstuck: -170,
+		Rot:     Quat{W: 1},
+		Coarse:  [4]float32{0, 0, 0, 1},
+		Fine:    foreign.Quat{W: 1},
 	}
 	var packer wire.Packer
 	state := netgenFloats_layout.NewState()
@@ -53,7 +91,11 @@ func TestFloatsAreQuantised(t *testing.T) {
 func TestErrorIsWithinHalfAStep(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 20000 {
-		v := Floats{Pos: foreign.Vec{X: 1024*r.Float32() - 512}, Yaw: 1000*r.Float32() - 500, Radians: 20*r.Float32() - 10}
+		v := Floats{
+			Pos:     foreign.Vec{X: 1024*r.Float32() - 512},
+			Yaw:     1000*r.Float32() - 500,
+			Radians: 20*r.Float32() - 10,
+		}
 		q := quantized[Floats](t, FloatsCodec, &v)
 		const rounding = 4e-5
 		if math.Abs(float64(q.Pos.X-v.Pos.X)) > 0.001+rounding ||
@@ -64,7 +106,7 @@ func TestErrorIsWithinHalfAStep(t *testing.T) {
 	}
 }
 
-// Ties between the largest components are where a careless encoder changes its mind.
+// When two components are almost equally large, quantising twice must still choose the same one as the largest.
 func TestQuaternionsNearATieAreStable(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 20000 {
@@ -72,7 +114,11 @@ func TestQuaternionsNearATieAreStable(t *testing.T) {
 		rot := Quat{1, part(), part(), part()}
 		norm := math.Sqrt(rot.W*rot.W + rot.X*rot.X + rot.Y*rot.Y + rot.Z*rot.Z)
 		narrow := [4]float32{float32(rot.X), float32(rot.Y), float32(rot.Z), 1}
-		once := quantized[Floats](t, FloatsCodec, &Floats{Rot: rot, Coarse: narrow, Fine: foreign.Quat{W: 1, V: [3]float32(narrow[:3])}})
+		once := quantized[Floats](t, FloatsCodec, &Floats{
+			Rot:    rot,
+			Coarse: narrow,
+			Fine:   foreign.Quat{W: 1, V: [3]float32(narrow[:3])},
+		})
 		if twice := quantized[Floats](t, FloatsCodec, once); *twice != *once {
 			t.Fatalf("%v (-once +twice):\n%s", rot, diff(once, twice))
 		}
@@ -118,7 +164,9 @@ func TestCustomFailuresChangeNothing(t *testing.T) {
 		buf, err := CustomCodec.AppendDelta(nil, nil, &Custom{Before: 5, Touchy: Touchy{code}})
 		must(t, err)
 		out := Custom{Before: 9}
-		if err := CustomCodec.DecodeDelta(&out, nil, buf); !errors.Is(err, wire.ErrMalformed) || out != (Custom{Before: 9}) {
+		err = CustomCodec.DecodeDelta(&out, nil, buf)
+		if !errors.Is(err, wire.ErrMalformed) ||
+			out != (Custom{Before: 9}) {
 			t.Errorf("code %d: got %+v, %v", code, out, err)
 		}
 	}
@@ -171,7 +219,8 @@ func TestACountIsCheckedBeforeItIsAllocated(t *testing.T) {
 func TestFixedLayoutsDoNotAllocate(t *testing.T) {
 	buf := make([]byte, 0, 256)
 	allocs := testing.AllocsPerRun(100, func() {
-		base, v := Floats{Yaw: 1}, Floats{Pos: foreign.Vec{X: 1e9}, Exact64: 2}
+		base := Floats{Yaw: 1}
+		v := Floats{Pos: foreign.Vec{X: 1e9}, Exact64: 2}
 		delta, _ := FloatsCodec.AppendDelta(buf, &base, &v)
 		failed := FloatsCodec.DecodeDelta(&base, &base, delta) != nil || FloatsCodec.Quantize(&v) != nil
 		if failed || base != v {

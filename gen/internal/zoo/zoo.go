@@ -13,7 +13,7 @@ import (
 
 //go:generate go tool netgen
 
-// Mode has gaps, a negative value and an alias.
+// Mode is an enum whose constants have gaps, a negative value, and two names for one value.
 type Mode int8
 
 // The modes.
@@ -41,7 +41,7 @@ type (
 	Switch bool
 	// Name is a named string.
 	Name string
-	// Quat has its components out of order.
+	// Quat is a quaternion that declares W first, and not in the usual order X, Y, Z, W.
 	Quat struct{ W, X, Y, Z float64 }
 	// Box is generic.
 	Box[T any] struct{ Value T }
@@ -49,9 +49,9 @@ type (
 	Cell struct{ X, Y int16 }
 )
 
-// Integers has every width, whole and in ranges.
+// Integers has integer fields of every width, both with and without a range.
 //
-//net:channel
+//net:channel prediction=reconcile
 type Integers struct {
 	I8       int8
 	I16      int16
@@ -79,7 +79,7 @@ type Integers struct {
 
 // Floats has every way to send a float.
 //
-//net:channel
+//net:channel prediction=reconcile
 type Floats struct {
 	Exact32 float32
 	Exact64 float64
@@ -100,9 +100,9 @@ type Floats struct {
 	Fine    foreign.Quat `net:"quat,bits=20"`
 }
 
-// Arrays has arrays that are too long to spell out.
+// Arrays has arrays that are long enough for generated code to handle them in a loop.
 //
-//net:channel
+//net:channel prediction=reconcile
 type Arrays struct {
 	Flags  [65]bool
 	Grid   [20][30]int8 `net:"min=-5,max=5"`
@@ -110,7 +110,7 @@ type Arrays struct {
 	None   [0]int32
 }
 
-// Joint is partly private.
+// Joint has both public fields and a field that only the entity's owner receives.
 type Joint struct {
 	Rot    [4]float32 `net:"quat,bits=9"`
 	Length float32    `net:"step=0.01,min=0,max=2"`
@@ -145,7 +145,7 @@ type Containers struct {
 	Ammo    uint8    `net:"owner,min=1"`
 }
 
-// Local has fields that stay at home.
+// Local has one field that is sent, and several kinds of field that are never sent.
 //
 //net:sync
 type Local struct {
@@ -182,7 +182,8 @@ func (t Touchy) MarshalBinary() ([]byte, error) {
 
 // UnmarshalBinary fails for code 2, and panics for code 3.
 func (t *Touchy) UnmarshalBinary(data []byte) error {
-	if t.Code = data[0]; t.Code == 3 {
+	t.Code = data[0]
+	if t.Code == 3 {
 		panic("touchy")
 	}
 	if t.Code == 2 {
@@ -215,7 +216,7 @@ type Line struct {
 	Box   Box[[4]uint8] `net:"max=9"`
 }
 
-// Parcel is a message that reaches every kind of check.
+// Parcel is an RPC whose fields exercise every kind of validation check.
 //
 //net:rpc
 type Parcel struct {

@@ -6,14 +6,17 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// Digs is the root's log.
+// Digs is a log of changes to the terrain. It belongs to the root entity.
 var Digs = world.NewLog(TerrainRPC, DigRPC)
 
-var drone = world.NewPrefab("drone", BodyChannel.With(Body{Pos: Vec{Y: 20}}), VitalsChannel.With(Vitals{Health: 50, Ammo: 7}))
+var drone = world.NewPrefab("drone", BodyChannel.With(Body{Pos: Vec{Y: 20}}), VitalsChannel.With(Vitals{
+	Health: 50,
+	Ammo:   7,
+}))
 
 var turns = [][4]float32{{0, 0, 0, 1}, {0, 0.28, 0, 0.96}, {0, 0.6, 0, 0.8}, {0.36, 0.8, 0, -0.48}}
 
-// Setup makes what is there before the player.
+// Setup registers the handlers, and makes the entities that exist before the player joins.
 func Setup(w *world.World) error {
 	BuyRPC.Handle(w, func(_ world.Call, buy Buy) (Receipt, error) {
 		if buy.Item == "moon" {
@@ -23,13 +26,21 @@ func Setup(w *world.World) error {
 	})
 	WaveRPC.Handle(w, func(world.Call, Wave) {})
 	_, err := drone.Spawn(w, world.Server)
-	return errors.Join(err, BoardChannel.Set(w.Root(), Board{}), Digs.Compact(w.Root(), Terrain{Depth: 10}), Digs.Append(w.Root(), Dig{By: 1}))
+	return errors.Join(
+		err,
+		BoardChannel.Set(w.Root(), Board{}),
+		Digs.Compact(w.Root(), Terrain{Depth: 10}),
+		Digs.Append(w.Root(), Dig{By: 1}),
+	)
 }
 
 // Join gives a player an avatar.
 func Join(w *world.World, player world.Peer) error {
 	_, err := w.Spawn(player, RunnerChannel.With(Runner{}), CursorChannel.With(Cursor{}), PadCommand.Attach(),
-		VitalsChannel.With(Vitals{Health: 100, Ammo: 30}), BagChannel.With(Bag{Items: []string{"rope"}, Diary: "day one"}))
+		VitalsChannel.With(Vitals{
+			Health: 100,
+			Ammo:   30,
+		}), BagChannel.With(Bag{Items: []string{"rope"}, Diary: "day one"}))
 	return err
 }
 
@@ -45,20 +56,25 @@ func Step(w *world.World) {
 	tick := w.Tick()
 	for e, pad := range PadCommand.Each(w) {
 		runner := RunnerChannel.Get(e)
-		if runner.X += pad.Move / 8; pad.Jump {
+		runner.X += pad.Move / 8
+		if pad.Jump {
 			runner.Jumps++
 		}
 	}
 	for e, body := range BodyChannel.All(w) {
-		body.Pos.X, body.Pos.Z = float32(tick)/16, float32(int(tick*tick%512)-256)/64
-		body.Yaw, body.Rot = float32(tick*7%360), turns[int(tick/30)%len(turns)]
+		body.Pos.X = float32(tick) / 16
+		body.Pos.Z = float32(int(tick*tick%512)-256) / 64
+		body.Yaw = float32(tick * 7 % 360)
+		body.Rot = turns[int(tick/30)%len(turns)]
 		if tick%40 == 0 {
 			check(SparkRPC.SendAbout(e, Spark{Size: uint8(tick)}))
 		}
 	}
 	for _, vitals := range VitalsChannel.All(w) {
 		if tick%20 == 0 {
-			vitals.Health, vitals.Ammo, vitals.Shield = vitals.Health-1, vitals.Ammo+100, vitals.Shield+2
+			vitals.Health--
+			vitals.Ammo += 100
+			vitals.Shield += 2
 		}
 	}
 	check(script(w))
@@ -70,7 +86,8 @@ func script(w *world.World) error {
 	avatar, bag := BagChannel.OwnedBy(w, 1)
 	switch w.Tick() {
 	case 50:
-		bag.Items, bag.Coins = append(bag.Items, "lamp"), -25
+		bag.Items = append(bag.Items, "lamp")
+		bag.Coins = -25
 		return errors.Join(NewsRPC.Broadcast(w, News{Text: "dawn"}), Digs.Append(w.Root(), Dig{By: 2}))
 	case 75:
 		_, err := drone.Spawn(w, world.Server)

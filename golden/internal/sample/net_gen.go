@@ -11,8 +11,9 @@ import (
 	"time"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Bag has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -152,16 +153,19 @@ var _ = (*uint64)((*world.ID)(nil))
 var BagChannel = world.NewChannel("bag", protocol.Policy{Reliable: true}, &netgenBag_layout)
 
 // BoardChannel replicates Board as the channel "board".
-var BoardChannel = world.NewChannel("board", protocol.Policy{Ownership: protocol.OwnershipShared, Reliable: true}, &netgenBoard_layout)
+var BoardChannel = world.NewChannel("board", protocol.Policy{Ownership: protocol.OwnershipShared, Reliable: true},
+	&netgenBoard_layout)
 
 // BodyChannel replicates Body as the channel "body".
-var BodyChannel = world.NewChannel("body", protocol.Policy{Prediction: protocol.PredictionInterpolate}, &netgenBody_layout)
+var BodyChannel = world.NewChannel("body", protocol.Policy{Prediction: protocol.PredictionInterpolate},
+	&netgenBody_layout)
 
 // BuyRPC sends Buy to the server.
 var BuyRPC = world.NewRequest(protocol.RPC{Name: "Buy"}, &netgenBuy_layout, &netgenReceipt_layout)
 
 // CursorChannel replicates Cursor as the channel "cursor".
-var CursorChannel = world.NewChannel("cursor", protocol.Policy{Ownership: protocol.OwnershipOwner}, &netgenCursor_layout)
+var CursorChannel = world.NewChannel("cursor", protocol.Policy{Ownership: protocol.OwnershipOwner},
+	&netgenCursor_layout)
 
 // DigRPC sends Dig to clients.
 var DigRPC = world.NewMessage(protocol.RPC{Name: "Dig", ToClients: true}, &netgenDig_layout)
@@ -170,13 +174,16 @@ var DigRPC = world.NewMessage(protocol.RPC{Name: "Dig", ToClients: true}, &netge
 var NewsRPC = world.NewMessage(protocol.RPC{Name: "News", ToClients: true}, &netgenNews_layout)
 
 // PadCommand is the command Pad, whose text form has 2 fields.
-var PadCommand = world.NewCommand(protocol.RPC{Name: "Pad"}, &netgenPad_layout, wire.TextForm[Pad]{Fields: 2, Append: netgenPad_appendText, Parse: netgenPad_parseText})
+var PadCommand = world.NewCommand(protocol.RPC{Name: "Pad"}, &netgenPad_layout,
+	wire.TextForm[Pad]{Fields: 2, Append: netgenPad_appendText, Parse: netgenPad_parseText})
 
 // RunnerChannel replicates Runner as the channel "runner".
-var RunnerChannel = world.NewChannel("runner", protocol.Policy{Prediction: protocol.PredictionReconcile}, &netgenRunner_layout)
+var RunnerChannel = world.NewChannel("runner", protocol.Policy{Prediction: protocol.PredictionReconcile},
+	&netgenRunner_layout)
 
 // SparkRPC sends Spark to clients.
-var SparkRPC = world.NewMessage(protocol.RPC{Name: "Spark", ToClients: true, Unreliable: true}, &netgenSpark_layout)
+var SparkRPC = world.NewMessage(protocol.RPC{Name: "Spark", ToClients: true, Unreliable: true},
+	&netgenSpark_layout)
 
 // TerrainRPC sends Terrain to clients.
 var TerrainRPC = world.NewMessage(protocol.RPC{Name: "Terrain", ToClients: true}, &netgenTerrain_layout)
@@ -217,7 +224,10 @@ var netgenBag_layout = wire.Layout[Bag]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 2, PublicLanes: 1, PublicBlobs: 1, MaxBits: 45,
 		Encode: netgenBag_encode, Decode: netgenBag_decode,
-		Fields: `{"name":"Bag","kind":"struct","fields":[{"name":"Items","kind":"slice","len":8,"elem":{"kind":"string","type":"string","len":1024}},{"name":"Coins","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Diary","kind":"string","type":"string","len":1024,"owner":true}]}`,
+		Fields: `{"name":"Bag","kind":"struct","fields":[{"name":"Items","kind":"slice","len":8,` +
+			`"elem":{"kind":"string","type":"string","len":1024}},{"name":"Coins","kind":"int",` +
+			`"type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Diary","kind":"string",` +
+			`"type":"string","len":1024,"owner":true}]}`,
 	},
 	Pack: netgenBag_pack, Unpack: netgenBag_unpack,
 	WriteExact: netgenBag_writeExact, ReadExact: netgenBag_readExact,
@@ -265,8 +275,7 @@ func netgenBag_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Coins
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			x := l[0] - n[0]
@@ -332,7 +341,8 @@ var netgenBoard_layout = wire.Layout[Board]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenBoard_encode, Decode: netgenBoard_decode,
-		Fields: `{"name":"Board","kind":"struct","fields":[{"name":"Mark","kind":"string","type":"string","len":1024}]}`,
+		Fields: `{"name":"Board","kind":"struct","fields":[{"name":"Mark","kind":"string","type":"string",` +
+			`"len":1024}]}`,
 	},
 	Pack: netgenBoard_pack, Unpack: netgenBoard_unpack,
 	WriteExact: netgenBoard_writeExact, ReadExact: netgenBoard_readExact,
@@ -384,91 +394,25 @@ func netgenBoard_check(p *wire.Packer, v *Board) {
 //	Pos.Z float32 step=0.01 [-100, 100]
 //	Yaw float32 angle step=0.1 [0, 360)
 //	Rot float32 quat XYZW bits=12
-var BodyCodec netgenBody
-
-type netgenBody struct{}
-
-// Quantize implements wire.Codec.
-func (netgenBody) Quantize(v *Body) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[8]uint32{})[:]}
-	netgenBody_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenBody_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenBody) AppendDelta(buf []byte, base, v *Body) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[8]uint32{})[:]}
-	to := wire.State{Lanes: (&[8]uint32{})[:]}
-	netgenBody_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenBody_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [32]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenBody_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenBody) DecodeDelta(out, base *Body, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[8]uint32{})[:]}
-	if base != nil {
-		netgenBody_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenBody_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenBody_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenBody) AppendExact(buf []byte, v *Body) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [57]byte
-	w := wire.WriterOn(scratch[:])
-	netgenBody_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenBody) DecodeExact(out *Body, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenBody_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var BodyCodec = wire.FixedCodec[Body, [8]uint32, [57]byte]{
+	Layout: &netgenBody_layout,
 }
 
 var netgenBody_layout = wire.Layout[Body]{
 	Shape: wire.Shape{
 		Lanes: 8, Blobs: 0, PublicLanes: 8, PublicBlobs: 0, MaxBits: 183,
 		Encode: netgenBody_encode, Decode: netgenBody_decode,
-		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100}]},{"name":"Yaw","kind":"angle","type":"float32","span":"3599","max":360,"stepNum":1,"stepDen":10},{"name":"Rot","kind":"quat","type":"float32","bits":12,"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]","kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float","type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32","span":"4294967295"}]}]}`,
+		Fields: `{"name":"Body","kind":"struct","fields":[{"name":"Pos","kind":"struct","fields":[{"name":"X",` +
+			`"kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,` +
+			`"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-10000",` +
+			`"span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Z",` +
+			`"kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,` +
+			`"stepNum":1,"stepDen":100}]},{"name":"Yaw","kind":"angle","type":"float32","span":"3599",` +
+			`"max":360,"stepNum":1,"stepDen":10},{"name":"Rot","kind":"quat","type":"float32","bits":12,` +
+			`"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]",` +
+			`"kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float",` +
+			`"type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32",` +
+			`"span":"4294967295"}]}]}`,
 	},
 	Pack: netgenBody_pack, Unpack: netgenBody_unpack,
 	WriteExact: netgenBody_writeExact, ReadExact: netgenBody_readExact,
@@ -478,11 +422,20 @@ var netgenBody_layout = wire.Layout[Body]{
 
 func netgenBody_pack(p *wire.Packer, s *wire.State, v *Body) {
 	l := (*[8]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Pos.X), 100, -10000, 10000, "Pos.X"))
-	l[1] = uint32(p.Grid(float64(v.Pos.Y), 100, -10000, 10000, "Pos.Y"))
-	l[2] = uint32(p.Grid(float64(v.Pos.Z), 100, -10000, 10000, "Pos.Z"))
-	l[3] = uint32(p.Angle(float64(v.Yaw), 10, 0, 3600, "Yaw"))
-	l[4], l[5], l[6], l[7] = p.Quat(float64(v.Rot[0]), float64(v.Rot[1]), float64(v.Rot[2]), float64(v.Rot[3]), 12, "Rot")
+	if !wire.TryGrid(&l[0], float64(v.Pos.X), 100, -10000, 10000) {
+		l[0] = uint32(p.Grid(float64(v.Pos.X), 100, -10000, 10000, "Pos.X"))
+	}
+	if !wire.TryGrid(&l[1], float64(v.Pos.Y), 100, -10000, 10000) {
+		l[1] = uint32(p.Grid(float64(v.Pos.Y), 100, -10000, 10000, "Pos.Y"))
+	}
+	if !wire.TryGrid(&l[2], float64(v.Pos.Z), 100, -10000, 10000) {
+		l[2] = uint32(p.Grid(float64(v.Pos.Z), 100, -10000, 10000, "Pos.Z"))
+	}
+	if !wire.TryGrid(&l[3], float64(v.Yaw), 10, 0, 3599) {
+		l[3] = uint32(p.Angle(float64(v.Yaw), 10, 0, 3600, "Yaw"))
+	}
+	l[4], l[5], l[6],
+		l[7] = p.Quat(float64(v.Rot[0]), float64(v.Rot[1]), float64(v.Rot[2]), float64(v.Rot[3]), 12, "Rot")
 }
 
 func netgenBody_unpack(v *Body, s *wire.State, view wire.View) error {
@@ -531,8 +484,7 @@ func netgenBody_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vie
 	}
 	// Rot
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[4] != n[4])) << 0
+		changed := uint64(wire.Bit(l[4] != n[4]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.Put(uint64(l[4]), 2)
@@ -651,7 +603,9 @@ func netgenBody_shift(v, a, b *Body, t float64) {
 	wire.Shift(&v.Pos.Y, a.Pos.Y, b.Pos.Y, t)
 	wire.Shift(&v.Pos.Z, a.Pos.Z, b.Pos.Z, t)
 	wire.ShiftAngle(&v.Yaw, a.Yaw, b.Yaw, t, 0, 360)
-	wire.ShiftQuat(&v.Rot[0], &v.Rot[1], &v.Rot[2], &v.Rot[3], wire.Rotation{float64(a.Rot[0]), float64(a.Rot[1]), float64(a.Rot[2]), float64(a.Rot[3])}, wire.Rotation{float64(b.Rot[0]), float64(b.Rot[1]), float64(b.Rot[2]), float64(b.Rot[3])}, t)
+	wire.ShiftQuat(&v.Rot[0], &v.Rot[1], &v.Rot[2], &v.Rot[3],
+		wire.Rotation{float64(a.Rot[0]), float64(a.Rot[1]), float64(a.Rot[2]), float64(a.Rot[3])},
+		wire.Rotation{float64(b.Rot[0]), float64(b.Rot[1]), float64(b.Rot[2]), float64(b.Rot[3])}, t)
 }
 
 func netgenBody_apart(a, b *Body) bool {
@@ -667,7 +621,8 @@ func netgenBody_apart(a, b *Body) bool {
 	if wire.Apart(float64(a.Yaw), float64(b.Yaw), 0.1, 360) {
 		return true
 	}
-	if wire.QuatsApart(wire.Rotation{float64(a.Rot[0]), float64(a.Rot[1]), float64(a.Rot[2]), float64(a.Rot[3])}, wire.Rotation{float64(b.Rot[0]), float64(b.Rot[1]), float64(b.Rot[2]), float64(b.Rot[3])}, 12) {
+	if wire.QuatsApart(wire.Rotation{float64(a.Rot[0]), float64(a.Rot[1]), float64(a.Rot[2]), float64(a.Rot[3])},
+		wire.Rotation{float64(b.Rot[0]), float64(b.Rot[1]), float64(b.Rot[2]), float64(b.Rot[3])}, 12) {
 		return true
 	}
 	return false
@@ -682,7 +637,8 @@ var netgenBuy_layout = wire.Layout[Buy]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenBuy_encode, Decode: netgenBuy_decode,
-		Fields: `{"name":"Buy","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string","len":1024}]}`,
+		Fields: `{"name":"Buy","kind":"struct","fields":[{"name":"Item","kind":"string","type":"string",` +
+			`"len":1024}]}`,
 	},
 	Pack: netgenBuy_pack, Unpack: netgenBuy_unpack,
 	WriteExact: netgenBuy_writeExact, ReadExact: netgenBuy_readExact,
@@ -730,91 +686,16 @@ func netgenBuy_check(p *wire.Packer, v *Buy) {
 // CursorCodec is the wire.Codec of Cursor.
 //
 //	X float32 step=0.1 [-100, 100]
-var CursorCodec netgenCursor
-
-type netgenCursor struct{}
-
-// Quantize implements wire.Codec.
-func (netgenCursor) Quantize(v *Cursor) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenCursor_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenCursor_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenCursor) AppendDelta(buf []byte, base, v *Cursor) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenCursor_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenCursor_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [12]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenCursor_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenCursor) DecodeDelta(out, base *Cursor, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenCursor_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenCursor_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenCursor_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenCursor) AppendExact(buf []byte, v *Cursor) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [29]byte
-	w := wire.WriterOn(scratch[:])
-	netgenCursor_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenCursor) DecodeExact(out *Cursor, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenCursor_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var CursorCodec = wire.FixedCodec[Cursor, [1]uint32, [29]byte]{
+	Layout: &netgenCursor_layout,
 }
 
 var netgenCursor_layout = wire.Layout[Cursor]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 29,
 		Encode: netgenCursor_encode, Decode: netgenCursor_decode,
-		Fields: `{"name":"Cursor","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-1000","span":"2000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":10}]}`,
+		Fields: `{"name":"Cursor","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32",` +
+			`"lo":"-1000","span":"2000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":10}]}`,
 	},
 	Pack: netgenCursor_pack, Unpack: netgenCursor_unpack,
 	WriteExact: netgenCursor_writeExact, ReadExact: netgenCursor_readExact,
@@ -824,7 +705,9 @@ var netgenCursor_layout = wire.Layout[Cursor]{
 
 func netgenCursor_pack(p *wire.Packer, s *wire.State, v *Cursor) {
 	l := (*[1]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.X), 10, -1000, 1000, "X"))
+	if !wire.TryGrid(&l[0], float64(v.X), 10, -1000, 1000) {
+		l[0] = uint32(p.Grid(float64(v.X), 10, -1000, 1000, "X"))
+	}
 }
 
 func netgenCursor_unpack(v *Cursor, s *wire.State, view wire.View) error {
@@ -885,84 +768,8 @@ func netgenCursor_same(a, b *Cursor) bool {
 // DigCodec is the wire.Codec of Dig.
 //
 //	By uint8
-var DigCodec netgenDig
-
-type netgenDig struct{}
-
-// Quantize implements wire.Codec.
-func (netgenDig) Quantize(v *Dig) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenDig_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenDig_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenDig) AppendDelta(buf []byte, base, v *Dig) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenDig_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenDig_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [10]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenDig_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenDig) DecodeDelta(out, base *Dig, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenDig_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenDig_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenDig_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenDig) AppendExact(buf []byte, v *Dig) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [26]byte
-	w := wire.WriterOn(scratch[:])
-	netgenDig_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenDig) DecodeExact(out *Dig, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenDig_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var DigCodec = wire.FixedCodec[Dig, [1]uint32, [26]byte]{
+	Layout: &netgenDig_layout,
 }
 
 var netgenDig_layout = wire.Layout[Dig]{
@@ -991,8 +798,7 @@ func netgenDig_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// By
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.Put(uint64(l[0]), 8)
@@ -1060,7 +866,43 @@ var netgenLetter_layout = wire.Layout[Letter]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 6, PublicLanes: 1, PublicBlobs: 6, MaxBits: 10,
 		Encode: netgenLetter_encode, Decode: netgenLetter_decode,
-		Fields: `{"name":"Letter","kind":"struct","fields":[{"name":"Text","kind":"string","type":"string","len":1024},{"name":"Raw","kind":"bytes","len":1024},{"name":"Path","kind":"slice","len":4,"elem":{"kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-16","span":"32","bounded":true,"min":-8,"max":8,"stepNum":1,"stepDen":2},{"name":"Y","kind":"grid","type":"float32","lo":"-16","span":"32","bounded":true,"min":-8,"max":8,"stepNum":1,"stepDen":2},{"name":"Z","kind":"grid","type":"float32","lo":"-16","span":"32","bounded":true,"min":-8,"max":8,"stepNum":1,"stepDen":2}]}},{"name":"Scores","kind":"map","len":1024,"key":{"kind":"string","type":"string","len":1024},"elem":{"kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}},{"name":"Target","kind":"pointer","elem":{"kind":"struct","fields":[{"name":"On","kind":"bool","type":"bool","span":"1"},{"name":"Small","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"Percent","kind":"int","type":"uint8","span":"100","bounded":true},{"name":"Offset","kind":"int","type":"int32","origin":"1000","span":"4000","bounded":true},{"name":"Count","kind":"int","type":"uint16","span":"65535"},{"name":"Wide","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Stance","kind":"enum","type":"int8","span":"2","constants":[{"name":"Standing","value":"0"},{"name":"Prone","value":"-2"},{"name":"Flying","value":"7"}]},{"name":"Exact","kind":"float","type":"float32","span":"4294967295"},{"name":"Precise","kind":"float","type":"float64","span":"18446744073709551615"},{"name":"Ranged","kind":"float","type":"float32","origin":"1048576000","span":"4294967295","bounded":true,"min":0.25,"max":0.75},{"name":"Pos","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Y","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100}]},{"name":"Far","kind":"grid","type":"float64","lo":"-549755813888000","span":"1099511627776000","min":-549755813888,"max":549755813888,"stepNum":1,"stepDen":1000},{"name":"Raised","kind":"grid","type":"float32","origin":"6","span":"12","bounded":true,"min":3,"max":9,"stepNum":1,"stepDen":2},{"name":"Colour","kind":"array","len":4,"elem":{"kind":"grid","type":"float32","span":"100","bounded":true,"max":1,"stepNum":1,"stepDen":100}},{"name":"Pitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,"stepNum":1,"stepDen":10},{"name":"Rot","kind":"quat","type":"float32","bits":10,"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]","kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float","type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32","span":"4294967295"}]}]}},{"name":"Sent","kind":"custom","len":1024},{"name":"Stamp","kind":"int","type":"uint8","span":"255"}]}`,
+		Fields: `{"name":"Letter","kind":"struct","fields":[{"name":"Text","kind":"string","type":"string",` +
+			`"len":1024},{"name":"Raw","kind":"bytes","len":1024},{"name":"Path","kind":"slice","len":4,` +
+			`"elem":{"kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-16",` +
+			`"span":"32","bounded":true,"min":-8,"max":8,"stepNum":1,"stepDen":2},{"name":"Y","kind":"grid",` +
+			`"type":"float32","lo":"-16","span":"32","bounded":true,"min":-8,"max":8,"stepNum":1,` +
+			`"stepDen":2},{"name":"Z","kind":"grid","type":"float32","lo":"-16","span":"32","bounded":true,` +
+			`"min":-8,"max":8,"stepNum":1,"stepDen":2}]}},{"name":"Scores","kind":"map","len":1024,` +
+			`"key":{"kind":"string","type":"string","len":1024},"elem":{"kind":"int","type":"int32",` +
+			`"lo":"-2147483648","span":"4294967295"}},{"name":"Target","kind":"pointer",` +
+			`"elem":{"kind":"struct","fields":[{"name":"On","kind":"bool","type":"bool","span":"1"},` +
+			`{"name":"Small","kind":"int","type":"int8","lo":"-128","span":"255"},{"name":"Percent",` +
+			`"kind":"int","type":"uint8","span":"100","bounded":true},{"name":"Offset","kind":"int",` +
+			`"type":"int32","origin":"1000","span":"4000","bounded":true},{"name":"Count","kind":"int",` +
+			`"type":"uint16","span":"65535"},{"name":"Wide","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Stance","kind":"enum",` +
+			`"type":"int8","span":"2","constants":[{"name":"Standing","value":"0"},{"name":"Prone",` +
+			`"value":"-2"},{"name":"Flying","value":"7"}]},{"name":"Exact","kind":"float","type":"float32",` +
+			`"span":"4294967295"},{"name":"Precise","kind":"float","type":"float64",` +
+			`"span":"18446744073709551615"},{"name":"Ranged","kind":"float","type":"float32",` +
+			`"origin":"1048576000","span":"4294967295","bounded":true,"min":0.25,"max":0.75},{"name":"Pos",` +
+			`"kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-10000",` +
+			`"span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Y",` +
+			`"kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,` +
+			`"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-10000",` +
+			`"span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100}]},{"name":"Far",` +
+			`"kind":"grid","type":"float64","lo":"-549755813888000","span":"1099511627776000",` +
+			`"min":-549755813888,"max":549755813888,"stepNum":1,"stepDen":1000},{"name":"Raised",` +
+			`"kind":"grid","type":"float32","origin":"6","span":"12","bounded":true,"min":3,"max":9,` +
+			`"stepNum":1,"stepDen":2},{"name":"Colour","kind":"array","len":4,"elem":{"kind":"grid",` +
+			`"type":"float32","span":"100","bounded":true,"max":1,"stepNum":1,"stepDen":100}},` +
+			`{"name":"Pitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,` +
+			`"stepNum":1,"stepDen":10},{"name":"Rot","kind":"quat","type":"float32","bits":10,` +
+			`"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]",` +
+			`"kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float",` +
+			`"type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32",` +
+			`"span":"4294967295"}]}]}},{"name":"Sent","kind":"custom","len":1024},{"name":"Stamp",` +
+			`"kind":"int","type":"uint8","span":"255"}]}`,
 	},
 	Pack: netgenLetter_pack, Unpack: netgenLetter_unpack,
 	WriteExact: netgenLetter_writeExact, ReadExact: netgenLetter_readExact,
@@ -1105,17 +947,20 @@ func netgenLetter_pack(p *wire.Packer, s *wire.State, v *Letter) {
 		w.Bits(uint64(netgen_enum1_lane(p, int8((*v.Target).Stance), "Target.Stance")), 2)
 		w.Bits(uint64(math.Float32bits((*v.Target).Exact)), 32)
 		w.Bits(uint64(math.Float64bits((*v.Target).Precise)), 64)
-		w.Bits(uint64(math.Float32bits(wire.Clamp(p, (*v.Target).Ranged, 0.25, 0.75, "Target.Ranged"))-1048576000), 32)
+		w.Bits(uint64(math.Float32bits(wire.Clamp(p, (*v.Target).Ranged, 0.25, 0.75,
+			"Target.Ranged"))-1048576000), 32)
 		w.Ranged(int64(p.Grid(float64((*v.Target).Pos.X), 100, -10000, 10000, "Target.Pos.X")), -10000, 15)
 		w.Ranged(int64(p.Grid(float64((*v.Target).Pos.Y), 100, -10000, 10000, "Target.Pos.Y")), -10000, 15)
 		w.Ranged(int64(p.Grid(float64((*v.Target).Pos.Z), 100, -10000, 10000, "Target.Pos.Z")), -10000, 15)
-		w.Ranged(int64(p.Grid((*v.Target).Far, 1000, -549755813888000, 549755813888000, "Target.Far")), -549755813888000, 50)
+		w.Ranged(int64(p.Grid((*v.Target).Far, 1000, -549755813888000, 549755813888000, "Target.Far")),
+			-549755813888000, 50)
 		w.Bits(uint64(p.Grid(float64((*v.Target).Raised), 2, 6, 18, "Target.Raised")-6), 4)
 		for i0 := range 4 {
 			w.Bits(uint64(p.Grid(float64((*v.Target).Colour[i0]), 100, 0, 100, "Target.Colour[]")), 7)
 		}
 		w.Ranged(int64(p.Angle(float64((*v.Target).Pitch), 10, -1800, 3600, "Target.Pitch")), -1800, 12)
-		p.WriteQuat(w, float64((*v.Target).Rot[0]), float64((*v.Target).Rot[1]), float64((*v.Target).Rot[2]), float64((*v.Target).Rot[3]), 10, "Target.Rot")
+		p.WriteQuat(w, float64((*v.Target).Rot[0]), float64((*v.Target).Rot[1]), float64((*v.Target).Rot[2]),
+			float64((*v.Target).Rot[3]), 10, "Target.Rot")
 	}
 	p.End(&blobs[4])
 	w = p.Begin()
@@ -1162,20 +1007,30 @@ func netgenLetter_unpack(v *Letter, s *wire.State, view wire.View) error {
 			(*v.Target).Offset = int32(r.Ranged(0, 4000, 12, "Target.Offset", wire.ErrRange)) + 1000
 			(*v.Target).Count = uint16(r.Bits(16))
 			(*v.Target).Wide = int64(r.Int())
-			wire.SetNumber(&(*v.Target).Stance, netgen_enum1_value(int(r.Ranged(0, 2, 2, "Target.Stance", wire.ErrEnum))))
+			wire.SetNumber(&(*v.Target).Stance,
+				netgen_enum1_value(int(r.Ranged(0, 2, 2, "Target.Stance", wire.ErrEnum))))
 			(*v.Target).Exact = math.Float32frombits(uint32(r.Bits(32)))
 			(*v.Target).Precise = math.Float64frombits(uint64(r.Bits(64)))
-			(*v.Target).Ranged = wire.Bounded(r, math.Float32frombits(uint32(r.Bits(32))+1048576000), 0.25, 0.75, false, "Target.Ranged")
-			(*v.Target).Pos.X = float32(float64(r.Ranged(-10000, 20000, 15, "Target.Pos.X", wire.ErrRange)) * 0.01)
-			(*v.Target).Pos.Y = float32(float64(r.Ranged(-10000, 20000, 15, "Target.Pos.Y", wire.ErrRange)) * 0.01)
-			(*v.Target).Pos.Z = float32(float64(r.Ranged(-10000, 20000, 15, "Target.Pos.Z", wire.ErrRange)) * 0.01)
-			(*v.Target).Far = float64(r.Ranged(-549755813888000, 1099511627776000, 50, "Target.Far", wire.ErrRange)) / 1000
-			(*v.Target).Raised = float32(float64(int64(r.Ranged(0, 12, 4, "Target.Raised", wire.ErrRange))+6) * 0.5)
+			(*v.Target).Ranged = wire.Bounded(r, math.Float32frombits(uint32(r.Bits(32))+1048576000), 0.25,
+				0.75, false, "Target.Ranged")
+			(*v.Target).Pos.X = float32(float64(r.Ranged(-10000, 20000, 15, "Target.Pos.X",
+				wire.ErrRange)) * 0.01)
+			(*v.Target).Pos.Y = float32(float64(r.Ranged(-10000, 20000, 15, "Target.Pos.Y",
+				wire.ErrRange)) * 0.01)
+			(*v.Target).Pos.Z = float32(float64(r.Ranged(-10000, 20000, 15, "Target.Pos.Z",
+				wire.ErrRange)) * 0.01)
+			(*v.Target).Far = float64(r.Ranged(-549755813888000, 1099511627776000, 50, "Target.Far",
+				wire.ErrRange)) / 1000
+			(*v.Target).Raised = float32(float64(int64(r.Ranged(0, 12, 4, "Target.Raised",
+				wire.ErrRange))+6) * 0.5)
 			for i0 := range 4 {
-				(*v.Target).Colour[i0] = float32(float64(r.Ranged(0, 100, 7, "Target.Colour[]", wire.ErrRange)) * 0.01)
+				(*v.Target).Colour[i0] = float32(float64(r.Ranged(0, 100, 7, "Target.Colour[]",
+					wire.ErrRange)) * 0.01)
 			}
-			(*v.Target).Pitch = float32(float64(r.Ranged(-1800, 3599, 12, "Target.Pitch", wire.ErrRange)) * 0.1)
-			wire.ReadQuat(r, &(*v.Target).Rot[0], &(*v.Target).Rot[1], &(*v.Target).Rot[2], &(*v.Target).Rot[3], 10, "Target.Rot")
+			(*v.Target).Pitch = float32(float64(r.Ranged(-1800, 3599, 12, "Target.Pitch",
+				wire.ErrRange)) * 0.1)
+			wire.ReadQuat(r, &(*v.Target).Rot[0], &(*v.Target).Rot[1], &(*v.Target).Rot[2],
+				&(*v.Target).Rot[3], 10, "Target.Rot")
 		}
 	}
 	wire.SetZero(&v.Sent)
@@ -1190,8 +1045,7 @@ func netgenLetter_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Stamp
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.Put(uint64(l[0]), 8)
@@ -1280,7 +1134,8 @@ func netgenLetter_readExact(r *wire.Reader, v *Letter, view wire.View) {
 		(*v.Target).Offset = int32(r.Within(r.Int(), -2147483648, 4294967295, "Target.Offset", wire.ErrRange))
 		(*v.Target).Count = uint16(r.Bits(16))
 		(*v.Target).Wide = int64(r.Int())
-		wire.SetNumber(&(*v.Target).Stance, netgen_enum1_value(int(r.Ranged(0, 2, 2, "Target.Stance", wire.ErrEnum))))
+		wire.SetNumber(&(*v.Target).Stance,
+			netgen_enum1_value(int(r.Ranged(0, 2, 2, "Target.Stance", wire.ErrEnum))))
 		(*v.Target).Exact = math.Float32frombits(uint32(r.Bits(32)))
 		(*v.Target).Precise = math.Float64frombits(uint64(r.Bits(64)))
 		(*v.Target).Ranged = math.Float32frombits(uint32(r.Bits(32)))
@@ -1311,7 +1166,8 @@ var netgenNews_layout = wire.Layout[News]{
 	Shape: wire.Shape{
 		Lanes: 0, Blobs: 1, PublicLanes: 0, PublicBlobs: 1, MaxBits: 0,
 		Encode: netgenNews_encode, Decode: netgenNews_decode,
-		Fields: `{"name":"News","kind":"struct","fields":[{"name":"Text","kind":"string","type":"string","len":1024}]}`,
+		Fields: `{"name":"News","kind":"struct","fields":[{"name":"Text","kind":"string","type":"string",` +
+			`"len":1024}]}`,
 	},
 	Pack: netgenNews_pack, Unpack: netgenNews_unpack,
 	WriteExact: netgenNews_writeExact, ReadExact: netgenNews_readExact,
@@ -1376,84 +1232,44 @@ func netgenNews_check(p *wire.Packer, v *News) {
 //	Colour[4] float32 step=0.01 [0, 1]
 //	Pitch float32 angle step=0.1 [-180, 180)
 //	Rot float32 quat XYZW bits=10
-var NumbersCodec netgenNumbers
-
-type netgenNumbers struct{}
-
-// Quantize implements wire.Codec.
-func (netgenNumbers) Quantize(v *Numbers) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[27]uint32{})[:]}
-	netgenNumbers_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenNumbers_unpack(v, &s, wire.Whole)
+var NumbersCodec = wire.FixedCodec[Numbers, [27]uint32, [124]byte]{
+	Layout: &netgenNumbers_layout,
 }
 
-// AppendDelta implements wire.Codec.
-func (netgenNumbers) AppendDelta(buf []byte, base, v *Numbers) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[27]uint32{})[:]}
-	to := wire.State{Lanes: (&[27]uint32{})[:]}
-	netgenNumbers_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenNumbers_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [91]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenNumbers_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenNumbers) DecodeDelta(out, base *Numbers, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[27]uint32{})[:]}
-	if base != nil {
-		netgenNumbers_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenNumbers_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenNumbers_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenNumbers) AppendExact(buf []byte, v *Numbers) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [124]byte
-	w := wire.WriterOn(scratch[:])
-	netgenNumbers_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenNumbers) DecodeExact(out *Numbers, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenNumbers_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var netgenNumbers_layout = wire.Layout[Numbers]{
+	Shape: wire.Shape{
+		Lanes: 27, Blobs: 0, PublicLanes: 27, PublicBlobs: 0, MaxBits: 657,
+		Encode: netgenNumbers_encode, Decode: netgenNumbers_decode,
+		Fields: `{"name":"Numbers","kind":"struct","fields":[{"name":"On","kind":"bool","type":"bool",` +
+			`"span":"1"},{"name":"Small","kind":"int","type":"int8","lo":"-128","span":"255"},` +
+			`{"name":"Percent","kind":"int","type":"uint8","span":"100","bounded":true},{"name":"Offset",` +
+			`"kind":"int","type":"int32","origin":"1000","span":"4000","bounded":true},{"name":"Count",` +
+			`"kind":"int","type":"uint16","span":"65535"},{"name":"Wide","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Stance","kind":"enum",` +
+			`"type":"int8","span":"2","constants":[{"name":"Standing","value":"0"},{"name":"Prone",` +
+			`"value":"-2"},{"name":"Flying","value":"7"}]},{"name":"Exact","kind":"float","type":"float32",` +
+			`"span":"4294967295"},{"name":"Precise","kind":"float","type":"float64",` +
+			`"span":"18446744073709551615"},{"name":"Ranged","kind":"float","type":"float32",` +
+			`"origin":"1048576000","span":"4294967295","bounded":true,"min":0.25,"max":0.75},{"name":"Pos",` +
+			`"kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-10000",` +
+			`"span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Y",` +
+			`"kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,` +
+			`"stepNum":1,"stepDen":100},{"name":"Z","kind":"grid","type":"float32","lo":"-10000",` +
+			`"span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100}]},{"name":"Far",` +
+			`"kind":"grid","type":"float64","lo":"-549755813888000","span":"1099511627776000",` +
+			`"min":-549755813888,"max":549755813888,"stepNum":1,"stepDen":1000},{"name":"Raised",` +
+			`"kind":"grid","type":"float32","origin":"6","span":"12","bounded":true,"min":3,"max":9,` +
+			`"stepNum":1,"stepDen":2},{"name":"Colour","kind":"array","len":4,"elem":{"kind":"grid",` +
+			`"type":"float32","span":"100","bounded":true,"max":1,"stepNum":1,"stepDen":100}},` +
+			`{"name":"Pitch","kind":"angle","type":"float32","lo":"-1800","span":"3599","min":-180,"max":180,` +
+			`"stepNum":1,"stepDen":10},{"name":"Rot","kind":"quat","type":"float32","bits":10,` +
+			`"fields":[{"name":"[0]","kind":"float","type":"float32","span":"4294967295"},{"name":"[1]",` +
+			`"kind":"float","type":"float32","span":"4294967295"},{"name":"[2]","kind":"float",` +
+			`"type":"float32","span":"4294967295"},{"name":"[3]","kind":"float","type":"float32",` +
+			`"span":"4294967295"}]}]}`,
+	},
+	Pack: netgenNumbers_pack, Unpack: netgenNumbers_unpack,
+	WriteExact: netgenNumbers_writeExact, ReadExact: netgenNumbers_readExact,
 }
 
 func netgenNumbers_pack(p *wire.Packer, s *wire.State, v *Numbers) {
@@ -1468,17 +1284,34 @@ func netgenNumbers_pack(p *wire.Packer, s *wire.State, v *Numbers) {
 	l[8] = uint32(math.Float32bits(v.Exact))
 	l[9], l[10] = wire.Split(int64(math.Float64bits(v.Precise)))
 	l[11] = uint32(math.Float32bits(wire.Clamp(p, v.Ranged, 0.25, 0.75, "Ranged")) - 1048576000)
-	l[12] = uint32(p.Grid(float64(v.Pos.X), 100, -10000, 10000, "Pos.X"))
-	l[13] = uint32(p.Grid(float64(v.Pos.Y), 100, -10000, 10000, "Pos.Y"))
-	l[14] = uint32(p.Grid(float64(v.Pos.Z), 100, -10000, 10000, "Pos.Z"))
+	if !wire.TryGrid(&l[12], float64(v.Pos.X), 100, -10000, 10000) {
+		l[12] = uint32(p.Grid(float64(v.Pos.X), 100, -10000, 10000, "Pos.X"))
+	}
+	if !wire.TryGrid(&l[13], float64(v.Pos.Y), 100, -10000, 10000) {
+		l[13] = uint32(p.Grid(float64(v.Pos.Y), 100, -10000, 10000, "Pos.Y"))
+	}
+	if !wire.TryGrid(&l[14], float64(v.Pos.Z), 100, -10000, 10000) {
+		l[14] = uint32(p.Grid(float64(v.Pos.Z), 100, -10000, 10000, "Pos.Z"))
+	}
 	l[15], l[16] = wire.Split(int64(p.Grid(v.Far, 1000, -549755813888000, 549755813888000, "Far")))
 	l[17] = uint32(p.Grid(float64(v.Raised), 2, 6, 18, "Raised") - 6)
-	l[18] = uint32(p.Grid(float64(v.Colour[0]), 100, 0, 100, "Colour[0]"))
-	l[19] = uint32(p.Grid(float64(v.Colour[1]), 100, 0, 100, "Colour[1]"))
-	l[20] = uint32(p.Grid(float64(v.Colour[2]), 100, 0, 100, "Colour[2]"))
-	l[21] = uint32(p.Grid(float64(v.Colour[3]), 100, 0, 100, "Colour[3]"))
-	l[22] = uint32(p.Angle(float64(v.Pitch), 10, -1800, 3600, "Pitch"))
-	l[23], l[24], l[25], l[26] = p.Quat(float64(v.Rot[0]), float64(v.Rot[1]), float64(v.Rot[2]), float64(v.Rot[3]), 10, "Rot")
+	if !wire.TryGrid(&l[18], float64(v.Colour[0]), 100, 0, 100) {
+		l[18] = uint32(p.Grid(float64(v.Colour[0]), 100, 0, 100, "Colour[0]"))
+	}
+	if !wire.TryGrid(&l[19], float64(v.Colour[1]), 100, 0, 100) {
+		l[19] = uint32(p.Grid(float64(v.Colour[1]), 100, 0, 100, "Colour[1]"))
+	}
+	if !wire.TryGrid(&l[20], float64(v.Colour[2]), 100, 0, 100) {
+		l[20] = uint32(p.Grid(float64(v.Colour[2]), 100, 0, 100, "Colour[2]"))
+	}
+	if !wire.TryGrid(&l[21], float64(v.Colour[3]), 100, 0, 100) {
+		l[21] = uint32(p.Grid(float64(v.Colour[3]), 100, 0, 100, "Colour[3]"))
+	}
+	if !wire.TryGrid(&l[22], float64(v.Pitch), 10, -1800, 1799) {
+		l[22] = uint32(p.Angle(float64(v.Pitch), 10, -1800, 3600, "Pitch"))
+	}
+	l[23], l[24], l[25],
+		l[26] = p.Quat(float64(v.Rot[0]), float64(v.Rot[1]), float64(v.Rot[2]), float64(v.Rot[3]), 10, "Rot")
 }
 
 func netgenNumbers_unpack(v *Numbers, s *wire.State, view wire.View) error {
@@ -1521,7 +1354,8 @@ func netgenNumbers_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	}
 	// Precise
 	{
-		x := wire.Join(l[9], l[10]) - wire.Join(n[9], n[10]) - slope.Of64(wire.Join(n[9], n[10])-wire.Join(o[9], o[10]))
+		x := wire.Join(l[9], l[10]) - wire.Join(n[9],
+			n[10]) - slope.Of64(wire.Join(n[9], n[10])-wire.Join(o[9], o[10]))
 		w.PutWide(x)
 	}
 	// Ranged
@@ -1546,7 +1380,8 @@ func netgenNumbers_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	}
 	// Far
 	{
-		x := wire.Join(l[15], l[16]) - wire.Join(n[15], n[16]) - slope.Of64(wire.Join(n[15], n[16])-wire.Join(o[15], o[16]))
+		x := wire.Join(l[15], l[16]) - wire.Join(n[15],
+			n[16]) - slope.Of64(wire.Join(n[15], n[16])-wire.Join(o[15], o[16]))
 		w.PutWide(x)
 	}
 	// Raised
@@ -1600,8 +1435,7 @@ func netgenNumbers_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	}
 	// On to Rot
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 2
 		changed |= uint64(wire.Bit(l[3] != n[3])) << 3
@@ -1658,7 +1492,9 @@ func netgenNumbers_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, 
 	// Precise
 	{
 		x, _, _ := r.Wide(1)
-		l[9], l[10] = wire.Split(wire.Join(n[9], n[10]) + slope.Of64(wire.Join(n[9], n[10])-wire.Join(o[9], o[10])) + x)
+		l[9],
+			l[10] = wire.Split(wire.Join(n[9],
+			n[10]) + slope.Of64(wire.Join(n[9], n[10])-wire.Join(o[9], o[10])) + x)
 	}
 	// Ranged
 	{
@@ -1691,7 +1527,9 @@ func netgenNumbers_decode(r *wire.Reader, out *wire.State, base *wire.Baseline, 
 	// Far
 	{
 		x, _, _ := r.Wide(1)
-		l[15], l[16] = wire.Split(wire.Join(n[15], n[16]) + slope.Of64(wire.Join(n[15], n[16])-wire.Join(o[15], o[16])) + x)
+		l[15],
+			l[16] = wire.Split(wire.Join(n[15],
+			n[16]) + slope.Of64(wire.Join(n[15], n[16])-wire.Join(o[15], o[16])) + x)
 		r.Within(wire.Join(l[15], l[16]), -549755813888000, 1099511627776000, "Far", wire.ErrRange)
 	}
 	// Raised
@@ -1875,91 +1713,17 @@ func netgenNumbers_readExact(r *wire.Reader, v *Numbers, view wire.View) {
 //
 //	Move float32 step=0.01 [-1, 1]
 //	Jump bool
-var PadCodec netgenPad
-
-type netgenPad struct{}
-
-// Quantize implements wire.Codec.
-func (netgenPad) Quantize(v *Pad) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenPad_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenPad_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenPad) AppendDelta(buf []byte, base, v *Pad) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenPad_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenPad_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [12]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenPad_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenPad) DecodeDelta(out, base *Pad, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenPad_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenPad_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenPad_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenPad) AppendExact(buf []byte, v *Pad) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [29]byte
-	w := wire.WriterOn(scratch[:])
-	netgenPad_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenPad) DecodeExact(out *Pad, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenPad_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var PadCodec = wire.FixedCodec[Pad, [2]uint32, [29]byte]{
+	Layout: &netgenPad_layout,
 }
 
 var netgenPad_layout = wire.Layout[Pad]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 28,
 		Encode: netgenPad_encode, Decode: netgenPad_decode,
-		Fields: `{"name":"Pad","kind":"struct","fields":[{"name":"Move","kind":"grid","type":"float32","lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},{"name":"Jump","kind":"bool","type":"bool","span":"1"}]}`,
+		Fields: `{"name":"Pad","kind":"struct","fields":[{"name":"Move","kind":"grid","type":"float32",` +
+			`"lo":"-100","span":"200","bounded":true,"min":-1,"max":1,"stepNum":1,"stepDen":100},` +
+			`{"name":"Jump","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenPad_pack, Unpack: netgenPad_unpack,
 	WriteExact: netgenPad_writeExact, ReadExact: netgenPad_readExact,
@@ -1968,7 +1732,9 @@ var netgenPad_layout = wire.Layout[Pad]{
 
 func netgenPad_pack(p *wire.Packer, s *wire.State, v *Pad) {
 	l := (*[2]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.Move), 100, -100, 100, "Move"))
+	if !wire.TryGrid(&l[0], float64(v.Move), 100, -100, 100) {
+		l[0] = uint32(p.Grid(float64(v.Move), 100, -100, 100, "Move"))
+	}
 	l[1] = uint32(wire.Bit(v.Jump))
 }
 
@@ -1993,8 +1759,7 @@ func netgenPad_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, view
 	}
 	// Jump
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[1] != n[1])) << 0
+		changed := uint64(wire.Bit(l[1] != n[1]))
 		w.Put(changed, 1)
 	}
 }
@@ -2051,91 +1816,16 @@ func netgenPad_parseText(p *wire.Packer, t *wire.TextReader, v *Pad) {
 // ReceiptCodec is the wire.Codec of Receipt.
 //
 //	Price int32
-var ReceiptCodec netgenReceipt
-
-type netgenReceipt struct{}
-
-// Quantize implements wire.Codec.
-func (netgenReceipt) Quantize(v *Receipt) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenReceipt_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenReceipt_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenReceipt) AppendDelta(buf []byte, base, v *Receipt) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenReceipt_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenReceipt_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [14]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenReceipt_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenReceipt) DecodeDelta(out, base *Receipt, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenReceipt_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenReceipt_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenReceipt_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenReceipt) AppendExact(buf []byte, v *Receipt) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [34]byte
-	w := wire.WriterOn(scratch[:])
-	netgenReceipt_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenReceipt) DecodeExact(out *Receipt, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenReceipt_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var ReceiptCodec = wire.FixedCodec[Receipt, [1]uint32, [34]byte]{
+	Layout: &netgenReceipt_layout,
 }
 
 var netgenReceipt_layout = wire.Layout[Receipt]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenReceipt_encode, Decode: netgenReceipt_decode,
-		Fields: `{"name":"Receipt","kind":"struct","fields":[{"name":"Price","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
+		Fields: `{"name":"Receipt","kind":"struct","fields":[{"name":"Price","kind":"int","type":"int32",` +
+			`"lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenReceipt_pack, Unpack: netgenReceipt_unpack,
 	WriteExact: netgenReceipt_writeExact, ReadExact: netgenReceipt_readExact,
@@ -2157,8 +1847,7 @@ func netgenReceipt_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Price
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			x := l[0] - n[0]
@@ -2201,91 +1890,17 @@ func netgenReceipt_check(p *wire.Packer, v *Receipt) {}
 //
 //	X float32 step=0.01 [-100, 100]
 //	Jumps uint8
-var RunnerCodec netgenRunner
-
-type netgenRunner struct{}
-
-// Quantize implements wire.Codec.
-func (netgenRunner) Quantize(v *Runner) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenRunner_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenRunner_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenRunner) AppendDelta(buf []byte, base, v *Runner) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenRunner_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenRunner_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [14]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenRunner_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenRunner) DecodeDelta(out, base *Runner, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenRunner_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenRunner_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenRunner_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenRunner) AppendExact(buf []byte, v *Runner) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [30]byte
-	w := wire.WriterOn(scratch[:])
-	netgenRunner_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenRunner) DecodeExact(out *Runner, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenRunner_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var RunnerCodec = wire.FixedCodec[Runner, [2]uint32, [30]byte]{
+	Layout: &netgenRunner_layout,
 }
 
 var netgenRunner_layout = wire.Layout[Runner]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 43,
 		Encode: netgenRunner_encode, Decode: netgenRunner_decode,
-		Fields: `{"name":"Runner","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32","lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},{"name":"Jumps","kind":"int","type":"uint8","span":"255"}]}`,
+		Fields: `{"name":"Runner","kind":"struct","fields":[{"name":"X","kind":"grid","type":"float32",` +
+			`"lo":"-10000","span":"20000","bounded":true,"min":-100,"max":100,"stepNum":1,"stepDen":100},` +
+			`{"name":"Jumps","kind":"int","type":"uint8","span":"255"}]}`,
 	},
 	Pack: netgenRunner_pack, Unpack: netgenRunner_unpack,
 	WriteExact: netgenRunner_writeExact, ReadExact: netgenRunner_readExact,
@@ -2295,7 +1910,9 @@ var netgenRunner_layout = wire.Layout[Runner]{
 
 func netgenRunner_pack(p *wire.Packer, s *wire.State, v *Runner) {
 	l := (*[2]uint32)(s.Lanes)
-	l[0] = uint32(p.Grid(float64(v.X), 100, -10000, 10000, "X"))
+	if !wire.TryGrid(&l[0], float64(v.X), 100, -10000, 10000) {
+		l[0] = uint32(p.Grid(float64(v.X), 100, -10000, 10000, "X"))
+	}
 	l[1] = uint32(v.Jumps)
 }
 
@@ -2320,8 +1937,7 @@ func netgenRunner_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	}
 	// Jumps
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[1] != n[1])) << 0
+		changed := uint64(wire.Bit(l[1] != n[1]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.Put(uint64(l[1]), 8)
@@ -2392,84 +2008,22 @@ func netgenRunner_apart(a, b *Runner) bool {
 //	Flags[20] bool
 //	Joints[9].Bend float32 step=0.1 [-5, 5]
 //	Joints[9].Locked bool
-var SkeletonCodec netgenSkeleton
-
-type netgenSkeleton struct{}
-
-// Quantize implements wire.Codec.
-func (netgenSkeleton) Quantize(v *Skeleton) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[38]uint32{})[:]}
-	netgenSkeleton_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenSkeleton_unpack(v, &s, wire.Whole)
+var SkeletonCodec = wire.FixedCodec[Skeleton, [38]uint32, [64]byte]{
+	Layout: &netgenSkeleton_layout,
 }
 
-// AppendDelta implements wire.Codec.
-func (netgenSkeleton) AppendDelta(buf []byte, base, v *Skeleton) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[38]uint32{})[:]}
-	to := wire.State{Lanes: (&[38]uint32{})[:]}
-	netgenSkeleton_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenSkeleton_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [55]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenSkeleton_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenSkeleton) DecodeDelta(out, base *Skeleton, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[38]uint32{})[:]}
-	if base != nil {
-		netgenSkeleton_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenSkeleton_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenSkeleton_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenSkeleton) AppendExact(buf []byte, v *Skeleton) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [64]byte
-	w := wire.WriterOn(scratch[:])
-	netgenSkeleton_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenSkeleton) DecodeExact(out *Skeleton, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenSkeleton_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var netgenSkeleton_layout = wire.Layout[Skeleton]{
+	Shape: wire.Shape{
+		Lanes: 38, Blobs: 0, PublicLanes: 38, PublicBlobs: 0, MaxBits: 372,
+		Encode: netgenSkeleton_encode, Decode: netgenSkeleton_decode,
+		Fields: `{"name":"Skeleton","kind":"struct","fields":[{"name":"Flags","kind":"array","len":20,` +
+			`"elem":{"kind":"bool","type":"bool","span":"1"}},{"name":"Joints","kind":"array","len":9,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Bend","kind":"grid","type":"float32","lo":"-50",` +
+			`"span":"100","bounded":true,"min":-5,"max":5,"stepNum":1,"stepDen":10},{"name":"Locked",` +
+			`"kind":"bool","type":"bool","span":"1"}]}}]}`,
+	},
+	Pack: netgenSkeleton_pack, Unpack: netgenSkeleton_unpack,
+	WriteExact: netgenSkeleton_writeExact, ReadExact: netgenSkeleton_readExact,
 }
 
 func netgenSkeleton_pack(p *wire.Packer, s *wire.State, v *Skeleton) {
@@ -2482,7 +2036,9 @@ func netgenSkeleton_pack(p *wire.Packer, s *wire.State, v *Skeleton) {
 	for i := range 9 {
 		v := &v.Joints[i]
 		l := (*[2]uint32)(l[2*i+20:])
-		l[0] = uint32(p.Grid(float64(v.Bend), 10, -50, 50, "Joints[].Bend"))
+		if !wire.TryGrid(&l[0], float64(v.Bend), 10, -50, 50) {
+			l[0] = uint32(p.Grid(float64(v.Bend), 10, -50, 50, "Joints[].Bend"))
+		}
 		l[1] = uint32(wire.Bit(v.Locked))
 	}
 }
@@ -2517,8 +2073,7 @@ func netgenSkeleton_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline,
 		last = i
 		// Flags[]
 		{
-			var changed uint64
-			changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+			changed := uint64(wire.Bit(l[0] != n[0]))
 			w.Put(changed, 1)
 		}
 	}
@@ -2544,8 +2099,7 @@ func netgenSkeleton_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline,
 		}
 		// Joints[].Locked
 		{
-			var changed uint64
-			changed |= uint64(wire.Bit(l[1] != n[1])) << 0
+			changed := uint64(wire.Bit(l[1] != n[1]))
 			w.Put(changed, 1)
 		}
 	}
@@ -2624,91 +2178,16 @@ func netgenSkeleton_readExact(r *wire.Reader, v *Skeleton, view wire.View) {
 // SparkCodec is the wire.Codec of Spark.
 //
 //	Size uint8
-var SparkCodec netgenSpark
-
-type netgenSpark struct{}
-
-// Quantize implements wire.Codec.
-func (netgenSpark) Quantize(v *Spark) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenSpark_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenSpark_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenSpark) AppendDelta(buf []byte, base, v *Spark) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenSpark_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenSpark_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [10]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenSpark_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenSpark) DecodeDelta(out, base *Spark, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenSpark_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenSpark_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenSpark_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenSpark) AppendExact(buf []byte, v *Spark) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [26]byte
-	w := wire.WriterOn(scratch[:])
-	netgenSpark_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenSpark) DecodeExact(out *Spark, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenSpark_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var SparkCodec = wire.FixedCodec[Spark, [1]uint32, [26]byte]{
+	Layout: &netgenSpark_layout,
 }
 
 var netgenSpark_layout = wire.Layout[Spark]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 10,
 		Encode: netgenSpark_encode, Decode: netgenSpark_decode,
-		Fields: `{"name":"Spark","kind":"struct","fields":[{"name":"Size","kind":"int","type":"uint8","span":"255"}]}`,
+		Fields: `{"name":"Spark","kind":"struct","fields":[{"name":"Size","kind":"int","type":"uint8",` +
+			`"span":"255"}]}`,
 	},
 	Pack: netgenSpark_pack, Unpack: netgenSpark_unpack,
 	WriteExact: netgenSpark_writeExact, ReadExact: netgenSpark_readExact,
@@ -2730,8 +2209,7 @@ func netgenSpark_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Size
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.Put(uint64(l[0]), 8)
@@ -2764,91 +2242,16 @@ func netgenSpark_check(p *wire.Packer, v *Spark) {}
 // TerrainCodec is the wire.Codec of Terrain.
 //
 //	Depth uint32
-var TerrainCodec netgenTerrain
-
-type netgenTerrain struct{}
-
-// Quantize implements wire.Codec.
-func (netgenTerrain) Quantize(v *Terrain) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenTerrain_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenTerrain_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenTerrain) AppendDelta(buf []byte, base, v *Terrain) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[1]uint32{})[:]}
-	to := wire.State{Lanes: (&[1]uint32{})[:]}
-	netgenTerrain_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenTerrain_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [14]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenTerrain_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenTerrain) DecodeDelta(out, base *Terrain, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[1]uint32{})[:]}
-	if base != nil {
-		netgenTerrain_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenTerrain_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenTerrain_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenTerrain) AppendExact(buf []byte, v *Terrain) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [34]byte
-	w := wire.WriterOn(scratch[:])
-	netgenTerrain_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenTerrain) DecodeExact(out *Terrain, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenTerrain_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var TerrainCodec = wire.FixedCodec[Terrain, [1]uint32, [34]byte]{
+	Layout: &netgenTerrain_layout,
 }
 
 var netgenTerrain_layout = wire.Layout[Terrain]{
 	Shape: wire.Shape{
 		Lanes: 1, Blobs: 0, PublicLanes: 1, PublicBlobs: 0, MaxBits: 45,
 		Encode: netgenTerrain_encode, Decode: netgenTerrain_decode,
-		Fields: `{"name":"Terrain","kind":"struct","fields":[{"name":"Depth","kind":"int","type":"uint32","span":"4294967295"}]}`,
+		Fields: `{"name":"Terrain","kind":"struct","fields":[{"name":"Depth","kind":"int","type":"uint32",` +
+			`"span":"4294967295"}]}`,
 	},
 	Pack: netgenTerrain_pack, Unpack: netgenTerrain_unpack,
 	WriteExact: netgenTerrain_writeExact, ReadExact: netgenTerrain_readExact,
@@ -2870,8 +2273,7 @@ func netgenTerrain_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	l, n := (*[1]uint32)(cur.Lanes), (*[1]uint32)(base.New)
 	// Depth
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			x := l[0] - n[0]
@@ -2915,91 +2317,17 @@ func netgenTerrain_check(p *wire.Packer, v *Terrain) {}
 //	Health uint8 [0, 100]
 //	Ammo uint16 owner
 //	Shield uint8
-var VitalsCodec netgenVitals
-
-type netgenVitals struct{}
-
-// Quantize implements wire.Codec.
-func (netgenVitals) Quantize(v *Vitals) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenVitals_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenVitals_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenVitals) AppendDelta(buf []byte, base, v *Vitals) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[3]uint32{})[:]}
-	to := wire.State{Lanes: (&[3]uint32{})[:]}
-	netgenVitals_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenVitals_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [15]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenVitals_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenVitals) DecodeDelta(out, base *Vitals, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[3]uint32{})[:]}
-	if base != nil {
-		netgenVitals_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenVitals_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenVitals_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenVitals) AppendExact(buf []byte, v *Vitals) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [29]byte
-	w := wire.WriterOn(scratch[:])
-	netgenVitals_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenVitals) DecodeExact(out *Vitals, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenVitals_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var VitalsCodec = wire.FixedCodec[Vitals, [3]uint32, [29]byte]{
+	Layout: &netgenVitals_layout,
 }
 
 var netgenVitals_layout = wire.Layout[Vitals]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 49,
 		Encode: netgenVitals_encode, Decode: netgenVitals_decode,
-		Fields: `{"name":"Vitals","kind":"struct","fields":[{"name":"Health","kind":"int","type":"uint8","span":"100","bounded":true},{"name":"Ammo","kind":"int","type":"uint16","span":"65535","owner":true},{"name":"Shield","kind":"int","type":"uint8","span":"255","minor":1}]}`,
+		Fields: `{"name":"Vitals","kind":"struct","fields":[{"name":"Health","kind":"int","type":"uint8",` +
+			`"span":"100","bounded":true},{"name":"Ammo","kind":"int","type":"uint16","span":"65535",` +
+			`"owner":true},{"name":"Shield","kind":"int","type":"uint8","span":"255","minor":1}]}`,
 	},
 	Pack: netgenVitals_pack, Unpack: netgenVitals_unpack,
 	WriteExact: netgenVitals_writeExact, ReadExact: netgenVitals_readExact,
@@ -3032,8 +2360,7 @@ func netgenVitals_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
 	// Health
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.Put(uint64(l[0]), 7)
@@ -3042,8 +2369,7 @@ func netgenVitals_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	if view.Knows(1) {
 		// Shield
 		{
-			var changed uint64
-			changed |= uint64(wire.Bit(l[1] != n[1])) << 0
+			changed := uint64(wire.Bit(l[1] != n[1]))
 			w.Put(changed, 1)
 			if changed&0x1 != 0 {
 				w.Put(uint64(l[1]), 8)
@@ -3053,8 +2379,7 @@ func netgenVitals_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	if view.Owner() {
 		// Ammo
 		{
-			var changed uint64
-			changed |= uint64(wire.Bit(l[2] != n[2])) << 0
+			changed := uint64(wire.Bit(l[2] != n[2]))
 			w.Put(changed, 1)
 			if changed&0x1 != 0 {
 				x := l[2] - n[2]
@@ -3146,91 +2471,16 @@ func netgenVitals_same(a, b *Vitals) bool {
 // WaveCodec is the wire.Codec of Wave.
 //
 //	At uint64
-var WaveCodec netgenWave
-
-type netgenWave struct{}
-
-// Quantize implements wire.Codec.
-func (netgenWave) Quantize(v *Wave) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenWave_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenWave_unpack(v, &s, wire.Whole)
-}
-
-// AppendDelta implements wire.Codec.
-func (netgenWave) AppendDelta(buf []byte, base, v *Wave) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenWave_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenWave_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [18]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenWave_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenWave) DecodeDelta(out, base *Wave, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenWave_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenWave_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenWave_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenWave) AppendExact(buf []byte, v *Wave) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [34]byte
-	w := wire.WriterOn(scratch[:])
-	netgenWave_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenWave) DecodeExact(out *Wave, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenWave_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var WaveCodec = wire.FixedCodec[Wave, [2]uint32, [34]byte]{
+	Layout: &netgenWave_layout,
 }
 
 var netgenWave_layout = wire.Layout[Wave]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 77,
 		Encode: netgenWave_encode, Decode: netgenWave_decode,
-		Fields: `{"name":"Wave","kind":"struct","fields":[{"name":"At","kind":"int","type":"uint64","span":"18446744073709551615"}]}`,
+		Fields: `{"name":"Wave","kind":"struct","fields":[{"name":"At","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenWave_pack, Unpack: netgenWave_unpack,
 	WriteExact: netgenWave_writeExact, ReadExact: netgenWave_readExact,
@@ -3252,8 +2502,7 @@ func netgenWave_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vie
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// At
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))

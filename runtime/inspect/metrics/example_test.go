@@ -21,12 +21,15 @@ func Example() {
 	}
 	var collector metrics.Collector
 	collector.Watch(s.World())
-	registry := prometheus.NewRegistry() // serve it with promhttp.HandlerFor
+	registry := prometheus.NewRegistry() // A real server serves the registry with promhttp.HandlerFor.
 	registry.MustRegister(&collector)
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error)
 	go func() { stopped <- s.Run(ctx) }()
-	defer func() { stop(); <-stopped }()
+	defer func() {
+		stop()
+		<-stopped
+	}()
 
 	families, err := registry.Gather()
 	if err != nil {

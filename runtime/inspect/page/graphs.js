@@ -1,9 +1,17 @@
-import { bytes, count, el } from "./dom.js";
+// Draws the bandwidth graphs.
+import { bytes, count, disclosure, el } from "./dom.js";
+import { keyed } from "./patch.js";
 
-const width = 60; // seconds
-const named = 6; // the rest of a graph's parts are drawn as one
+const graphedSeconds = 60;
+// A graph names this many of its costliest parts, such as channels or fields. The other parts are drawn as one band.
+const maxNamedParts = 6;
+// Colours are numbered as the CSS classes ink0 to ink6. The band of unnamed parts has the last colour.
+const restColour = maxNamedParts;
 
-function shape(tag, attributes, ...children) {
+// coloursByGraph maps a graph's title to the colours in which its named parts were last drawn.
+const coloursByGraph = new Map();
+
+function svgElement(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);
@@ -12,51 +20,105 @@ function shape(tag, attributes, ...children) {
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
-// stack draws series on top of each other, a step for each second, with the newest at the right.
-function stack(series, limit) {
+// stack draws a stacked area chart, with one step for each second and the newest second at the right.
+// A limit other than 0 is drawn as a dashed line. stack returns the chart and its highest total.
+function stack(series, limit, seriesColours) {
   const length = series[0]?.length ?? 0;
   const peak = Math.max(0, ...Array.from({ length }, (_, t) => sum(series.map((values) => values[t]))));
-  if (limit > 10 * peak) limit = 0; // to draw it would flatten the graph
+  // Leave out a limit that is far above the data, because making room for its line would flatten the graph.
+  if (limit > 10 * peak) limit = 0;
   const y = (value) => 100 - (100 * value) / Math.max(peak, limit, 1);
-  const outline = (values) => values.flatMap((v, t) => [`${width - length + t},${y(v)}`, `${width - length + t + 1},${y(v)}`]);
+  const left = graphedSeconds - length;
+  const outline = (values) => values.flatMap((v, t) => [`${left + t},${y(v)}`, `${left + t + 1},${y(v)}`]);
   let below = Array(length).fill(0);
   const layers = series.map((values, i) => {
     const above = values.map((v, t) => v + below[t]);
     const points = [...outline(above), ...outline(below).reverse()].join(" ");
     below = above;
-    return shape("polygon", { class: `ink${i}`, points });
+    return svgElement("polygon", { class: `ink${seriesColours[i]}`, points });
   });
-  if (limit) layers.push(shape("line", { x1: 0, x2: width, y1: y(limit), y2: y(limit) }));
-  return { peak, svg: shape("svg", { viewBox: `0 0 ${width} 100`, preserveAspectRatio: "none", "aria-hidden": true }, ...layers) };
+  if (limit) layers.push(svgElement("line", { x1: 0, x2: graphedSeconds, y1: y(limit), y2: y(limit) }));
+  const attributes = { viewBox: `0 0 ${graphedSeconds} 100`, preserveAspectRatio: "none", "aria-hidden": true };
+  return { peak, svg: svgElement("svg", attributes, ...layers) };
 }
 
 function figure(title, now, ...rest) {
-  return el("figure", "", el("figcaption", "", el("b", "", title), now), ...rest);
+  return el("figure", "", el("figcaption", "", el("b", "", title), el("span", "n", now)), ...rest);
 }
 
-function budget(title, values, limit, format) {
-  const { peak, svg } = stack([values], limit);
+// budgetGraph draws one quantity against its limit, and highlights figures that exceed the limit.
+function budgetGraph(title, values, limit, format) {
+  const { peak, svg } = stack([values], limit, [0]);
   const over = (value) => (limit && value > limit ? "bad" : "");
-  const note = `peak ${format(peak)}` + (limit ? ` of ${format(limit)}` : "");
-  return figure(title, el("span", over(values.at(-1)), format(values.at(-1) ?? 0)), svg, el("small", over(peak) || "faint", note));
+  const note = limit ? `peak ${format(peak)} of ${format(limit)}` : `peak ${format(peak)}`;
+  const current = el("span", over(values.at(-1)), format(values.at(-1) ?? 0));
+  return figure(title, current, svg, el("small", over(peak) || "faint", note));
 }
 
-// parts takes each second's bits by name.
-function parts(title, seconds) {
-  const totals = new Map();
-  for (const [name, bits] of seconds.flatMap((second) => Object.entries(second ?? {}))) totals.set(name, (totals.get(name) ?? 0) + bits);
-  const heaviest = [...totals.keys()].sort((a, b) => totals.get(b) - totals.get(a));
-  // By name, so that a part keeps its colour when it overtakes another.
-  const groups = heaviest.slice(0, named).sort().map((name) => [name, [name]]);
-  if (heaviest.length > named) groups.push([`${heaviest.length - named} more`, heaviest.slice(named)]);
-  const series = groups.map(([, names]) => seconds.map((second) => sum(names.map((name) => (second && Object.hasOwn(second, name) ? second[name] : 0))) / 8));
-  const { peak, svg } = stack(series, 0);
-  const legend = groups.map(([label], i) => el("li", "", el("span", `ink${i}`, label), el("span", "n", bytes(series[i].at(-1)))));
-  return figure(title, bytes(sum(series.map((values) => values.at(-1)))), svg, el("small", "faint", `peak ${bytes(peak)}`), el("ul", "", ...legend));
+// rank takes one object for each second, which maps part names to bits. It returns one entry for each part, with the
+// part's bytes in every second. The costliest part comes first.
+function rank(seconds) {
+  const byName = new Map();
+  seconds.forEach((second, t) => {
+    for (const [name, bits] of Object.entries(second ?? {})) {
+      if (!byName.has(name)) byName.set(name, Array(seconds.length).fill(0));
+      byName.get(name)[t] = bits / 8;
+    }
+  });
+  const ranked = [...byName].map(([name, values]) => ({ name, values, total: sum(values) }));
+  return ranked.sort((a, b) => b.total - a.total || a.name.localeCompare(b.name));
 }
 
+// chooseColours returns a colour for each name. A part keeps its colour when its rank changes.
+function chooseColours(title, names) {
+  const kept = new Map([...(coloursByGraph.get(title) ?? [])].filter(([name]) => names.includes(name)));
+  const free = [...Array(maxNamedParts).keys()].filter((colour) => ![...kept.values()].includes(colour));
+  for (const name of names) {
+    if (!kept.has(name)) kept.set(name, free.shift());
+  }
+  coloursByGraph.set(title, kept);
+  return names.map((name) => kept.get(name));
+}
+
+// partGraph draws how the traffic divides among parts, such as channels or fields, with a legend.
+function partGraph(title, seconds, view) {
+  const ranked = rank(seconds);
+  const top = ranked.slice(0, maxNamedParts);
+  const rest = ranked.slice(maxNamedParts);
+  const topColours = chooseColours(
+    title,
+    top.map(({ name }) => name),
+  );
+  const combine = (group) => seconds.map((_, t) => sum(group.map(({ values }) => values[t])));
+  const restValues = combine(rest);
+  const { peak, svg } = stack([...top.map(({ values }) => values), restValues], 0, [...topColours, restColour]);
+
+  const entry = (key, className, ink, label, total) => {
+    const mean = el("span", "n", `${bytes(total / seconds.length)}/s`);
+    return keyed(key, el("li", className, el("span", `ink${ink}`, label), mean));
+  };
+  const legend = top.map(({ name, total }, i) => entry(name, "", topColours[i], name, total));
+  if (rest.length > 0) {
+    const opener = disclosure(`${rest.length} more`, view.isExpanded(title), () => view.toggleList(title));
+    legend.push(entry("", "", restColour, opener, sum(restValues)));
+  }
+  if (view.isExpanded(title)) {
+    legend.push(...rest.map(({ name, total }) => entry(name, "rest", restColour, name, total)));
+  }
+  const peakLabel = el("span", "", `peak ${bytes(peak)}`);
+  const note = el("small", "faint", peakLabel, el("span", "", `mean of ${seconds.length} s`));
+  return figure(title, bytes(combine(ranked).at(-1) ?? 0), svg, note, el("ul", "", ...legend));
+}
+
+// budgetGraphs returns the graphs of total traffic. A client has no budgets, and gets only one graph.
 export function budgetGraphs({ seconds, budgets }) {
-  const graph = (title, key, format) => budget(title, (seconds ?? []).map((second) => second[key]), budgets?.[key] ?? 0, format);
+  const graph = (title, key, format) =>
+    budgetGraph(
+      title,
+      (seconds ?? []).map((second) => second[key]),
+      budgets?.[key] ?? 0,
+      format,
+    );
   if (!budgets) return [graph("Received", "bytes", bytes)];
   return [
     graph("To all clients", "bytes", bytes),
@@ -67,7 +129,18 @@ export function budgetGraphs({ seconds, budgets }) {
   ];
 }
 
-export function partGraphs({ seconds, budgets }) {
-  const graph = (title, key) => parts(title, (seconds ?? []).map((second) => second[key]));
-  return [graph("By channel", "channels"), graph("By RPC", "rpcs"), graph("By field", "fields"), ...(budgets ? [graph("From clients", "received")] : [])];
+// partGraphs returns the graphs that break the traffic down by channel, RPC and field.
+export function partGraphs({ seconds, budgets }, view) {
+  const graph = (title, key) =>
+    partGraph(
+      title,
+      (seconds ?? []).map((second) => second[key]),
+      view,
+    );
+  return [
+    graph("By channel", "channels"),
+    graph("By RPC", "rpcs"),
+    graph("By field", "fields"),
+    ...(budgets ? [graph("From clients", "received")] : []),
+  ];
 }

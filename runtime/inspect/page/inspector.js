@@ -1,93 +1,77 @@
-import { bytes, count, el } from "./dom.js";
+// The page's entry point. It fetches the game's state once a second, and draws that state.
+import { count, el } from "./dom.js";
 import { budgetGraphs, partGraphs } from "./graphs.js";
+import { patch } from "./patch.js";
+import { correctionRows, reportedCorrectionRows, unpredictedRows } from "./prediction.js";
+import { channelRows, countRows, peerRows } from "./tables.js";
+import { View } from "./view.js";
 
-const usualPolicy = ["ownership=server", "prediction=none", "priority=normal"];
-const ownersShown = 5;
-
-let opened = "";
-let asked = 0;
+const view = new View(draw, refresh);
+// latest holds the newest state, together with the query that fetched it.
+let latest;
+// requestCount numbers the requests, so that a response is dropped if a newer request has been made.
+let requestCount = 0;
 
 const byID = (id) => document.getElementById(id);
-const fill = (id, nodes) => byID(id).replaceChildren(...nodes);
-const row = (...cells) => el("tr", "", ...cells);
-const cell = (...children) => el("td", "", ...children);
-const number = (text, bad) => el("td", bad ? "n bad" : "n", text);
-// A name cannot turn the text around it backwards.
-const isolated = (text) => el("bdi", "", text);
+const fill = (id, nodes) => patch(byID(id), nodes);
+const setText = (id, text) => fill(id, [new Text(text)]);
 
-function wide(columns, node) {
-  node.colSpan = columns;
-  return node;
+// fillOrHide fills the body of a table, and hides the table's section while the body has no rows.
+function fillOrHide(id, rows) {
+  fill(id, rows);
+  byID(id).closest("section").hidden = !byID(id).hasChildNodes();
 }
 
-function peerRow({ id, name, where, link }) {
-  const ms = (time) => (time ? `${count(time)} ms` : "–");
-  const figures = link && [
-    number(ms(link.roundTrip)), number(`${(100 * link.loss).toFixed(1)}%`), number(count(link.rollbacks)),
-    number(ms(link.cushion), link.cushion < 0), number(bytes(link.down)), number(bytes(link.up)),
-  ];
-  return row(cell(id), cell(isolated(name)), cell(where), ...(figures ?? [wide(6, cell())]));
+function transportTag({ Name, Tier, Note }) {
+  return Object.assign(el("span", "tag", `${Name}: ${Tier}`), { title: Note });
 }
 
-function channelRows({ name, policy, owners, values }, ownerOf) {
-  const most = Object.entries(owners).sort((a, b) => b[1] - a[1]);
-  const total = most.reduce((sum, [, n]) => sum + n, 0);
-  const who = most.slice(0, ownersShown).flatMap(([id, n], i) => [i ? ", " : "", ownerOf(id), ` ×${count(n)}`]);
-  if (most.length > ownersShown) who.push(` and ${most.length - ownersShown} more`);
-
-  const button = el("button", "", name);
-  button.id = `channel-${name}`;
-  button.ariaExpanded = name === opened;
-  button.onclick = () => {
-    opened = name === opened ? "" : name;
-    refresh();
-  };
-  const tags = policy.map((word) => el("span", usualPolicy.includes(word) ? "tag usual" : "tag", word));
-  const rows = [row(cell(policy[0] === "command" ? name : button), cell(...tags), number(count(total)), cell(...who))];
-  for (const { entity, owner, text } of values ?? []) rows.push(el("tr", "value", cell(`${entity} of `, ownerOf(owner)), wide(3, cell(text))));
-  if (values?.length < total) rows.push(el("tr", "value", wide(4, cell(`and ${count(total - values.length)} more`))));
-  return rows;
-}
-
-function countRows(counts) {
-  return Object.entries(counts ?? {}).map(([what, n]) => row(cell(what), number(count(n))));
-}
-
-function draw(state) {
-  const names = new Map(state.peers?.map(({ id, name }) => [id, name]));
-  const ownerOf = (id) => isolated(id === "0" ? "the server" : names.get(id) || `peer ${id}`);
-  const orNone = (rows, columns) => (rows.length ? rows : [row(wide(columns, el("td", "faint", "none")))]);
-  const focused = document.activeElement?.id;
-
-  fill("role", [state.role]);
-  fill("transports", (state.transports ?? []).map(({ Name, Tier, Note }) => Object.assign(el("span", "tag", `${Name}: ${Tier}`), { title: Note })));
-  fill("summary", [`${state.protocol} · tick ${count(state.tick)} at ${state.tickRate} a second`]);
+function draw() {
+  const { state, query } = latest;
+  setText("role", state.role);
+  setText("protocol", state.protocol);
+  setText("tick", `tick ${count(state.tick)} at ${state.tickRate} a second`);
+  fill("transports", (state.transports ?? []).map(transportTag));
   fill("budgets", budgetGraphs(state));
-  fill("parts", partGraphs(state));
-  fill("peers", orNone((state.peers ?? []).map(peerRow), 9));
-  fill("channels", orNone((state.channels ?? []).flatMap((channel) => channelRows(channel, ownerOf)), 4));
-  fill("refusals", orNone(countRows(state.refusals), 2));
+  fill("parts", partGraphs(state, view));
+  fill("peers", peerRows(state));
+  fillOrHide("corrections", correctionRows(state));
+  fillOrHide("reported-corrections", reportedCorrectionRows(state));
+  fillOrHide("unpredicted", unpredictedRows(state));
+  fill("channels", channelRows(state, query, view));
+  fill("refusals", countRows(state.refusals));
   fill("faults", countRows(state.faults));
-  if (focused) byID(focused)?.focus({ preventScroll: true });
 }
 
-async function refresh() {
-  const mine = ++asked;
-  let trouble = "";
+// fetchState returns an object with either the game's state or an error message for the user.
+async function fetchState(query) {
   try {
-    const response = await fetch(`state.json?channel=${encodeURIComponent(opened)}`);
-    const text = await response.text();
-    if (mine !== asked) return;
-    if (response.ok) draw(JSON.parse(text));
-    else trouble = text;
-  } catch (error) {
-    trouble = `The game does not answer: ${error.message}`;
+    const response = await fetch(`state.json?${new URLSearchParams(query)}`);
+    return response.ok ? { state: await response.json() } : { error: await response.text() };
+  } catch {
+    return { error: "The game does not answer. This page will carry on when it is back." };
   }
-  fill("trouble", [trouble]);
-  byID("trouble").hidden = !trouble;
 }
+
+// refresh fetches the game's state and draws it. The response is dropped if isUnwanted returns true when it arrives.
+async function refresh(isUnwanted = () => false) {
+  const request = ++requestCount;
+  const query = { channel: view.channel, skip: view.skip };
+  const { state, error } = await fetchState(query);
+  if (request !== requestCount || isUnwanted()) return;
+  setText("trouble", error ?? "");
+  byID("trouble").hidden = !error;
+  if (state) {
+    latest = { state, query };
+    draw();
+  }
+}
+
+// Redrawing also pauses while a button is held down. Otherwise a row that appeared or disappeared during a click
+// would move the button from under the pointer.
+const isPaused = () => byID("pause").checked || document.querySelector("button:active") !== null;
 
 for (;;) {
-  if (!document.hidden && !byID("pause").checked) await refresh();
+  if (!document.hidden && !isPaused()) await refresh(isPaused);
   await new Promise((wake) => setTimeout(wake, 1000));
 }

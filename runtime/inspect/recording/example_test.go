@@ -21,7 +21,7 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	var saved bytes.Buffer // or a file
+	var saved bytes.Buffer // A real game would record to a file.
 	recorder, err := recording.Start(c.World(), &saved)
 	if err != nil {
 		panic(err)

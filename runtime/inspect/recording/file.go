@@ -5,143 +5,138 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sort"
 	"strings"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// ErrNotRecording is returned for a file that does not start as a recording does.
+// ErrNotRecording is returned for a file that does not begin with a recording's magic string.
 var ErrNotRecording = errors.New("it is not a recording")
 
 // File is a recording that is open for reading.
 type File struct {
 	from   io.ReaderAt
 	header header
-	// first is where the chunks after the header start, and end where the last whole one ends.
-	first, end int64
-	keys       []key
+	// bodyStart is the offset of the first chunk after the header.
+	bodyStart int64
+	// end is the offset at which the last undamaged chunk ends.
+	end int64
+	// seekPoints lists the start and keyframe chunks, in file order.
+	seekPoints []seekPoint
 	duration   time.Duration
-	complete   bool
+	// complete is true if the end chunk was reached without meeting any damage.
+	complete bool
 }
 
-// key is a chunk that has the whole world.
-type key struct {
-	offset   int64
+// seekPoint locates a chunk that holds the whole world, and from which reading can therefore begin.
+type seekPoint struct {
+	// offset is where the chunk starts in the file.
+	offset int64
+	// position is the chunk's playing time.
 	position time.Duration
 }
 
-// Open reads through a recording of so many bytes, such as an [os.File], which must then stay open.
-// One that is cut short or damaged is taken up to its last whole tick.
+// Open scans a recording that is size bytes long. The reader, which is usually an [os.File], must stay open for as
+// long as the File is used. A truncated or damaged recording is accepted up to its last whole tick.
 func Open(from io.ReaderAt, size int64) (*File, error) {
-	start := make([]byte, len(magic)+1)
-	if n, err := from.ReadAt(start, 0); n < len(start) && !errors.Is(err, io.EOF) {
+	if from == nil {
+		return nil, errors.New("open a recording: the reader is nil")
+	}
+	if err := checkMagicAndVersion(from, size); err != nil {
 		return nil, err
-	} else if string(start) == strings.Replace(magic, "\n", "\r\n", 1) {
-		return nil, fmt.Errorf("%w any more: it was copied as text, which changed its bytes", ErrNotRecording)
-	} else if size < int64(len(start)) || string(start[:len(magic)]) != magic {
-		return nil, ErrNotRecording
 	}
-	if start[len(magic)] != version {
-		return nil, fmt.Errorf("the recording has format %d, and this build reads %d", start[len(magic)], version)
-	}
-	f, c := &File{from: from}, chunksAt(from, int64(len(start)), size)
-	kind, body, err := c.next()
-	if err == nil && kind != headerChunk || errors.Is(err, io.EOF) {
-		err = errTorn
-	}
-	if err == nil {
-		err = json.Unmarshal(body, &f.header)
-	}
-	if err != nil {
+
+	f := &File{from: from}
+	chunks := newChunkReader(from, int64(len(magic)+1), size)
+	if err := f.readHeader(chunks); err != nil {
 		return nil, fmt.Errorf("the recording's header: %w", err)
 	}
-	f.first = c.offset
-	if err := f.index(c); err != nil {
+	f.bodyStart = chunks.offset
+	if err := f.index(chunks); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *File) index(c *chunks) error {
-	var at moment
-	for f.end = c.offset; !f.complete; f.end = c.offset {
-		kind, body, err := c.next()
-		if errors.Is(err, io.EOF) || errors.Is(err, errTorn) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		switch r := wire.ReaderOn(body); {
-		case kind == startChunk || kind == keyChunk:
-			if at = readMoment(&r); r.Err() != nil || at.position < f.duration {
-				return nil
-			}
-			f.keys = append(f.keys, key{f.end, at.position})
-		case kind == tickChunk && f.keys == nil:
-			return nil
-		case kind == tickChunk:
-			if at.advance(&r); r.Err() != nil {
-				return nil
-			}
-		}
-		f.duration, f.complete = at.position, kind == endChunk
+func checkMagicAndVersion(from io.ReaderAt, size int64) error {
+	prefix := make([]byte, len(magic)+1)
+	n, err := from.ReadAt(prefix, 0)
+	switch {
+	case n < len(prefix) && !errors.Is(err, io.EOF):
+		return err
+	case string(prefix) == strings.Replace(magic, "\n", "\r\n", 1):
+		return fmt.Errorf("%w any more: it was copied as text, which changed its bytes", ErrNotRecording)
+	case size < int64(len(prefix)) || string(prefix[:len(magic)]) != magic:
+		return ErrNotRecording
+	case prefix[len(magic)] != version:
+		return fmt.Errorf("the recording has format %d, and this build reads %d", prefix[len(magic)], version)
 	}
 	return nil
+}
+
+func (f *File) readHeader(chunks *chunkReader) error {
+	kind, body, err := chunks.next()
+	switch {
+	case errors.Is(err, io.EOF):
+		return errDamaged
+	case err != nil:
+		return err
+	case kind != headerChunk:
+		return errDamaged
+	}
+	return json.Unmarshal(body, &f.header)
+}
+
+// index scans the chunks after the header to find the seek points, the duration and the end of the usable part.
+// A damaged or misplaced chunk ends the scan without an error, so index fails only if the file cannot be read.
+func (f *File) index(chunks *chunkReader) error {
+	var now playhead
+	f.end = chunks.offset
+	for !f.complete {
+		kind, body, err := chunks.next()
+		if errors.Is(err, io.EOF) || errors.Is(err, errDamaged) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+
+		r := wire.ReaderOn(body)
+		switch kind {
+		case startChunk, keyframeChunk:
+			now = readPlayhead(&r)
+			if r.Err() != nil || now.position < f.duration {
+				return nil
+			}
+			f.seekPoints = append(f.seekPoints, seekPoint{offset: f.end, position: now.position})
+		case tickChunk:
+			if f.seekPoints == nil {
+				return nil
+			}
+			now.readAdvance(&r)
+			if r.Err() != nil {
+				return nil
+			}
+		case endChunk:
+			f.complete = true
+		}
+		f.duration = now.position
+		f.end = chunks.offset
+	}
+	return nil
+}
+
+// seekPointBefore returns the last seek point at or before a position, or the first seek point if all are later.
+// The file must have a seek point.
+func (f *File) seekPointBefore(position time.Duration) seekPoint {
+	firstLater := sort.Search(len(f.seekPoints), func(i int) bool { return f.seekPoints[i].position > position })
+	return f.seekPoints[max(firstLater-1, 0)]
 }
 
 // Duration returns how long the recording plays for.
 func (f *File) Duration() time.Duration { return f.duration }
 
-// Complete reports whether its recorder was closed, and all of it is sound.
+// Complete reports whether the recorder was closed properly and no part of the file is damaged.
 func (f *File) Complete() bool { return f.complete }
-
-// reel goes through a file's ticks.
-type reel struct {
-	*chunks
-	scene
-	moment
-	// next is the moment of the chunk that has been read ahead, and kind is 0 at the end.
-	next moment
-	kind byte
-	rest wire.Reader
-}
-
-// rewind goes to a key, and reads it ahead as a start.
-func (r *reel) rewind(f *File, to key) error {
-	r.chunks = chunksAt(f.from, to.offset, f.end)
-	return r.readAhead(keyChunk)
-}
-
-// readAhead finds the next start or tick, or chunk of one more kind.
-func (r *reel) readAhead(also byte) error {
-	for {
-		kind, body, err := r.chunks.next()
-		if r.kind, r.rest = 0, wire.ReaderOn(body); errors.Is(err, io.EOF) {
-			return nil
-		}
-		switch {
-		case err != nil:
-			return err
-		case kind == startChunk || kind == also:
-			r.kind, r.next = startChunk, readMoment(&r.rest)
-			return r.rest.Err()
-		case kind == tickChunk:
-			r.kind, r.next = tickChunk, r.moment
-			r.next.advance(&r.rest)
-			return r.rest.Err()
-		}
-	}
-}
-
-// turn applies the chunk that has been read ahead.
-func (r *reel) turn(visit func(*event)) error {
-	if r.moment = r.next; r.kind == startChunk {
-		r.reset()
-	}
-	r.trimLogs()
-	if err := r.read(&r.rest, visit); err != nil {
-		return fmt.Errorf("the recording is malformed at %v: %w", r.position, err)
-	}
-	return r.readAhead(startChunk)
-}

@@ -15,15 +15,17 @@ import (
 
 	"github.com/netgen-go/netgen/runtime/client"
 	"github.com/netgen-go/netgen/runtime/inspect/recording"
-	. "github.com/netgen-go/netgen/runtime/internal/testgame"
+	. "github.com/netgen-go/netgen/runtime/internal/testing/testgame"
 	"github.com/netgen-go/netgen/runtime/nettest"
 )
 
-const start = "netgen recording\n\x01"
+// filePrefix is the magic string and the version byte.
+const filePrefix = "netgen recording\n\x01"
 
-// split returns a sound file's chunks, each as its kind and then its body, and where each ends.
-func split(data []byte) (chunks [][]byte, ends []int) {
-	for at := len(start); at < len(data); {
+// splitChunks takes a valid file apart. Each chunk is returned as its kind followed by its body, and ends holds the
+// offset at which each chunk ends.
+func splitChunks(data []byte) (chunks [][]byte, ends []int) {
+	for at := len(filePrefix); at < len(data); {
 		size, n := binary.Uvarint(data[at+1:])
 		chunks = append(chunks, append([]byte{data[at]}, data[at+1+n:][:size]...))
 		at += 1 + n + int(size) + crc32.Size
@@ -32,10 +34,12 @@ func split(data []byte) (chunks [][]byte, ends []int) {
 	return chunks, ends
 }
 
-func join(chunks [][]byte) []byte {
-	data := []byte(start)
+// joinChunks is the inverse of splitChunks. It computes the lengths and checksums, and skips empty chunks.
+func joinChunks(chunks [][]byte) []byte {
+	data := []byte(filePrefix)
 	for _, chunk := range chunks {
-		if at := len(data); len(chunk) > 0 {
+		if len(chunk) > 0 {
+			at := len(data)
 			data = append(binary.AppendUvarint(append(data, chunk[0]), uint64(len(chunk)-1)), chunk[1:]...)
 			data = binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data[at:]))
 		}
@@ -47,10 +51,11 @@ func TestAFileThatIsCutOrDamagedAnywherePlaysToItsLastWholeTick(t *testing.T) {
 	m := newMatch(t, 3, nettest.Link{})
 	m.play(1500 * ms)
 	data := m.end()
-	chunks, ends := split(data)
-	whole, ticks := show(t, data).toEnd(t), 0
+	chunks, ends := splitChunks(data)
+	whole := startPlayback(t, data).toEnd(t)
+	ticks := 0
 	for i := 2; i < len(chunks); i++ {
-		want := time.Duration(ticks) * snapshot
+		want := time.Duration(ticks) * snapshotInterval
 		for at := ends[i-1]; at < ends[i]; at++ {
 			damaged := slices.Clone(data)
 			damaged[at] ^= 0x10
@@ -61,7 +66,7 @@ func TestAFileThatIsCutOrDamagedAnywherePlaysToItsLastWholeTick(t *testing.T) {
 			}
 		}
 		// A crash can also leave zeroes where the last blocks should be.
-		s := show(t, append(slices.Clone(data[:ends[i]-1]), ^data[ends[i]-1], 0, 0, 0, 0, 0, 0, 0, 0))
+		s := startPlayback(t, append(slices.Clone(data[:ends[i]-1]), ^data[ends[i]-1], 0, 0, 0, 0, 0, 0, 0, 0))
 		same(t, "the last scene", lastOf(s.toEnd(t)), whole[s.world.Tick()])
 		if chunks[i][0] == 'T' {
 			ticks++
@@ -71,30 +76,31 @@ func TestAFileThatIsCutOrDamagedAnywherePlaysToItsLastWholeTick(t *testing.T) {
 }
 
 func TestARecordingOfNoConnectionIsEmpty(t *testing.T) {
-	chunks, _ := split(newMatch(t, 1, nettest.Link{}).end())
-	s := show(t, join(chunks[:1]))
+	chunks, _ := splitChunks(newMatch(t, 1, nettest.Link{}).end())
+	s := startPlayback(t, joinChunks(chunks[:1]))
 	must(t, s.SeekTo(time.Second))
 	same(t, "it ends at once", errors.Is(s.Advance(ms), io.EOF), true)
-	same(t, "its events", transcript(t, join(chunks[:1])), "")
+	same(t, "its events", transcript(t, joinChunks(chunks[:1])), "")
 }
 
 func TestWhatIsNotARecordingIsRefusedWithItsCause(t *testing.T) {
-	sound := newMatch(t, 1, nettest.Link{}).end()
+	valid := newMatch(t, 1, nettest.Link{}).end()
 	for data, want := range map[string]string{
 		"":                                      "not a recording",
 		"{\"seconds\":0,\"event\":\"connect\"}": "not a recording",
 		"netgen recording\n\x02":                "format 2, and this build reads 1",
-		string(sound[:100]):                     "header: it is cut short",
-		string(join([][]byte{[]byte("H[")})):    "header: unexpected end of JSON",
-		strings.ReplaceAll(string(sound), "\n", "\r\n"): "copied as text",
+		string(valid[:100]):                     "header: it is cut short",
+		string(joinChunks([][]byte{[]byte("H[")})):      "header: unexpected end of JSON",
+		strings.ReplaceAll(string(valid), "\n", "\r\n"): "copied as text",
 	} {
-		if _, err := recording.Open(strings.NewReader(data), int64(len(data))); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := recording.Open(strings.NewReader(data), int64(len(data)))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %s", data, err, want)
 		}
 	}
 }
 
-// smallDisk takes so many bytes.
+// smallDisk is a writer that fails once it holds room bytes.
 type smallDisk struct {
 	bytes.Buffer
 	room int
@@ -108,14 +114,20 @@ func (d *smallDisk) Write(p []byte) (int, error) {
 	return n, nil
 }
 
+// reportingTo returns a client whose OnError appends to reports.
+func reportingTo(t *testing.T, reports *[]error) *client.Client {
+	config := new(viewer).config(t)
+	config.OnError = func(err error) { *reports = append(*reports, err) }
+	c, err := client.New(Protocol, config)
+	must(t, err)
+	return c
+}
+
 func TestAFullDiskStopsTheRecordingAndNotTheGame(t *testing.T) {
 	m := newMatch(t, 1, nettest.Link{})
 	var reports []error
-	config := new(viewer).config(t)
-	config.OnError = func(err error) { reports = append(reports, err) }
-	c, err := client.New(Protocol, config)
-	must(t, err)
-	_, err = recording.Start(c.World(), &smallDisk{room: 10})
+	c := reportingTo(t, &reports)
+	_, err := recording.Start(c.World(), &smallDisk{room: 10})
 	same(t, "starting on a full disk fails", errors.Is(err, fs.ErrPermission), true)
 	_, err = recording.Start(m.server.World(), io.Discard)
 	same(t, "a server is told to join a spectator", strings.Contains(err.Error(), "spectator"), true)
@@ -129,7 +141,7 @@ func TestAFullDiskStopsTheRecordingAndNotTheGame(t *testing.T) {
 	if len(reports) != 1 || !errors.Is(reports[0], fs.ErrPermission) || !errors.Is(recorder.Close(), fs.ErrPermission) {
 		t.Errorf("reported %v", reports)
 	}
-	same(t, "what was written plays", len(show(t, disk.Bytes()).toEnd(t)) > 10, true)
+	same(t, "what was written plays", len(startPlayback(t, disk.Bytes()).toEnd(t)) > 10, true)
 }
 
 func TestTheBandwidthReportAgreesWithBothEnds(t *testing.T) {
@@ -139,7 +151,8 @@ func TestTheBandwidthReportAgreesWithBothEnds(t *testing.T) {
 	must(t, open(t, m.end()).WriteBandwidth(&report))
 	bytesOf := func(prefix string) (sum int) {
 		for line := range strings.Lines(report.String()) {
-			if columns := strings.Fields(line); len(columns) > 4 && strings.HasPrefix(strings.Join(columns[4:], " "), prefix) {
+			columns := strings.Fields(line)
+			if len(columns) > 4 && strings.HasPrefix(strings.Join(columns[4:], " "), prefix) {
 				n, _ := strconv.Atoi(columns[0])
 				sum += n
 			}
@@ -147,34 +160,42 @@ func TestTheBandwidthReportAgreesWithBothEnds(t *testing.T) {
 		return sum
 	}
 	same(t, "all bytes", bytesOf("all"), int(m.client.Stats().BytesReceived))
-	channel, fields := bytesOf("channel body"), bytesOf("field Body.")
-	if channel == 0 || channel < fields-4 || bytesOf("field Body.Pos.X") <= bytesOf("field Body.Pos.Y") || bytesOf("RPC Tell") < 12*len(m.told) || bytesOf("channel")+bytesOf("RPC") > bytesOf("all") {
+	channel := bytesOf("channel body")
+	fields := bytesOf("field Body.")
+	fieldsFitChannel := channel > 0 && channel >= fields-4
+	movingFieldCostsMore := bytesOf("field Body.Pos.X") > bytesOf("field Body.Pos.Y")
+	rpcsAreCounted := bytesOf("RPC Tell") >= 12*len(m.tells)
+	partsFitTotal := bytesOf("channel")+bytesOf("RPC") <= bytesOf("all")
+	if !fieldsFitChannel || !movingFieldCostsMore || !rpcsAreCounted || !partsFitTotal {
 		t.Errorf("the report does not add up:\n%s", &report)
 	}
 }
 
-// FuzzFile changes one chunk of a sound file, and gives it the checksum that lets it in.
+// FuzzFile replaces one chunk of a valid file. The new chunk gets a correct checksum, so that it reaches the decoder.
 func FuzzFile(f *testing.F) {
 	m := newMatch(f, 3, nettest.Link{})
 	m.play(2 * time.Second)
-	chunks, _ := split(m.end())
+	chunks, _ := splitChunks(m.end())
 	for i, chunk := range chunks {
 		f.Add(uint8(i), chunk)
 	}
 	f.Fuzz(func(t *testing.T, at uint8, chunk []byte) {
 		changed := slices.Clone(chunks)
 		changed[int(at)%len(chunks)] = chunk
-		data := join(changed)
+		data := joinChunks(changed)
 		file, err := recording.Open(bytes.NewReader(data), int64(len(data)))
 		if err != nil {
 			return
 		}
-		_, _ = file.WriteJSON(io.Discard), file.WriteBandwidth(io.Discard)
+		_ = file.WriteJSON(io.Discard)
+		_ = file.WriteBandwidth(io.Discard)
 		play, err := file.Play(Protocol, client.Config{OnError: func(error) {}})
 		if err != nil {
 			return
 		}
-		if err := play.Advance(file.Duration()); err == nil || errors.Is(err, io.EOF) && play.Position() != file.Duration() {
+		err = play.Advance(file.Duration())
+		endedEarly := errors.Is(err, io.EOF) && play.Position() != file.Duration()
+		if err == nil || endedEarly {
 			t.Errorf("it stopped at %v of %v: %v", play.Position(), file.Duration(), err)
 		}
 		_ = play.SeekTo(file.Duration() / 2)

@@ -16,18 +16,20 @@ import (
 
 	"github.com/netgen-go/netgen/runtime/client"
 	"github.com/netgen-go/netgen/runtime/inspect/recording"
-	. "github.com/netgen-go/netgen/runtime/internal/testgame"
+	. "github.com/netgen-go/netgen/runtime/internal/testing/testgame"
 	"github.com/netgen-go/netgen/runtime/nettest"
 	"github.com/netgen-go/netgen/runtime/server"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
 const (
-	ms       = time.Millisecond
-	snapshot = 50 * ms
+	ms = time.Millisecond
+	// snapshotInterval is the time between two snapshots at the server's default rates.
+	snapshotInterval = 50 * ms
 )
 
-func rough() nettest.Link {
+// roughLink returns a link that delays, loses, duplicates and reorders packets.
+func roughLink() nettest.Link {
 	return nettest.Link{Delay: 40 * ms, Jitter: 30 * ms, Loss: 0.2, Duplicate: 0.1, Reorder: 0.1}
 }
 
@@ -45,33 +47,40 @@ func same[T any](t testing.TB, what string, got, want T) {
 	}
 }
 
-// viewer notes what a client's game is told, whether live or from a recording.
+// viewer collects what a client's game observes, so that a live client can be compared with a playback.
 type viewer struct {
 	world *world.World
-	told  []int32
-	dug   map[world.ID]uint32
+	// tells holds the number in each Tell RPC, in order of arrival.
+	tells []int32
+	// logHashes holds, for each entity, a hash of the entries in its retained log.
+	logHashes map[world.ID]uint32
 }
 
 func (v *viewer) config(t testing.TB) client.Config {
 	return client.Config{OnError: func(err error) { t.Error(err) }, Setup: func(w *world.World) error {
-		v.world, v.dug = w, map[world.ID]uint32{}
-		TellRPC.Handle(w, func(_ world.Call, tell Tell) { v.told = append(v.told, tell.N) })
+		v.world = w
+		v.logHashes = map[world.ID]uint32{}
+		TellRPC.Handle(w, func(_ world.Call, tell Tell) { v.tells = append(v.tells, tell.N) })
 		return world.NewLog(TerrainRPC, DigRPC).Follow(w,
-			func(e world.Entity, base Terrain) { v.dug[e.ID()] = base.Sum },
-			func(e world.Entity, dig Dig) { v.dug[e.ID()] = 31*v.dug[e.ID()] + dig.Depth })
+			func(e world.Entity, base Terrain) { v.logHashes[e.ID()] = base.Sum },
+			func(e world.Entity, dig Dig) { v.logHashes[e.ID()] = 31*v.logHashes[e.ID()] + dig.Depth })
 	}}
 }
 
-// scene has a line for the players, for the root's log and for each entity.
-func (v *viewer) scene() []string {
-	lines := []string{fmt.Sprint(v.world.Local(), slices.Collect(v.world.Peers()), v.dug[v.world.Root().ID()])}
+// describeWorld returns the world as comparable text. The first line has the players and the hash of the root's log,
+// and each other line has one entity.
+func (v *viewer) describeWorld() []string {
+	lines := []string{fmt.Sprint(v.world.Local(), slices.Collect(v.world.Peers()), v.logHashes[v.world.Root().ID()])}
 	for e := range v.world.Entities() {
-		lines = append(lines, fmt.Sprint(e.ID(), e.Owner(), e.Prefab(), BodyChannel.Get(e), ScoreChannel.Get(e), BagChannel.Get(e), CursorChannel.Get(e)))
+		lines = append(lines, fmt.Sprint(
+			e.ID(), e.Owner(), e.Prefab(),
+			BodyChannel.Get(e), ScoreChannel.Get(e), BagChannel.Get(e), CursorChannel.Get(e),
+		))
 	}
 	return lines
 }
 
-// match is a game in which everything happens at random, with a client that records it.
+// match is a simulated game with one client, which records what it receives.
 type match struct {
 	*nettest.Net
 	viewer
@@ -81,19 +90,25 @@ type match struct {
 	recorder *recording.Recorder
 	file     bytes.Buffer
 	random   *rand.Rand
-	sent     int32
-	// scenes has what the client had at each tick that it heard of.
-	scenes map[world.Tick][]string
+	// sent counts the Tell RPCs that the server has broadcast.
+	sent int32
+	// worlds holds the client's describeWorld at each tick that the client reached.
+	worlds map[world.Tick][]string
 }
 
+// newMatch starts a match in which the server makes random changes.
 func newMatch(t testing.TB, seed uint64, link nettest.Link) *match {
 	return startMatch(t, seed, link, (*match).step)
 }
 
+// startMatch starts a match whose server runs step, and waits until the recording client has connected.
 func startMatch(t testing.TB, seed uint64, link nettest.Link, step func(*match, *world.World)) *match {
-	m := &match{t: t, random: rand.New(rand.NewPCG(seed, 9)), scenes: map[world.Tick][]string{}}
+	m := &match{t: t, random: rand.New(rand.NewPCG(seed, 9)), worlds: map[world.Tick][]string{}}
 	var err error
-	m.server, err = server.New(Protocol, server.Config{Step: func(w *world.World) { step(m, w) }, OnError: func(err error) { t.Error(err) }})
+	m.server, err = server.New(Protocol, server.Config{
+		Step:    func(w *world.World) { step(m, w) },
+		OnError: func(err error) { t.Error(err) },
+	})
 	must(t, err)
 	m.Net = nettest.New(m.server, seed)
 	m.client, err = client.New(Protocol, m.config(t))
@@ -105,16 +120,20 @@ func startMatch(t testing.TB, seed uint64, link nettest.Link, step func(*match, 
 	return m
 }
 
+// step moves every body, and sometimes makes one random change to the world.
 func (m *match) step(w *world.World) {
-	r, log := m.random, world.NewLog(TerrainRPC, DigRPC)
+	r := m.random
+	log := world.NewLog(TerrainRPC, DigRPC)
 	owners := append(slices.Collect(w.Peers()), world.Server)
 	all := slices.Collect(w.Entities())
 	for _, body := range BodyChannel.All(w) {
 		body.Pos.X = float32(int(body.Pos.X*100+3)%90000) / 100
 	}
-	switch e := all[r.IntN(len(all))]; r.IntN(40) {
+	e := all[r.IntN(len(all))]
+	switch r.IntN(40) {
 	case 0, 1:
-		_, err := world.NewPrefab("crate", BodyChannel.With(Body{Yaw: 90}), CursorChannel.With(Cursor{X: 2})).Spawn(w, owners[r.IntN(len(owners))])
+		crate := world.NewPrefab("crate", BodyChannel.With(Body{Yaw: 90}), CursorChannel.With(Cursor{X: 2}))
+		_, err := crate.Spawn(w, owners[r.IntN(len(owners))])
 		must(m.t, err)
 	case 2, 12, 13:
 		if len(all) > 12 && e != w.Root() {
@@ -140,7 +159,7 @@ func (m *match) step(w *world.World) {
 	}
 }
 
-// play lets time pass, while another player comes and goes.
+// play runs the match for d. A second player joins at the start and drops out halfway.
 func (m *match) play(d time.Duration) {
 	other, err := client.New(Protocol, new(viewer).config(m.t))
 	must(m.t, err)
@@ -149,16 +168,17 @@ func (m *match) play(d time.Duration) {
 		if passed == d/2 {
 			m.Drop(other)
 		}
-		if m.Advance(10 * ms); m.client.State() == client.Connected {
-			m.scenes[m.world.Tick()] = m.scene()
+		m.Advance(10 * ms)
+		if m.client.State() == client.Connected {
+			m.worlds[m.world.Tick()] = m.describeWorld()
 		}
 	}
 }
 
-// end lets the client catch up, and returns the file.
+// end lets the client catch up with the server, closes the recorder and returns the recording.
 func (m *match) end() []byte {
 	must(m.t, m.Settle())
-	m.scenes[m.world.Tick()] = m.scene()
+	m.worlds[m.world.Tick()] = m.describeWorld()
 	must(m.t, m.recorder.Close())
 	return m.file.Bytes()
 }
@@ -170,35 +190,36 @@ func open(t testing.TB, data []byte) *recording.File {
 	return file
 }
 
-// showing is a recording being played.
-type showing struct {
+// testPlayback is a playback together with what its client has observed.
+type testPlayback struct {
 	*recording.Playback
 	viewer
 }
 
-func show(t testing.TB, data []byte) *showing {
+func startPlayback(t testing.TB, data []byte) *testPlayback {
 	t.Helper()
-	s := &showing{}
+	s := &testPlayback{}
 	var err error
 	s.Playback, err = open(t, data).Play(Protocol, s.config(t))
 	must(t, err)
 	return s
 }
 
-// toEnd returns what the client had at each tick.
-func (s *showing) toEnd(t testing.TB) map[world.Tick][]string {
+// toEnd plays the rest of the recording, and returns the client's describeWorld at each tick.
+func (s *testPlayback) toEnd(t testing.TB) map[world.Tick][]string {
 	t.Helper()
-	scenes := map[world.Tick][]string{}
+	worlds := map[world.Tick][]string{}
 	for err := error(nil); !errors.Is(err, io.EOF); err = s.Advance(10 * ms) {
 		must(t, err)
-		scenes[s.world.Tick()] = s.scene()
+		worlds[s.world.Tick()] = s.describeWorld()
 	}
-	scenes[s.world.Tick()] = s.scene()
-	return scenes
+	worlds[s.world.Tick()] = s.describeWorld()
+	return worlds
 }
 
-func lastOf(scenes map[world.Tick][]string) []string {
-	return scenes[slices.Max(slices.Collect(maps.Keys(scenes)))]
+// lastOf returns the description at the highest tick.
+func lastOf(worlds map[world.Tick][]string) []string {
+	return worlds[slices.Max(slices.Collect(maps.Keys(worlds)))]
 }
 
 func transcript(t testing.TB, data []byte) string {

@@ -2,153 +2,206 @@ package recording
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"math"
-	"sort"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/client"
-	"github.com/netgen-go/netgen/runtime/internal/exchange"
-	"github.com/netgen-go/netgen/runtime/internal/frame"
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
+	"github.com/netgen-go/netgen/runtime/internal/message"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// runUp is played at once before the place that is sought, so that there is something to draw there.
-const runUp = 300 * time.Millisecond
+// seekPreroll is how much of the recording a seek plays, instantly, just before its target. The client needs those
+// snapshots to interpolate between, or it would have nothing to draw at the target.
+const seekPreroll = 300 * time.Millisecond
 
-// Playback feeds a recording to a client, whose watchers and handlers run as they did.
-// Nothing is predicted: the recorded player is drawn as the server had them.
+// Playback feeds a recording to a client, whose watchers and handlers run as they did in the recorded game.
+// Nothing is predicted, so the recorded player is drawn from the server's values.
 type Playback struct {
-	file      *File
-	client    *client.Client
-	projector projector
-	reel      reel
-	position  time.Duration
-	// now is the client's clock, which runs only as the recording does.
-	now time.Time
+	file    *File
+	client  *client.Client
+	reader  tickReader
+	encoder playbackEncoder
+	// position is the playing time that has been reached.
+	position time.Duration
+	// clientTime is the time that is passed to the client's Update. It advances only as the recording plays.
+	clientTime time.Time
+	// err is the first error since the last seek. Playing stops while it is set.
 	err error
-	// busy says that a watcher or a handler may be running, and sought is where one has asked to go.
-	busy   bool
-	sought *time.Duration
-	// skipping says that a seek is under way.
-	skipping bool
+	// updating is true while the client is being updated, when a watcher or a handler may call the Playback's methods.
+	updating bool
+	// deferredSeek is the position that a watcher or a handler has passed to SeekTo, or nil if there is none.
+	deferredSeek *time.Duration
+	// seeking is true while a seek plays forward to its target. RPC calls are not delivered during that time.
+	seeking bool
 }
 
-// Play returns a playback at the start, with a new client for a generated protocol. That may be of a later minor version than the recording.
+// Play creates a client for a generated protocol, and returns a playback at the start of the recording. The protocol
+// may have a later minor version than the recording has.
 func (f *File) Play(p *world.Protocol, config client.Config) (*Playback, error) {
+	if p == nil {
+		return nil, errors.New("play a recording: the protocol is nil")
+	}
 	config.Timeout = math.MaxInt64
 	c, err := client.New(p, config)
 	if err != nil {
 		return nil, err
 	}
-	core := store.WorldOf((*store.WorldRef)(c.World()))
-	minors, err := frame.Negotiate(store.Identities(core.Protocol), nil, f.header.Packages)
+
+	w := hooks.Of(c.World())
+	terms, err := w.TermsFor(f.header.Packages)
 	if err != nil {
-		return nil, fmt.Errorf("%w: the recording is of %s, which this build, of %s, cannot play", protocol.LayoutMismatch,
-			frame.Describe(f.header.Packages), frame.Describe(frame.OffersOf(store.Identities(core.Protocol))))
+		recorded := message.Describe(f.header.Packages)
+		built := message.Describe(message.OffersOf(w.Packages()))
+		return nil, fmt.Errorf("%w: the recording is of %s, which this build, of %s, cannot play",
+			protocol.LayoutMismatch, recorded, built)
 	}
-	play := &Playback{file: f, client: c, now: time.Unix(0, 0), projector: projector{world: core}}
-	play.projector.channels, play.projector.methods = core.Dialects(minors)
-	for _, table := range core.Tables {
-		if dialect := play.projector.channels; dialect.Knows(table.Number) {
-			play.reel.codecs = append(play.reel.codecs, codec{table.Channel.Value, dialect.View(table.Number)})
+
+	play := &Playback{file: f, client: c, clientTime: time.Unix(0, 0)}
+	play.encoder = playbackEncoder{world: w, channels: w.Channels(), terms: terms, reader: &play.reader}
+	events := &play.reader.events
+	events.rpcCount = len(f.header.RPCs)
+	events.maxWords = maxPlayedWords(f.end)
+	for _, ch := range play.encoder.channels {
+		if terms.Channels.Knows(ch.Number) {
+			codec := channelCodec{shape: ch.ValueShape, view: terms.Channels.View(ch.Number)}
+			events.channels = append(events.channels, codec)
 		}
 	}
-	play.reel.methods = len(f.header.RPCs)
+
 	if err := play.SeekTo(0); err != nil {
 		return nil, err
 	}
 	return play, nil
 }
 
-// Client returns the client, for its world. Do not update it.
+// Client returns the client whose world shows the recording. Do not call its Update; call [Playback.Advance].
 func (p *Playback) Client() *client.Client { return p.client }
 
-// Position returns how far the playback has got.
+// Position returns how much of the recording has been played.
 func (p *Playback) Position() time.Duration { return p.position }
 
-// Advance plays so much more, and takes the place of the client's Update. Give it each frame's
-// length, times any speed. It returns [io.EOF] at the end, from where it can still be sent back.
+// Advance moves the playback forward by the duration d, and takes the place of the client's Update. Pass it the length
+// of each frame, multiplied by the playing speed. It returns [io.EOF] at the end, after which [Playback.SeekTo] still
+// works.
 func (p *Playback) Advance(d time.Duration) error {
-	if p.sought != nil {
-		_ = p.SeekTo(*p.sought) // it leaves any error in p.err
+	if p.updating {
+		return errors.New("a playback cannot be advanced from its own client's watcher or handler")
 	}
-	left := p.file.duration - p.position
-	if p.playTo(p.position + min(max(d, 0), left)); p.err != nil || p.reel.kind != 0 || p.sought != nil {
+	if p.deferredSeek != nil {
+		_ = p.SeekTo(*p.deferredSeek) // SeekTo also leaves its error in p.err.
+	}
+
+	remaining := p.file.duration - p.position
+	p.playTo(p.position + min(max(d, 0), remaining))
+	if p.err != nil || !p.reader.atEnd() || p.deferredSeek != nil {
 		return p.err
 	}
-	// Entities are drawn a moment late, so the clock runs on.
-	p.now = p.now.Add(min(max(d, left)-left, time.Second))
+
+	// Interpolation draws entities slightly in the past. The client's clock therefore keeps running after the end of
+	// the recording, so that the last snapshot gets drawn.
+	overrun := max(d, remaining) - remaining
+	p.clientTime = p.clientTime.Add(min(overrun, time.Second))
 	p.playTo(p.position)
 	return cmp.Or(p.err, io.EOF)
 }
 
-func (p *Playback) playTo(until time.Duration) {
-	p.busy = true
-	defer func() { p.busy = false }()
-	for p.err == nil && p.reel.kind != 0 && p.reel.next.position <= until {
-		if p.pass(p.reel.next.position); p.sought != nil {
-			return
-		}
-		p.turn()
+// SeekTo moves forwards or backwards to a position. The client sees a seek as a new connection, and does not receive
+// the RPC calls from before that position. When called from a watcher or a handler, SeekTo takes effect at the next
+// [Playback.Advance].
+func (p *Playback) SeekTo(position time.Duration) error {
+	if p.updating {
+		p.deferredSeek = &position
+		return nil
 	}
-	p.pass(until)
+	p.deferredSeek = nil
+	if p.file.seekPoints == nil {
+		return nil
+	}
+
+	position = min(max(position, 0), p.file.duration)
+	p.err = p.skipTo(max(position-seekPreroll, 0))
+	p.position = p.reader.current.position
+
+	p.seeking = true
+	p.connect()
+	p.playTo(position)
+	p.seeking = false
+	return p.err
 }
 
-func (p *Playback) pass(until time.Duration) {
-	p.now, p.position = p.now.Add(until-p.position), until
-	p.client.Update(p.now)
+// skipTo moves the reader to a position without involving the client. It stops early if the retained logs grow too
+// large to keep, because from then on the client can get the log entries only by playing them.
+func (p *Playback) skipTo(position time.Duration) error {
+	r := &p.reader
+	if err := r.seek(p.file, p.file.seekPointBefore(position)); err != nil {
+		return err
+	}
+	for !r.atEnd() {
+		if err := r.applyNext(ignoreEvent); err != nil {
+			return err
+		}
+		if r.next.position > position || r.world().logs.tooLarge() {
+			break
+		}
+	}
+	return nil
+}
+
+// playTo delivers every chunk up to a position, and updates the client along the way. It stops early if a watcher or
+// a handler asks for a seek.
+func (p *Playback) playTo(until time.Duration) {
+	p.updating = true
+	defer func() { p.updating = false }()
+
+	for p.err == nil && !p.reader.atEnd() && p.reader.next.position <= until {
+		p.updateClient(p.reader.next.position)
+		if p.deferredSeek != nil {
+			return
+		}
+		p.deliverNextChunk()
+	}
+	p.updateClient(until)
+}
+
+// updateClient advances the client's clock to a position in the recording, and runs the client's Update.
+func (p *Playback) updateClient(position time.Duration) {
+	p.clientTime = p.clientTime.Add(position - p.position)
+	p.position = position
+	p.client.Update(p.clientTime)
 	p.err = cmp.Or(p.err, p.client.Err())
 }
 
-func (p *Playback) turn() {
-	if p.reel.kind == startChunk {
-		p.err = p.reel.turn(func(*event) {})
+// deliverNextChunk applies the reader's next chunk, and queues the result for the client's next update.
+func (p *Playback) deliverNextChunk() {
+	if p.reader.nextKind == startChunk {
+		p.err = p.reader.applyNext(ignoreEvent)
 		p.connect()
 		return
 	}
-	if p.err = p.reel.turn(p.note); p.err == nil {
-		p.err = p.projector.send(&p.reel)
+	p.err = p.reader.applyNext(p.forwardEvent)
+	if p.err == nil {
+		p.err = p.encoder.sendMessage()
 	}
 }
 
-func (p *Playback) note(e *event) {
-	if message := e.op == opItem && e.kind == exchange.Call; !message || !p.skipping {
-		p.projector.note(e)
+// forwardEvent passes an event to the encoder, unless the event is an RPC call that a seek is skipping.
+func (p *Playback) forwardEvent(e *event) error {
+	isCall := e.op == opRPC && e.rpc.kind == message.Call
+	if !isCall || !p.seeking {
+		p.encoder.add(e)
 	}
+	return nil
 }
 
-// connect gives the client the scene whole.
+// connect gives the client a new connection, which begins with the reader's whole world.
 func (p *Playback) connect() {
 	if p.err == nil {
-		p.err = p.projector.begin(&p.reel)
-		p.client.Connect(p.projector.feed)
+		p.err = p.encoder.beginConnection()
+		p.client.Connect(p.encoder.conn)
 	}
-}
-
-// SeekTo goes to a position, back or forth. The client sees that as connecting anew, and gets none of the
-// messages from before it. From a watcher or a handler it takes effect at the next [Playback.Advance].
-func (p *Playback) SeekTo(position time.Duration) error {
-	if p.busy {
-		p.sought = &position
-		return nil
-	}
-	keys := p.file.keys
-	if p.sought, position = nil, min(max(position, 0), p.file.duration); keys == nil {
-		return nil
-	}
-	from := max(position-runUp, 0)
-	at := max(sort.Search(len(keys), func(i int) bool { return keys[i].position > from })-1, 0)
-	p.err = p.reel.rewind(p.file, keys[at])
-	for first := true; p.err == nil && p.reel.kind != 0 && (first || p.reel.next.position <= from && !p.reel.logsAreLong()); first = false {
-		p.err = p.reel.turn(func(*event) {})
-	}
-	p.position, p.skipping = p.reel.position, true
-	p.connect()
-	p.playTo(position)
-	p.skipping = false
-	return p.err
 }

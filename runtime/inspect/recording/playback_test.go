@@ -12,9 +12,9 @@ import (
 
 	"github.com/netgen-go/netgen/runtime/client"
 	"github.com/netgen-go/netgen/runtime/inspect/recording"
-	v0 "github.com/netgen-go/netgen/runtime/internal/evolution/v0"
-	v2 "github.com/netgen-go/netgen/runtime/internal/evolution/v2"
-	. "github.com/netgen-go/netgen/runtime/internal/testgame"
+	v0 "github.com/netgen-go/netgen/runtime/internal/testing/evolution/v0"
+	v2 "github.com/netgen-go/netgen/runtime/internal/testing/evolution/v2"
+	. "github.com/netgen-go/netgen/runtime/internal/testing/testgame"
 	"github.com/netgen-go/netgen/runtime/nettest"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/server"
@@ -25,61 +25,64 @@ func TestAPlaybackHasWhatTheClientHadAtEveryTick(t *testing.T) {
 	for seed := range uint64(2) {
 		m := newMatch(t, seed, nettest.Link{Delay: 20 * ms})
 		m.play(25 * time.Second)
-		s := show(t, m.end())
+		s := startPlayback(t, m.end())
 		played := s.toEnd(t)
-		for tick, scene := range m.scenes {
+		for tick, scene := range m.worlds {
 			same(t, "the scene", played[tick], scene)
 		}
-		if same(t, "the RPCs", s.told, m.told); len(m.scenes) < 490 || len(m.told) < 40 {
-			t.Fatalf("only %d ticks and %d RPCs were compared", len(m.scenes), len(m.told))
+		same(t, "the RPCs", s.tells, m.tells)
+		if len(m.worlds) < 490 || len(m.tells) < 40 {
+			t.Fatalf("only %d ticks and %d RPCs were compared", len(m.worlds), len(m.tells))
 		}
 	}
 }
 
 func TestARecordingOverARoughLinkEndsAsTheClientDid(t *testing.T) {
 	for seed := range uint64(10) {
-		m := newMatch(t, seed, rough())
+		m := newMatch(t, seed, roughLink())
 		m.play(4 * time.Second)
 		m.SetLink(m.client, nettest.Link{CutDown: true})
 		m.play(2 * time.Second)
-		m.SetLink(m.client, rough())
+		m.SetLink(m.client, roughLink())
 		m.play(4 * time.Second)
-		s := show(t, m.end())
-		same(t, "the last scene", lastOf(s.toEnd(t)), m.scene())
-		same(t, "the RPCs", s.told, m.told)
+		s := startPlayback(t, m.end())
+		same(t, "the last scene", lastOf(s.toEnd(t)), m.describeWorld())
+		same(t, "the RPCs", s.tells, m.tells)
 	}
 }
 
 func TestSeekingArrivesWherePlayingDoes(t *testing.T) {
-	m := newMatch(t, 1, rough())
+	m := newMatch(t, 1, roughLink())
 	m.play(40 * time.Second)
 	data := m.end()
-	played, sought, length := show(t, data), show(t, data), open(t, data).Duration()
-	scenes := map[time.Duration][]string{}
+	played := startPlayback(t, data)
+	sought := startPlayback(t, data)
+	length := open(t, data).Duration()
+	worlds := map[time.Duration][]string{}
 	for at := time.Duration(0); at < length; at += 730 * ms {
 		must(t, played.Advance(at-played.Position()))
-		scenes[at] = played.scene()
+		worlds[at] = played.describeWorld()
 	}
-	for _, n := range rand.New(rand.NewPCG(1, 1)).Perm(len(scenes)) {
+	for _, n := range rand.New(rand.NewPCG(1, 1)).Perm(len(worlds)) {
 		at := time.Duration(n) * 730 * ms
 		must(t, sought.SeekTo(at))
 		same(t, "the position", sought.Position(), at)
-		same(t, "the scene at "+at.String(), sought.scene(), scenes[at])
+		same(t, "the scene at "+at.String(), sought.describeWorld(), worlds[at])
 	}
 	must(t, sought.SeekTo(time.Hour))
-	same(t, "the end", sought.scene(), m.scene())
+	same(t, "the end", sought.describeWorld(), m.describeWorld())
 	same(t, "past the end", errors.Is(sought.Advance(ms), io.EOF), true)
 	must(t, sought.SeekTo(-time.Hour))
-	same(t, "the start", sought.scene(), scenes[0])
+	same(t, "the start", sought.describeWorld(), worlds[0])
 }
 
-// counted is a file that counts the bytes that are read of it.
-type counted struct {
+// countingReader counts the bytes that are read from a file.
+type countingReader struct {
 	io.ReaderAt
 	bytes int
 }
 
-func (c *counted) ReadAt(p []byte, offset int64) (int, error) {
+func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := c.ReaderAt.ReadAt(p, offset)
 	c.bytes += n
 	return n, err
@@ -89,13 +92,14 @@ func TestSeekingReadsLittleOfALongRecording(t *testing.T) {
 	m := newMatch(t, 1, nettest.Link{})
 	m.Advance(2 * time.Minute)
 	data := m.end()
-	from := &counted{ReaderAt: bytes.NewReader(data)}
+	from := &countingReader{ReaderAt: bytes.NewReader(data)}
 	file, err := recording.Open(from, int64(len(data)))
 	must(t, err)
 	play, err := file.Play(Protocol, new(viewer).config(t))
 	must(t, err)
 	from.bytes = 0
-	if must(t, play.SeekTo(100*time.Second)); from.bytes > len(data)/5 {
+	must(t, play.SeekTo(100*time.Second))
+	if from.bytes > len(data)/5 {
 		t.Errorf("read %d bytes of %d", from.bytes, len(data))
 	}
 }
@@ -108,8 +112,8 @@ func TestARecordingGoesOnOverConnections(t *testing.T) {
 	m.Join(m.client, nettest.Link{})
 	m.play(2 * time.Second)
 	data := m.end()
-	played := show(t, data).toEnd(t)
-	for tick, scene := range m.scenes {
+	played := startPlayback(t, data).toEnd(t)
+	for tick, scene := range m.worlds {
 		same(t, "the scene", played[tick], scene)
 	}
 	same(t, "connections", strings.Count(transcript(t, data), `"event":"connect"`), 2)
@@ -125,11 +129,18 @@ func TestARecordingMayStartInTheMiddle(t *testing.T) {
 	m.play(time.Second)
 	m.end()
 	must(t, recorder.Close())
-	same(t, "the entities", lastOf(show(t, late.Bytes()).toEnd(t))[1:], m.scene()[1:])
+	same(t, "the entities", lastOf(startPlayback(t, late.Bytes()).toEnd(t))[1:], m.describeWorld()[1:])
 }
 
-// record returns what a client of one protocol received from a game.
-func record(t *testing.T, length time.Duration, served, received *world.Protocol, config server.Config, player client.Config) []byte {
+// record runs a server of the served protocol with one client of the received protocol, and returns the client's
+// recording.
+func record(
+	t *testing.T,
+	length time.Duration,
+	served, received *world.Protocol,
+	config server.Config,
+	player client.Config,
+) []byte {
 	t.Helper()
 	config.OnError = func(err error) { t.Error(err) }
 	s, err := server.New(served, config)
@@ -161,7 +172,8 @@ func TestAPlaybackIsDrawnSmoothlyAtAnySpeed(t *testing.T) {
 		_, other := w.Spawn(world.Server, PoseChannel.With(Pose{}))
 		return errors.Join(err, other)
 	}
-	s := show(t, record(t, 3*time.Second, Protocol, Protocol, server.Config{Step: step, OnJoin: join}, client.Config{Step: step}))
+	game := server.Config{Step: step, OnJoin: join}
+	s := startPlayback(t, record(t, 3*time.Second, Protocol, Protocol, game, client.Config{Step: step}))
 	drawn := func() []float32 {
 		own, _ := RunnerChannel.OwnedBy(s.world, s.world.Local())
 		other, _ := PoseChannel.OwnedBy(s.world, world.Server)
@@ -186,7 +198,13 @@ func TestAPlaybackIsDrawnSmoothlyAtAnySpeed(t *testing.T) {
 
 func TestAnOlderRecordingPlaysInANewerBuildAndNotTheReverse(t *testing.T) {
 	newest := server.Config{OnJoin: func(w *world.World, player world.Peer) error {
-		_, err := w.Spawn(player, v2.BodyChannel.With(v2.Body{Secret: 7, Y: 5}), v2.LookChannel.With(v2.Look{Name: "Ann", Hat: 2}), v2.AuraChannel.With(v2.Aura{}), v2.WalkCommand.Attach())
+		_, err := w.Spawn(
+			player,
+			v2.BodyChannel.With(v2.Body{Secret: 7, Y: 5}),
+			v2.LookChannel.With(v2.Look{Name: "Ann", Hat: 2}),
+			v2.AuraChannel.With(v2.Aura{}),
+			v2.WalkCommand.Attach(),
+		)
 		return errors.Join(err, v2.WarnRPC.Send(w, v2.Warn{Level: 3}, player))
 	}, Step: func(w *world.World) {
 		for _, body := range v2.BodyChannel.All(w) {
@@ -194,7 +212,8 @@ func TestAnOlderRecordingPlaysInANewerBuildAndNotTheReverse(t *testing.T) {
 		}
 	}}
 	var warnings []v2.Warn
-	play, err := open(t, record(t, 3*time.Second, v2.Protocol, v0.Protocol, newest, client.Config{})).Play(v2.Protocol, client.Config{Setup: func(w *world.World) error {
+	older := open(t, record(t, 3*time.Second, v2.Protocol, v0.Protocol, newest, client.Config{}))
+	play, err := older.Play(v2.Protocol, client.Config{Setup: func(w *world.World) error {
 		v2.WarnRPC.Handle(w, func(_ world.Call, warn v2.Warn) { warnings = append(warnings, warn) })
 		return nil
 	}})
@@ -208,7 +227,8 @@ func TestAnOlderRecordingPlaysInANewerBuildAndNotTheReverse(t *testing.T) {
 
 	newer := open(t, record(t, 3*time.Second, v2.Protocol, v2.Protocol, newest, client.Config{}))
 	for _, other := range []*world.Protocol{v0.Protocol, Protocol} {
-		if _, err := newer.Play(other, client.Config{}); !errors.Is(err, protocol.LayoutMismatch) || !strings.Contains(err.Error(), "game 1.2") {
+		_, err := newer.Play(other, client.Config{})
+		if !errors.Is(err, protocol.LayoutMismatch) || !strings.Contains(err.Error(), "game 1.2") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -224,12 +244,16 @@ func TestRequestsAndRepliesArePrintedAndARequestIsPlayed(t *testing.T) {
 		})
 		return nil
 	}
-	data := record(t, 3*time.Second, Protocol, Protocol, server.Config{OnJoin: func(w *world.World, player world.Peer) error {
+	join := func(w *world.World, player world.Peer) error {
 		AskRPC.Handle(w, func(world.Call, Ask) (Answer, error) { return Answer{N: 42}, nil })
 		QuizRPC.CallPeer(w, player, Quiz{N: 5})
 		return nil
-	}}, client.Config{Setup: answer})
-	for _, want := range []string{`"event":"rpc","name":"Quiz","value":{"N":5}`, `"event":"reply","name":"Ask","value":{"N":42}`} {
+	}
+	data := record(t, 3*time.Second, Protocol, Protocol, server.Config{OnJoin: join}, client.Config{Setup: answer})
+	for _, want := range []string{
+		`"event":"rpc","name":"Quiz","value":{"N":5}`,
+		`"event":"reply","name":"Ask","value":{"N":42}`,
+	} {
 		if text := transcript(t, data); !strings.Contains(text, want) {
 			t.Errorf("%s is not in\n%s", want, text)
 		}

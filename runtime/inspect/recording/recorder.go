@@ -5,77 +5,111 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"time"
 
-	"github.com/netgen-go/netgen/runtime/internal/store"
-	"github.com/netgen-go/netgen/runtime/internal/tally"
+	"github.com/netgen-go/netgen/runtime/internal/fault"
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
+	"github.com/netgen-go/netgen/runtime/internal/status"
+	"github.com/netgen-go/netgen/runtime/internal/timeline"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
 const (
-	// holdFor is how long a snapshot is kept back, for its packets that come late.
-	holdFor = 500 * time.Millisecond
-	// keyEvery is the least time between two copies of the whole world, which are also kept to a third of a file.
-	keyEvery = 10 * time.Second
+	// reorderWindow is how long the recorder waits for a snapshot's late packets before writing that snapshot.
+	reorderWindow = 500 * time.Millisecond
+	// minKeyframeInterval is the least playing time between two keyframes, which are copies of the whole world that a
+	// seek can start from.
+	minKeyframeInterval = 10 * time.Second
 )
 
-// Recorder writes a recording, from the goroutine that updates its client.
+// Recorder writes a recording. It runs on the goroutine that updates its client.
 type Recorder struct {
-	world *store.World
+	world hooks.World
 	to    io.Writer
-	err   error
-	stop  []func()
-	gauge tally.Gauge
-	names map[string]int
+	// err is the first error in writing. Nothing more is written once it is set.
+	err error
+	// removeTaps holds the functions that detach the recorder from the world. It is nil once recording has stopped.
+	removeTaps []func()
 
-	// started says that the scene is this connection's. moment is the last that was written.
-	started bool
-	// unwritten says that the start waits for the logs, which come after its entities.
-	unwritten bool
-	scene
-	moment
-	// heard has the snapshots that are being kept back, and told the peers as of the newest event.
-	heard   map[store.Snapshot][]event
-	told    []protocol.Peer
-	heardAt time.Duration
+	// flushMeter makes the meter report the current second early. Each second's report becomes a traffic chunk.
+	flushMeter func()
+	traffic    trafficEncoder
 
-	keyAt             time.Duration
-	keySize, sinceKey int
-	body              wire.Writer
-	buffer            []byte
+	// connected is true from a connection's first snapshot until that connection ends.
+	connected bool
+	// startPending is true while a connection's start chunk is still unwritten. The chunk waits for the retained
+	// logs, which arrive after their entities.
+	startPending bool
+	// pending holds the events that have been received and not yet written.
+	pending reorderBuffer
+	// knownPeers lists the players as of the newest opPeers event, whether or not that event has been written.
+	knownPeers []protocol.Peer
+	// lastSnapshotTime is the client's clock when a snapshot last arrived.
+	lastSnapshotTime time.Duration
+
+	// events encodes chunks, and holds the world as of the last chunk that was written.
+	events eventCodec
+	// written is the playing time and snapshot number of the last chunk that was written, or of the pending start
+	// chunk.
+	written   playhead
+	keyframes keyframeSchedule
+
+	// body is a reused buffer for the body of a chunk.
+	body wire.Writer
+	// chunk is a reused buffer for a whole chunk.
+	chunk []byte
 }
 
-// Start records all that a client's world receives from now on, over any number of connections. Start
-// before it connects, or the events that its logs already have are missing. Each tick is one write, so give it a file.
+// keyframeSchedule decides when the recorder writes another copy of the whole world.
+type keyframeSchedule struct {
+	// lastPosition is the playing time of the latest start or keyframe chunk.
+	lastPosition time.Duration
+	// lastSize is the body size of the latest start or keyframe chunk. It is 0 before the first start chunk.
+	lastSize int
+	// bytesSince is the total body size of the chunks after the latest start or keyframe chunk.
+	bytesSince int
+}
+
+// isDue reports whether to write a keyframe at a position. Keyframes are spaced so that they take at most a third of
+// the file.
+func (k *keyframeSchedule) isDue(position time.Duration) bool {
+	return position-k.lastPosition >= minKeyframeInterval && k.bytesSince >= 2*k.lastSize
+}
+
+// Start records everything that a client's world receives from now on, over any number of connections. Call Start
+// before the client connects, or the recording will lack the events that are already in the client's retained logs.
+// The recorder makes one write for each tick, during the client's update, so the writer should be fast, like a file.
 func Start(w *world.World, to io.Writer) (*Recorder, error) {
+	if w == nil || to == nil {
+		return nil, errors.New("start a recording: the world or the writer is nil")
+	}
 	if w.IsServer() {
-		return nil, errors.New("a recording is of what a client receives; to record on a server, join a spectator to it")
+		return nil, errors.New(
+			"a recording is of what a client receives; to record on a server, join a spectator to it")
 	}
-	r := &Recorder{world: store.WorldOf((*store.WorldRef)(w)), to: to, names: map[string]int{}, heard: map[store.Snapshot][]event{}}
-	for _, table := range r.world.Tables {
-		r.codecs = append(r.codecs, codec{table.Channel.Value, wire.Whole})
+
+	r := &Recorder{world: hooks.Of(w), to: to, pending: newReorderBuffer()}
+	for _, ch := range r.world.Channels() {
+		r.events.channels = append(r.events.channels, channelCodec{shape: ch.ValueShape, view: wire.Whole})
 	}
-	text, err := json.Marshal(headerOf(r.world))
-	if err == nil {
-		_, err = to.Write(appendChunk(append([]byte(magic), version), headerChunk, text))
-	}
-	if err != nil {
+	if err := r.writeHeader(); err != nil {
 		return nil, fmt.Errorf("start a recording: %w", err)
 	}
-	r.gauge = tally.Gauge{World: r.world, Each: r.writeTraffic}
-	r.stop = []func(){r.world.AddTap(&r.gauge), r.world.AddTap(tap{r})}
+
+	flushMeter, stopMeter := r.world.MeterClient(r.writeTraffic)
+	r.flushMeter = flushMeter
+	r.removeTaps = []func(){stopMeter, r.world.AddTap(tap{r})}
 	return r, nil
 }
 
-// Close writes what is being kept back, and returns the first error in writing. It does not close the writer.
+// Close writes the snapshots that are still buffered, and ends the recording. It returns the first error that
+// occurred in any write. It does not close the writer.
 func (r *Recorder) Close() error {
-	if r.stop != nil {
+	if r.removeTaps != nil {
 		r.flushAll()
-		r.gauge.Flush()
+		r.flushMeter()
 		r.writeChunk(endChunk, nil)
 		r.detach()
 	}
@@ -83,130 +117,140 @@ func (r *Recorder) Close() error {
 }
 
 func (r *Recorder) detach() {
-	for _, stop := range r.stop {
-		stop()
+	for _, remove := range r.removeTaps {
+		remove()
 	}
-	r.stop = nil
+	r.removeTaps = nil
 }
 
+// beginConnection copies the client's world at a connection's first snapshot. The next flush writes the copy as a
+// start chunk.
+func (r *Recorder) beginConnection(at timeline.Snapshot) {
+	w := r.world
+	clock := w.Clock()
+	r.written = playhead{
+		position:         r.written.position,
+		snapshot:         at,
+		localPeer:        w.Public().Local(),
+		tickRate:         clock.TickRate,
+		ticksPerSnapshot: int(clock.SnapshotTicks),
+	}
+	isReconnection := r.keyframes.lastSize > 0
+	if isReconnection {
+		// However long the client was disconnected, the gap lasts only one snapshot in the recording.
+		r.written.position += r.written.durationOf(1)
+	}
+
+	r.connected = true
+	r.startPending = true
+	r.knownPeers = w.Peers()
+	clear(r.pending.byEntity)
+
+	r.events.world.reset()
+	r.events.world.togglePeers(w.Peers())
+	for e := range w.ReceivedEntities {
+		open := openEventOf(e, false)
+		r.events.world.apply(&open)
+	}
+}
+
+// endConnection writes all buffered events. The next snapshot to arrive will begin a new connection.
+func (r *Recorder) endConnection() {
+	r.flushAll()
+	r.connected = false
+}
+
+// firstUnwritten returns the given snapshot if it has not been written yet. Otherwise it returns the next snapshot to
+// be written.
+func (r *Recorder) firstUnwritten(at timeline.Snapshot) timeline.Snapshot {
+	return max(at, r.written.snapshot+1)
+}
+
+// addEntityEvent buffers an event about an entity. An event that arrives before a connection's first snapshot is
+// dropped, because the start chunk will include its effect.
+func (r *Recorder) addEntityEvent(at timeline.Snapshot, e event) {
+	if r.connected {
+		r.pending.addEntityEvent(r.firstUnwritten(at), e)
+	}
+}
+
+// flush writes any pending start chunk, and then the buffered snapshots up to and including the given snapshot.
+func (r *Recorder) flush(until timeline.Snapshot) {
+	if r.startPending {
+		r.startPending = false
+		r.writeWorld(startChunk)
+	}
+	for {
+		at, events, ok := r.pending.takeOldest(until)
+		if !ok {
+			return
+		}
+		r.writeTick(at, events)
+	}
+}
+
+func (r *Recorder) flushAll() { r.flush(^timeline.Snapshot(0)) }
+
+func (r *Recorder) writeHeader() error {
+	text, err := json.Marshal(headerOf(r.world))
+	if err != nil {
+		return err
+	}
+	prefix := append([]byte(magic), version)
+	return r.writeBytes(appendChunk(prefix, headerChunk, text))
+}
+
+// writeWorld writes the whole world as a start or keyframe chunk.
+func (r *Recorder) writeWorld(kind byte) {
+	r.body.Reset()
+	r.written.write(&r.body)
+	r.events.writeWorld(&r.body)
+	r.writeChunk(kind, r.body.Bytes())
+	r.keyframes = keyframeSchedule{lastPosition: r.written.position, lastSize: len(r.body.Bytes())}
+}
+
+// writeTick writes a tick chunk, and then a keyframe if one is due.
+func (r *Recorder) writeTick(at timeline.Snapshot, events []event) {
+	r.body.Reset()
+	r.written.writeAdvance(&r.body, at)
+	r.events.writeTick(&r.body, events)
+	r.writeChunk(tickChunk, r.body.Bytes())
+
+	logs := &r.events.world.logs
+	logs.discardIfTooLarge()
+	if !logs.tooLarge() && r.keyframes.isDue(r.written.position) {
+		r.writeWorld(keyframeChunk)
+	}
+}
+
+func (r *Recorder) writeTraffic(traffic status.Traffic) {
+	r.writeChunk(trafficChunk, r.traffic.encode(traffic))
+}
+
+// writeChunk writes one chunk. If the write fails, the recording stops and the error goes to the game's OnError.
 func (r *Recorder) writeChunk(kind byte, body []byte) {
 	if r.err != nil {
 		return
 	}
-	r.buffer, r.sinceKey = appendChunk(r.buffer[:0], kind, body), r.sinceKey+len(body)
+	r.chunk = appendChunk(r.chunk[:0], kind, body)
+	r.keyframes.bytesSince += len(body)
+
 	var err error = protocol.TooLarge
-	if len(body) <= maxChunk {
-		_, err = r.to.Write(r.buffer)
+	if len(body) <= maxChunkBytes {
+		err = r.writeBytes(r.chunk)
 	}
 	if err != nil {
 		r.err = fmt.Errorf("the recording has stopped: %w", err)
 		r.detach()
-		r.world.Post(func() { r.world.Report(r.err) })
+		r.world.Public().Post(func() { r.world.Report(r.err) })
 	}
 }
 
-// start makes the scene the world as it is.
-func (r *Recorder) start(at store.Snapshot) {
-	w := r.world
-	r.moment = moment{r.position, at, w.Local, w.TickRate, int(w.SnapshotTicks)}
-	if r.keySize > 0 {
-		r.position += r.duration(1)
-	}
-	r.reset()
-	r.started, r.unwritten, r.peers, r.told = true, true, w.Peers, w.Peers
-	for e := range w.Entities() {
-		if !e.Ghost() && !e.Leaving {
-			r.apply(new(openingOf(e, false)))
-		}
-	}
-}
-
-func (r *Recorder) writeWhole(kind byte) {
-	r.body.Reset()
-	r.moment.write(&r.body)
-	r.lastID = 0
-	for _, e := range r.whole() {
-		r.scene.write(&r.body, &e)
-	}
-	r.body.Count(uint64(opEnd))
-	r.writeChunk(kind, r.body.Bytes())
-	r.keyAt, r.keySize, r.sinceKey = r.position, len(r.body.Bytes()), 0
-}
-
-// add keeps an event back. One whose snapshot has been written goes with the next.
-func (r *Recorder) add(at store.Snapshot, events ...event) {
-	if at = max(at, r.snapshot+1); r.started {
-		r.heard[at] = append(r.heard[at], events...)
-	}
-}
-
-// flush writes the snapshots up to one.
-func (r *Recorder) flush(until store.Snapshot) {
-	if r.unwritten {
-		r.unwritten = false
-		r.writeWhole(startChunk)
-	}
-	for len(r.heard) > 0 {
-		at := slices.Min(slices.Collect(maps.Keys(r.heard)))
-		if at > until {
-			return
-		}
-		events := r.heard[at]
-		delete(r.heard, at)
-		n := oneTicksWorth(events)
-		if r.writeTick(at, events[:n]); n < len(events) {
-			r.heard[at+1] = slices.Concat(events[n:], r.heard[at+1])
-		}
-	}
-}
-
-func (r *Recorder) flushAll() { r.flush(^store.Snapshot(0)) }
-
-// oneTicksWorth counts the events before the first that ends an entity which has just come or been spoken of.
-// Messages that came late share a snapshot, and a playback, which shows a snapshot at once, would lose those.
-func oneTicksWorth(events []event) int {
-	needed := map[protocol.ID]bool{}
-	for i, e := range events {
-		switch {
-		case e.op == opOpen || e.op == opItem:
-			needed[e.id] = true
-		case e.op == opClose && needed[e.id]:
-			return i
-		}
-	}
-	return len(events)
-}
-
-func (r *Recorder) writeTick(at store.Snapshot, events []event) {
-	r.body.Reset()
-	r.body.Count(uint64(at - r.snapshot - 1))
-	r.step(at - r.snapshot)
-	r.lastID = 0
-	for i := range events {
-		// A change may have been overtaken by its entity's end.
-		if e := &events[i]; e.op != opChange || r.valueOf(e.id, e.values[0].channel) != nil {
-			r.scene.write(&r.body, e)
-			r.apply(e)
-		}
-	}
-	r.body.Count(uint64(opEnd))
-	r.writeChunk(tickChunk, r.body.Bytes())
-	if r.trimLogs(); !r.logsAreLong() && r.position-r.keyAt >= keyEvery && r.sinceKey >= 2*r.keySize {
-		r.writeWhole(keyChunk)
-	}
-}
-
-func openingOf(e *store.Entity, teleported bool) event {
-	opening := event{op: opOpen, id: e.ID, owner: e.Owner, prefab: e.Prefab, teleported: teleported}
-	for _, c := range e.Cells {
-		opening.values = append(opening.values, valueIn(c))
-	}
-	return opening
-}
-
-// valueIn leaves out the lanes that say who wrote it.
-func valueIn(c *store.Cell) value {
-	v := value{channel: c.Table.Number}
-	v.state.Set(&wire.State{Lanes: c.State.Lanes[:c.Channel.Value.Lanes], Blobs: c.State.Blobs})
-	return v
+// writeBytes calls the game's writer. A panic in the writer is returned as an error, because the call happens in the
+// middle of the client's update.
+func (r *Recorder) writeBytes(data []byte) error {
+	return fault.Safely(func() error {
+		_, err := r.to.Write(data)
+		return err
+	})
 }

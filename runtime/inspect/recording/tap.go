@@ -1,69 +1,85 @@
 package recording
 
 import (
-	"maps"
 	"slices"
 
-	"github.com/netgen-go/netgen/runtime/internal/exchange"
-	"github.com/netgen-go/netgen/runtime/internal/store"
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
+	"github.com/netgen-go/netgen/runtime/internal/message"
+	"github.com/netgen-go/netgen/runtime/internal/roster"
+	"github.com/netgen-go/netgen/runtime/internal/timeline"
 	"github.com/netgen-go/netgen/runtime/protocol"
-	"github.com/netgen-go/netgen/runtime/wire"
 )
 
-// tap is a recorder as a [store.Tap].
-type tap struct{ *Recorder }
+// tap is the [hooks.Tap] that turns what a client receives into a Recorder's events. It is a separate type so that
+// its methods stay out of the Recorder's public API.
+type tap struct{ recorder *Recorder }
 
-func (tap) Delta(*store.Channel, wire.View, wire.Reader) {}
-func (tap) Group([]byte)                                 {}
-
-// Received comes at every update, so it ends a wait for snapshots that are not coming.
-func (t tap) Received(int) {
-	if t.world.Exchange.Now-t.heardAt > holdFor {
-		t.flushAll()
+// Polled writes the buffered snapshots if the server has gone silent.
+func (t tap) Polled() {
+	r := t.recorder
+	if r.world.Clock().Uptime-r.lastSnapshotTime > reorderWindow {
+		r.flushAll()
 	}
 }
 
-func (t tap) Ended() {
-	t.flushAll()
-	t.started = false
+func (t tap) Ended() { t.recorder.endConnection() }
+
+func (t tap) Opened(e hooks.EntityState, at timeline.Snapshot, teleported bool) {
+	t.recorder.addEntityEvent(at, openEventOf(e, teleported))
 }
 
-func (t tap) Opened(e *store.Entity, at store.Snapshot, teleported bool) {
-	t.add(at, openingOf(e, teleported))
+func (t tap) Changed(id protocol.ID, c hooks.ChannelState, at timeline.Snapshot) {
+	t.recorder.addEntityEvent(at, event{op: opChange, id: id, values: []value{{channel: c.Channel, state: c.State}}})
 }
 
-func (t tap) Changed(c *store.Cell, at store.Snapshot) {
-	t.add(at, event{op: opChange, id: c.Entity.ID, values: []value{valueIn(c)}})
+func (t tap) Closed(id protocol.ID, at timeline.Snapshot) {
+	t.recorder.addEntityEvent(at, event{op: opClose, id: id})
 }
 
-func (t tap) Closed(id protocol.ID, at store.Snapshot) { t.add(at, event{op: opClose, id: id}) }
+// Applied notes that a snapshot has arrived, and writes the snapshots that are older than the reorder window.
+func (t tap) Applied(at timeline.Snapshot) {
+	r := t.recorder
+	clock := r.world.Clock()
+	peers := r.world.Peers()
+	r.lastSnapshotTime = clock.Uptime
 
-func (t tap) Heard(at store.Snapshot) {
-	if t.heardAt = t.world.Exchange.Now; t.started && at > t.snapshot+maxGap {
-		maps.DeleteFunc(t.heard, func(held store.Snapshot, _ []event) bool { return held > t.snapshot+maxGap })
-		t.Ended()
+	// A tick chunk cannot express a gap beyond maxSnapshotGap, so a longer gap is recorded as a new connection.
+	lastReachable := r.written.snapshot + maxSnapshotGap
+	if r.connected && at > lastReachable {
+		r.pending.dropAfter(lastReachable)
+		r.endConnection()
 	}
-	if !t.started {
-		t.start(at)
+	if !r.connected {
+		r.beginConnection(at)
 		return
 	}
-	if t.add(at); !slices.Equal(t.told, t.world.Peers) {
-		// First, so that a player has joined before they own anything.
-		at := max(at, t.snapshot+1)
-		t.heard[at] = slices.Insert(t.heard[at], 0, event{op: opPeers, peers: store.Toggled(t.told, t.world.Peers)})
-		t.told = t.world.Peers
+
+	r.pending.add(r.firstUnwritten(at))
+	if !slices.Equal(r.knownPeers, peers) {
+		// The event goes first in its snapshot, so that a player joins before owning any entity.
+		r.pending.addFirst(r.firstUnwritten(at), event{op: opPeers, peers: roster.Toggled(r.knownPeers, peers)})
+		r.knownPeers = peers
 	}
-	t.flush(at - min(at, store.Snapshot(t.world.Ticks(holdFor)/t.world.SnapshotTicks)+1))
+
+	windowSnapshots := clock.SnapshotOf(clock.Ticks(reorderWindow)) + 1
+	r.flush(at - min(at, windowSnapshots))
 }
 
-func (t tap) Item(entry *exchange.Entry, item exchange.Item, at store.Snapshot) {
-	e := event{op: opItem, id: item.About, kind: item.Kind, method: entry.Number, request: item.Serial != 0, payload: slices.Clone(item.Payload)}
-	if entry.Base != nil {
-		e.base = entry.Base.Number
-	}
-	if t.unwritten && (e.kind == exchange.LogBase || e.kind == exchange.LogEvent) {
-		t.apply(&e)
+// Frame adds an RPC frame to the recording. A log entry that arrives before the start chunk is written becomes part of
+// that chunk.
+func (t tap) Frame(method hooks.Method, f message.Frame, at timeline.Snapshot) {
+	e := event{op: opRPC, id: f.About, rpc: rpcFrame{
+		kind:       f.Kind,
+		method:     method.Number,
+		baseMethod: method.LogBase,
+		isRequest:  f.Serial != 0,
+		payload:    slices.Clone(f.Payload),
+	}}
+
+	r := t.recorder
+	if r.startPending && e.rpc.isLogEntry() {
+		r.events.world.apply(&e)
 		return
 	}
-	t.add(at, e)
+	r.addEntityEvent(at, e)
 }

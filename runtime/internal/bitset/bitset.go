@@ -9,8 +9,10 @@ import (
 
 // Set is a set of non-negative numbers. The zero value is empty.
 type Set struct {
+	// words holds one bit for each number. Number i is bit i%64 of words[i/64].
 	words []uint64
-	size  int
+	// size is the number of bits that are set in words.
+	size int
 }
 
 // Len returns the number of members.
@@ -22,18 +24,19 @@ func (s *Set) Add(i int) {
 		s.grow(i>>6 + 1)
 	}
 	word := &s.words[i>>6]
-	s.size += int(^*word >> (i & 63) & 1)
+	s.size += int(^*word >> (i & 63) & 1) // This adds 1 if the bit was clear, without a branch.
 	*word |= 1 << (i & 63)
 }
 
-// leastWords is room for more than most sets ever hold, so that they allocate once.
-const leastWords = 16
+// minWords is the smallest capacity that a set allocates. It is more than most sets ever need, so most sets allocate
+// only once.
+const minWords = 16
 
 func (s *Set) grow(words int) {
-	s.words = slices.Grow(s.words, max(words, leastWords)-len(s.words))[:words]
+	s.words = slices.Grow(s.words, max(words, minWords)-len(s.words))[:words]
 }
 
-// Remove makes i no member.
+// Remove takes i out of the set. It does nothing if i is not a member.
 func (s *Set) Remove(i int) {
 	if i>>6 < len(s.words) {
 		word := &s.words[i>>6]
@@ -53,7 +56,7 @@ func (s *Set) Clear() {
 // Has reports whether i is a member.
 func (s *Set) Has(i int) bool { return i>>6 < len(s.words) && s.words[i>>6]>>(i&63)&1 != 0 }
 
-// All visits the members in rising order. The loop may remove the one that it is at.
+// All visits the members in ascending order. The loop's body may remove the member that it is visiting.
 func (s *Set) All() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		if s.size == 0 {

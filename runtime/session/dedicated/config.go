@@ -4,20 +4,22 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
+	"io/fs"
+	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/BurntSushi/toml"
+	"unicode"
 
 	"github.com/netgen-go/netgen/internal/limits"
-	"github.com/netgen-go/netgen/internal/textfile"
 	"github.com/netgen-go/netgen/runtime/session"
+	"github.com/netgen-go/netgen/runtime/session/internal/loglevel"
 )
 
-// Config is an operator's settings. Embed it in a kong command to have them as flags, which override the file.
+// Config holds an operator's settings. Embed it in a kong command to offer each setting as a flag. A flag overrides the
+// same setting in the TOML file. The help tag of each field documents that field.
 type Config struct {
 	File        string   `toml:"-" json:"-" name:"config" placeholder:"FILE" help:"A TOML file of these settings."`
 	Name        string   `toml:"name" json:"name" help:"What players and audits know the server by."`
@@ -35,98 +37,167 @@ type Config struct {
 	Licence     string   `toml:"licence" json:"licence" placeholder:"FILE" help:"A licence from the game's maker."`
 	Revocations string   `toml:"revocations" json:"revocations" placeholder:"FILE" help:"The maker's list of revoked licences."`
 	AuditKey    string   `toml:"audit_key" json:"audit_key" placeholder:"FILE" help:"The private key that signs match audits."`
-	Store       string   `toml:"store" json:"store" placeholder:"FILE" help:"Where match logs are kept: server.db by default."`
+	Store       string   `toml:"store" json:"store" placeholder:"FILE" help:"Where match logs are kept: server.db beside the config file by default."`
 	Drain       string   `toml:"drain" json:"drain" placeholder:"DURATION" help:"How long a match may go on once the server is told to stop: 60s by default."`
+
+	// The following fields and their flags start with "net", so that they cannot clash with a flag that the game
+	// defines itself, such as --log-level.
+
+	NetTicketKey      string   `toml:"ticket_key" json:"ticket_key" name:"net-ticket-key" placeholder:"FILE" help:"A public key. Only players with a ticket that it verifies, made out to this server's name, may join."`
+	NetLogLevel       string   `toml:"log_level" json:"log_level" name:"net-log-level" placeholder:"LEVEL" help:"The least that is logged: debug, info, warn or error."`
+	NetTLSCert        string   `toml:"tls_cert" json:"tls_cert" name:"net-tls-cert" placeholder:"FILE" help:"A certificate chain for the public host, which may be renewed while the server runs. The default is a self-signed one."`
+	NetTLSKey         string   `toml:"tls_key" json:"tls_key" name:"net-tls-key" placeholder:"FILE" help:"The certificate's private key."`
+	NetOrigins        []string `toml:"origins" json:"origins" name:"net-origins" placeholder:"ORIGIN" help:"The web pages that may join, such as https://example.com or https://*.example.com."`
+	NetWebSocket      string   `toml:"websocket" json:"websocket" name:"net-websocket" placeholder:"URL" help:"Also take WebSockets, such as at ws://127.0.0.1:8080 behind a proxy, or wss://:443."`
+	NetTrustedProxies []string `toml:"trusted_proxies" json:"trusted_proxies" name:"net-trusted-proxies" placeholder:"IP" help:"The addresses or networks of the proxies in front of the WebSocket, whose X-Forwarded-For is believed."`
+	NetWebSocketUDP   string   `toml:"websocket_udp" json:"websocket_udp" name:"net-websocket-udp" placeholder:"HOST:PORT" help:"Declares that a proxy provides TLS for the WebSocket, and offers its native clients UDP at this public address of the game's port."`
 }
 
-// Load returns the settings with those of any file beneath them and the defaults beneath those, or all that is wrong with them.
+// Load returns the complete settings. A setting that is empty in c is taken from the TOML file that c.File names, and
+// a setting that is also missing from the file gets its default. The error lists every problem with the result.
 func (c Config) Load() (Config, error) {
-	var file Config
-	if c.File != "" {
+	path := c.File
+	var fromFile Config
+	if path != "" {
 		var err error
-		if file, err = readConfig(c.File); err != nil {
-			return c, fmt.Errorf("%s: %w", c.File, err)
+		fromFile, err = readConfig(path)
+		if err != nil {
+			return c, err
 		}
 	}
-	c = c.over(file).over(Config{Name: "netgen", Bind: "127.0.0.1", Port: new(7777), QueryPort: new(7778), Slots: new(8), Store: "server.db", Drain: "60s"})
+	c = c.withFallback(fromFile).withFallback(defaultConfig(path))
 	c.File = ""
-	return c, c.check()
-}
 
-func (c *Config) paths() []*string {
-	return []*string{&c.Licence, &c.Revocations, &c.AuditKey, &c.Store}
-}
-
-func (c *Config) texts() []*string {
-	return append(c.paths(), &c.Name, &c.Bind, &c.PublicHost, &c.Password, &c.MOTD, &c.Ruleset, &c.Profile, &c.Drain)
-}
-
-func (c Config) over(beneath Config) Config {
-	for i, text := range c.texts() {
-		*text = cmp.Or(*text, *beneath.texts()[i])
-	}
-	c.Port, c.QueryPort, c.Slots = cmp.Or(c.Port, beneath.Port), cmp.Or(c.QueryPort, beneath.QueryPort), cmp.Or(c.Slots, beneath.Slots)
-	if c.Rules = beneath.Rules.with(c.Rules); c.Rotation == nil {
-		c.Rotation = beneath.Rotation
-	}
-	return c
-}
-
-func readConfig(path string) (Config, error) {
-	text, err := textfile.Read(path)
-	if err != nil {
-		return Config{}, err
-	}
-	c, err := parseConfig(text)
-	for _, name := range c.paths() {
-		if *name != "" && !filepath.IsAbs(*name) {
-			*name = filepath.Join(filepath.Dir(path), *name)
-		}
+	err := c.check()
+	if err != nil && path != "" {
+		err = fmt.Errorf("%w\nthe settings are from %s, and any flags", err, path)
 	}
 	return c, err
 }
 
-func parseConfig(text string) (c Config, err error) {
-	found, err := toml.Decode(text, &c)
-	if mistake, ok := errors.AsType[toml.ParseError](err); ok && strings.EqualFold(mistake.LastKey, "password") {
-		return c, fmt.Errorf("line %d: the password must be in quotes", mistake.Position.Line) // its message would quote it
+// defaultConfig returns the default settings for a server whose TOML file is configFile, which may be empty.
+func defaultConfig(configFile string) Config {
+	return Config{
+		Name:      "netgen",
+		Bind:      "127.0.0.1",
+		Port:      new(7777),
+		QueryPort: new(7778),
+		Slots:     new(8),
+		Store:     defaultStore(configFile),
+		Drain:     "60s",
 	}
-	if err != nil && strings.ContainsAny(text, "\u00a0“”‘’") {
-		return c, fmt.Errorf("%w; text from a web page can have no-break spaces or curly quotes, so type that line again", err)
-	}
-	if err != nil {
-		return c, err
-	}
-	if unknown := found.Undecoded(); len(unknown) > 0 {
-		return c, fmt.Errorf("%q is not a setting; --help lists them, with _ in place of -", unknown[0].String())
-	}
-	seen := map[string]bool{}
-	for _, key := range found.Keys() {
-		if seen[strings.ToLower(key.String())] {
-			return c, fmt.Errorf("%q is set twice, in different letter case", key.String())
-		}
-		seen[strings.ToLower(key.String())] = true
-	}
-	return c, nil
 }
 
-func (c Config) check() error {
-	var problems []error
-	require := func(ok bool, format string, args ...any) {
-		if !ok {
-			problems = append(problems, fmt.Errorf(format, args...))
+// defaultStore returns the path of server.db beside the config file. If that file does not exist and the working folder
+// has a server.db, defaultStore returns the working folder's file instead, so that a server keeps using its existing
+// records.
+func defaultStore(configFile string) string {
+	const name = "server.db"
+	beside := filepath.Join(filepath.Dir(configFile), name)
+	_, besideErr := os.Stat(beside)
+	_, workingErr := os.Stat(name)
+	if errors.Is(besideErr, fs.ErrNotExist) && workingErr == nil {
+		return name
+	}
+	return beside
+}
+
+// pathFields returns the settings that name a file.
+func (c *Config) pathFields() []*string {
+	return []*string{&c.Licence, &c.Revocations, &c.AuditKey, &c.Store, &c.NetTicketKey, &c.NetTLSCert, &c.NetTLSKey}
+}
+
+// stringFields returns every setting that is a string, apart from File.
+func (c *Config) stringFields() []*string {
+	return append(c.pathFields(),
+		&c.Name, &c.Bind, &c.PublicHost, &c.Password, &c.MOTD, &c.Ruleset, &c.Profile, &c.Drain,
+		&c.NetLogLevel, &c.NetWebSocket, &c.NetWebSocketUDP,
+	)
+}
+
+// listFields returns every setting that is a list.
+func (c *Config) listFields() []*[]string {
+	return []*[]string{&c.Rotation, &c.NetOrigins, &c.NetTrustedProxies}
+}
+
+// withFallback returns c with each empty setting taken from fallback. Rules are merged one by one.
+func (c Config) withFallback(fallback Config) Config {
+	fallbackStrings := fallback.stringFields()
+	for i, field := range c.stringFields() {
+		*field = cmp.Or(*field, *fallbackStrings[i])
+	}
+	fallbackLists := fallback.listFields()
+	for i, field := range c.listFields() {
+		if *field == nil {
+			*field = *fallbackLists[i]
 		}
 	}
-	_, err := netip.ParseAddr(c.Bind)
-	require(err == nil, "bind is %q; it must be an IP address with no port, such as 0.0.0.0", c.Bind)
-	require(*c.Port >= 0 && *c.Port <= 65535, "port is %d; it must be from 0 to 65535", *c.Port)
-	require(*c.QueryPort >= 0 && *c.QueryPort <= 65535, "query_port is %d; it must be from 0 to 65535", *c.QueryPort)
-	require(*c.Slots >= 1 && *c.Slots <= session.MaxSlots, "slots is %d; it must be from 1 to %d", *c.Slots, session.MaxSlots)
-	require(len(c.Name) <= limits.MaxName, "name has %d bytes; the limit is %d", len(c.Name), limits.MaxName)
-	require(len(c.MOTD) <= limits.MaxText, "motd has %d bytes; the limit is %d", len(c.MOTD), limits.MaxText)
-	require(len(c.Password) <= limits.MaxText, "password has %d bytes; the limit is %d", len(c.Password), limits.MaxText)
-	require(!slices.ContainsFunc(c.Rotation, func(scene string) bool { return scene == "" || len(scene) > limits.MaxText }), "rotation has a scene with no name, or one of over %d bytes", limits.MaxText)
+	c.Port = cmp.Or(c.Port, fallback.Port)
+	c.QueryPort = cmp.Or(c.QueryPort, fallback.QueryPort)
+	c.Slots = cmp.Or(c.Slots, fallback.Slots)
+	c.Rules = fallback.Rules.with(c.Rules)
+	return c
+}
+
+// problems collects everything that is wrong with a config, so that the operator can fix it all in one go. It may
+// hold nil errors, which [errors.Join] drops.
+type problems []error
+
+// require adds a problem with the formatted message, unless ok is true.
+func (p *problems) require(ok bool, format string, args ...any) {
+	if !ok {
+		*p = append(*p, fmt.Errorf(format, args...))
+	}
+}
+
+// add adds err as a problem with the named setting, unless err is nil.
+func (p *problems) add(setting string, err error) {
+	p.require(err == nil, "%s: %w", setting, err)
+}
+
+// requireLength adds a problem if the value of the named setting is longer than limit.
+func (p *problems) requireLength(setting, value string, limit int) {
+	p.require(len(value) <= limit, "%s has %d bytes; the limit is %d", setting, len(value), limit)
+}
+
+// check returns every problem with the values of a config whose defaults have been filled in. It reads no file.
+func (c Config) check() error {
+	p := problems{c.checkNetwork()}
+	p.require(*c.Slots >= 1 && *c.Slots <= session.MaxSlots,
+		"slots is %d; it must be from 1 to %d", *c.Slots, session.MaxSlots)
+	p.requireLength("name", c.Name, limits.MaxName)
+	p.requireLength("motd", c.MOTD, limits.MaxText)
+	p.requireLength("password", c.Password, limits.MaxText)
+	p.require(c.Password == "" || c.NetTicketKey == "",
+		"password and ticket_key are both set, and a player gives only one of the two")
+
+	badScene := func(scene string) bool { return scene == "" || len(scene) > limits.MaxText }
+	p.require(!slices.ContainsFunc(c.Rotation, badScene),
+		"rotation has a scene with no name, or one of over %d bytes", limits.MaxText)
+
 	drain, err := time.ParseDuration(c.Drain)
-	require(err == nil && drain >= 0, "drain is %q; it must be a time such as \"90s\" or \"5m\"", c.Drain)
-	return errors.Join(problems...)
+	p.require(err == nil && drain >= 0, "drain is %q; it must be a time such as \"90s\" or \"5m\"", c.Drain)
+	_, err = session.Resolve(session.DedicatedServer, true, c.Profile)
+	p.add("profile", err)
+	_, err = c.logger(slog.Default())
+	p = append(p, err)
+
+	for _, path := range c.pathFields() {
+		p.require(!strings.ContainsFunc(*path, unicode.IsControl),
+			"the path %q has a control character; %s", *path, backslashAdvice)
+	}
+	return errors.Join(p...)
+}
+
+// logger returns a copy of the base logger at the level in the log_level setting. If that setting is empty, it returns
+// the base logger unchanged.
+func (c Config) logger(base *slog.Logger) (*slog.Logger, error) {
+	if c.NetLogLevel == "" {
+		return base, nil
+	}
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(c.NetLogLevel)); err != nil {
+		return nil, fmt.Errorf("log_level is %q; it must be debug, info, warn or error", c.NetLogLevel)
+	}
+	return loglevel.At(base, level), nil
 }

@@ -27,7 +27,7 @@ func Example() {
 	}
 	fmt.Println(bans.Commit(context.Background(), "ban/Eve", "camping"))
 
-	ctx, stop := context.WithCancel(context.Background()) // in a program, signal.NotifyContext
+	ctx, stop := context.WithCancel(context.Background()) // A real server would use signal.NotifyContext.
 	stop()
 	fmt.Println(s.Run(ctx))
 	// Output:

@@ -11,7 +11,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/session/trust"
 )
 
-// Why a match cannot begin or end.
+// These errors say why a match cannot begin or end.
 var (
 	ErrMatchRunning = errors.New("another match is running")
 	ErrMatchPlayed  = errors.New("a match with that ID has been played")
@@ -19,45 +19,66 @@ var (
 	ErrDraining     = errors.New("the server is about to stop")
 )
 
-// MatchLog is what is kept of a match.
+// MatchLog is the record of one match that the server keeps in its store.
 type MatchLog struct {
 	trust.Audit
-	// Signed is the same as a signed document, if the server has an audit key.
+	// Signed is the Audit as a signed document. It is empty if the server has no audit key.
 	Signed string `json:"signed,omitzero"`
 }
 
-// BeginMatch starts a match on the next scene of any rotation. It belongs on the goroutine that runs the server.
+// BeginMatch starts a match with an ID that has not been used before. If the operator has set a rotation, BeginMatch
+// also changes to the rotation's next scene. Call it only on the goroutine that runs the server.
 func (s *Server) BeginMatch(ctx context.Context, id string) error {
-	_, played, err := s.logs.Get(ctx, id)
-	switch expires := s.licence.Expires; {
-	case err != nil:
-	case id == "" || len(id) > ledger.MaxID:
-		err = fmt.Errorf("its ID must have from 1 to %d bytes", ledger.MaxID)
-	case s.match != nil:
-		err = ErrMatchRunning
-	case played:
-		err = ErrMatchPlayed
-	case !s.drainBy.IsZero():
-		err = ErrDraining
-	case s.profile.Trust == session.Competitive && expires != 0 && trust.At(s.now) >= expires:
-		err = fmt.Errorf("the licence is refused: %w, at %v", trust.ErrExpired, expires)
-	case len(s.config.Rotation) > 0:
-		err = s.session.ChangeScene(s.config.Rotation[s.matches%len(s.config.Rotation)])
+	err := s.checkCanBegin(ctx, id)
+	rotation := s.config.Rotation
+	if err == nil && len(rotation) > 0 {
+		err = s.session.ChangeScene(rotation[s.matchesBegun%len(rotation)])
 	}
 	if err != nil {
 		return fmt.Errorf("begin match %q: %w", id, err)
 	}
-	s.matches++
+
+	s.matchesBegun++
 	s.match = &MatchLog{Audit: trust.Audit{
-		Header: trust.Header{ID: id, Subject: s.config.Name}, Profile: s.profile.ID, Protocol: s.protocol(),
-		RulesetHash: s.rules.Hash(), Licence: s.licence.ID, Scene: s.session.Roster().Scene, Began: trust.At(s.now),
+		Header:      trust.Header{ID: id, Subject: s.config.Name},
+		Profile:     s.licensing.profile.ID,
+		Protocol:    s.describeProtocol(),
+		RulesetHash: s.rules.Hash(),
+		Licence:     s.licensing.licence.ID,
+		Scene:       s.session.Roster().Scene,
+		Began:       trust.At(s.now),
 	}}
-	s.players = s.players[:0]
-	s.notePlayers()
+	s.matchPeers = s.matchPeers[:0]
+	s.logNewPlayers()
 	return nil
 }
 
-// Match returns the ID of the one that is running, or an empty string.
+// checkCanBegin returns why a match with this ID cannot begin, or nil if it can.
+func (s *Server) checkCanBegin(ctx context.Context, id string) error {
+	_, played, err := s.matchLogs.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	expires := s.licensing.licence.Expires
+	licenceExpired := expires != 0 && trust.At(s.now) >= expires
+
+	switch {
+	case id == "" || len(id) > ledger.MaxID:
+		return fmt.Errorf("its ID must have from 1 to %d bytes", ledger.MaxID)
+	case s.match != nil:
+		return ErrMatchRunning
+	case played:
+		return ErrMatchPlayed
+	case s.isDraining():
+		return ErrDraining
+	case s.licensing.profile.Trust == session.Competitive && licenceExpired:
+		return fmt.Errorf("the licence is refused: %w, at %v", trust.ErrExpired, expires)
+	default:
+		return nil
+	}
+}
+
+// Match returns the ID of the running match, or an empty string between matches.
 func (s *Server) Match() string {
 	if s.match == nil {
 		return ""
@@ -65,27 +86,36 @@ func (s *Server) Match() string {
 	return s.match.ID
 }
 
-// notePlayers adds to the match's log those who are in it for the first time.
-func (s *Server) notePlayers() {
-	for _, m := range s.session.Roster().Members {
-		if s.match != nil && !slices.Contains(s.players, m.Peer) {
-			s.players, s.match.Players = append(s.players, m.Peer), append(s.match.Players, m.Name)
+// logNewPlayers adds each player in the roster to the log of the running match, unless the log already has the player.
+func (s *Server) logNewPlayers() {
+	if s.match == nil {
+		return
+	}
+	for _, member := range s.session.Roster().Members {
+		if !slices.Contains(s.matchPeers, member.Peer) {
+			s.matchPeers = append(s.matchPeers, member.Peer)
+			s.match.Players = append(s.match.Players, member.Name)
 		}
 	}
 }
 
-// EndMatch ends a match and keeps its log, waiting for the disk. After an error the match is still running.
+// EndMatch ends the running match, and returns once the match's log has been written to the store. If EndMatch returns
+// an error, the match is still running.
 func (s *Server) EndMatch(ctx context.Context, id string, completed bool, result string) (log MatchLog, err error) {
 	if s.match == nil || s.match.ID != id {
 		return log, fmt.Errorf("end match %q: %w", id, ErrNoSuchMatch)
 	}
-	s.notePlayers()
+	s.logNewPlayers()
 	log = *s.match
-	if log.Issued, log.Completed, log.Result = trust.At(s.now), completed, result; s.auditKey != nil {
-		log.Signed, err = s.auditKey.Sign(log.Audit)
+	log.Issued = trust.At(s.now)
+	log.Completed = completed
+	log.Result = result
+
+	if s.licensing.auditKey != nil {
+		log.Signed, err = s.licensing.auditKey.Sign(log.Audit)
 	}
 	if err == nil {
-		_, err = s.logs.Commit(ctx, id, log)
+		_, err = s.matchLogs.Commit(ctx, id, log)
 	}
 	if err != nil {
 		return MatchLog{}, fmt.Errorf("end match %q: %w", id, err)

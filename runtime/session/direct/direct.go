@@ -1,25 +1,34 @@
-// Package direct is a session's network over QUIC, with no relay.
+// Package direct connects the machines of a session over QUIC, with no relay between them.
 package direct
 
 import (
+	"context"
 	"log/slog"
 
+	"github.com/netgen-go/netgen/runtime/session/internal/loglevel"
 	"github.com/netgen-go/netgen/runtime/transport"
 	"github.com/netgen-go/netgen/runtime/transport/quic"
 )
 
-// Network is a session.Network. The zero Network listens on a free port on loopback.
+// Network implements session.Network. The zero Network listens on a free port on the loopback interface.
 type Network struct {
 	// Address is where to listen, as for [quic.Listen].
 	Address string
-	// Options must have no Certificate on a successor, which the others verify by its fingerprint in the roster.
+	// Options configures the listener. A successor, which is a guest that may take over as the host, must not set a
+	// Certificate. The reason is that the other guests verify a successor by the fingerprint of its self-signed
+	// certificate, which is in the roster.
 	Options quic.Options
 }
 
 // Listen implements session.Network.
 func (n Network) Listen() (transport.Listener, string, error) {
 	if n.Options.Logger == nil {
-		n.Options.Logger = slog.New(slog.DiscardHandler) // players are given a token, and not this address
+		n.Options.Logger = slog.Default()
+		// Let only warnings and errors through. At the info level the listener logs its address, which would mislead
+		// players, because they join a session with a token and not with an address.
+		if n.Options.Logger.Enabled(context.Background(), slog.LevelInfo) {
+			n.Options.Logger = loglevel.At(n.Options.Logger, slog.LevelWarn)
+		}
 	}
 	listener, err := quic.Listen(n.Address, n.Options)
 	if err != nil {

@@ -22,7 +22,8 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	for frames := time.Tick(time.Second / 60); !guest.Playing() && guest.Err() == nil; {
+	frames := time.Tick(time.Second / 60)
+	for !guest.Playing() && guest.Err() == nil {
 		now := <-frames
 		host.Update(now)
 		guest.Update(now)

@@ -1,113 +1,71 @@
-// Package lan finds sessions on the local network, with multicast DNS. Nothing is sent unless a game calls it.
+// Package lan finds sessions on the local network with multicast DNS. It sends nothing unless a game calls it.
 package lan
 
 import (
-	"cmp"
-	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
+	"log"
 	"log/slog"
 	"net"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/hashicorp/mdns"
-
-	"github.com/netgen-go/netgen/runtime/session"
 )
 
-const (
-	service = "_netgen._udp"
-	// A text record is made of strings of at most 255 bytes, and a token must leave room in one answer.
-	maxString, maxToken = 250, 4000
-	maxFound            = 256
-)
+// service is the multicast DNS service under which sessions are advertised.
+const service = "_netgen._udp"
 
-// Discovery is a [session.Discovery] over IPv4.
+var errNoContext = errors.New("lan: the context is nil")
+
+// Discovery implements [session.Discovery] over IPv4.
 type Discovery struct {
-	// Interface is the one to use. The default is the first that is up, has an address and is not loopback.
+	// Interface, if set, is the only network interface to use. The default is every interface that is up, supports
+	// multicast, has an IPv4 address and is not loopback.
 	Interface *net.Interface
-	// Wait is how long Browse listens. The default is a second.
+	// Wait is how long Browse listens for answers. The default is a second.
 	Wait time.Duration
 }
 
-func (d Discovery) choose() (*net.Interface, net.IP, error) {
+// network is a network interface that supports multicast.
+type network struct {
+	iface net.Interface
+	// addresses holds the interface's IPv4 addresses. It is never empty.
+	addresses []*net.IPNet
+}
+
+// networks returns the interfaces on which to advertise and browse. It returns an error if there are none.
+func (d Discovery) networks() (networks []network, err error) {
 	candidates, err := net.Interfaces()
 	if d.Interface != nil {
 		candidates = []net.Interface{*d.Interface}
 	}
-	for _, c := range candidates {
-		addresses, _ := c.Addrs() // one that cannot say has none
+	for _, iface := range candidates {
+		n := network{iface: iface}
+		addresses, _ := iface.Addrs() // An interface whose addresses cannot be read is skipped.
 		for _, address := range addresses {
-			if ip, ok := address.(*net.IPNet); ok && ip.IP.To4() != nil && c.Flags&(net.FlagUp|net.FlagMulticast|net.FlagLoopback) == net.FlagUp|net.FlagMulticast {
-				return &c, ip.IP.To4(), nil
+			if ip, ok := address.(*net.IPNet); ok && ip.IP.To4() != nil {
+				n.addresses = append(n.addresses, ip)
 			}
 		}
-	}
-	return nil, nil, errors.Join(errors.New("there is no local network with IPv4 and multicast"), err)
-}
-
-// Advertise implements [session.Discovery]. The session must listen on that network too, and not only on loopback.
-func (d Discovery) Advertise(ctx context.Context, token session.Token) error {
-	hostPort, _, _ := strings.Cut(token.Address, "#")
-	host, port, _ := net.SplitHostPort(hostPort)
-	number, err := net.LookupPort("udp", port)
-	if err != nil || net.ParseIP(host).IsLoopback() {
-		return fmt.Errorf("others could not reach %q; listen on 0.0.0.0", hostPort)
-	}
-	text := token.String()
-	if len(text) > maxToken {
-		return fmt.Errorf("the token has %d bytes; the limit for discovery is %d", len(text), maxToken)
-	}
-	iface, ip, err := d.choose()
-	if err != nil {
-		return err
-	}
-	var strs []string
-	for piece := range slices.Chunk([]byte(text), maxString) {
-		strs = append(strs, string(piece))
-	}
-	instance := strings.ToLower(rand.Text())
-	zone, err := mdns.NewMDNSService(instance, service, "", instance+".local.", number, []net.IP{ip}, strs)
-	if err != nil {
-		return err
-	}
-	responder, err := mdns.NewServer(&mdns.Config{Zone: zone, Iface: iface, Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug)})
-	if err != nil {
-		return err
-	}
-	<-ctx.Done()
-	return responder.Shutdown()
-}
-
-// Browse implements [session.Discovery].
-func (d Discovery) Browse(ctx context.Context) (found []session.Token, err error) {
-	iface, _, err := d.choose()
-	if err != nil {
-		return nil, err
-	}
-	wait := cmp.Or(d.Wait, time.Second)
-	if deadline, ok := ctx.Deadline(); ok {
-		wait = max(min(wait, time.Until(deadline)), time.Millisecond)
-	}
-	// The library goes on writing to an entry that it has sent, so they are read once it has done.
-	entries := make(chan *mdns.ServiceEntry, maxFound)
-	err = mdns.QueryContext(ctx, &mdns.QueryParam{
-		Service: service, Interface: iface, Timeout: wait, Entries: entries, DisableIPv6: true,
-		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
-	})
-	close(entries)
-	for entry := range entries {
-		// It reports answers about any service, too.
-		if token, err := session.ParseToken(strings.Join(entry.InfoFields, "")); err == nil && entry.AddrV4 != nil {
-			// A host's own name may mean nothing here. Its fingerprint is checked at any address.
-			if _, pin, pinned := strings.Cut(token.Address, "#"); pinned {
-				token.Address = fmt.Sprintf("%s:%d#%s", entry.AddrV4, entry.Port, pin)
-			}
-			found = append(found, token)
+		canMulticast := iface.Flags&net.FlagUp != 0 && iface.Flags&net.FlagMulticast != 0
+		isLoopback := iface.Flags&net.FlagLoopback != 0
+		if len(n.addresses) > 0 && canMulticast && !isLoopback {
+			networks = append(networks, n)
 		}
 	}
-	return found, err
+	if len(networks) == 0 {
+		return nil, errors.Join(errors.New("there is no local network with IPv4 and multicast"), err)
+	}
+	return networks, nil
 }
+
+// isOnLink reports whether ip is in one of the interface's subnets.
+func (n network) isOnLink(ip net.IP) bool {
+	return slices.ContainsFunc(n.addresses, func(own *net.IPNet) bool { return own.Contains(ip) })
+}
+
+// hasAddress reports whether ip is one of the interface's own addresses.
+func (n network) hasAddress(ip net.IP) bool {
+	return slices.ContainsFunc(n.addresses, func(own *net.IPNet) bool { return own.IP.Equal(ip) })
+}
+
+// debugLog returns a logger for the mdns library, which sends the library's messages to slog at debug level.
+func debugLog() *log.Logger { return slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug) }

@@ -3,18 +3,22 @@ package ledger
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 )
 
-// CloudPolicy says which of a game's files may be synced to a player's cloud storage. A
-// pattern is as for [path.Match], and covers all below a folder that it matches. One with no
-// slash matches a name at any depth if it is an exclusion. Letter case and the kind of slash do not count.
+// CloudPolicy says which of a game's files may be synced to a player's cloud storage.
+//
+// Patterns have the syntax of [path.Match]. A pattern that matches a folder covers everything below that folder.
+// Matching ignores letter case, and treats a backslash as a slash.
 type CloudPolicy struct {
-	Allow, Exclude []string
+	// Allow holds patterns for the paths that may be synced, relative to the game's data folder.
+	Allow []string
+	// Exclude holds patterns for the paths that must not be synced, and overrides Allow. An Exclude pattern with no
+	// slash matches a file or folder of that name at any depth.
+	Exclude []string
 }
 
-// DefaultCloudPolicy allows a player's own saves and settings, and never a server's files, keys or logs.
+// DefaultCloudPolicy allows a player's own saves and settings, and excludes server files, keys and logs.
 func DefaultCloudPolicy() CloudPolicy {
 	return CloudPolicy{
 		Allow:   []string{"progression", "saves", "settings"},
@@ -22,33 +26,48 @@ func DefaultCloudPolicy() CloudPolicy {
 	}
 }
 
-func tidy(name string) string { return path.Clean(strings.ToLower(strings.ReplaceAll(name, `\`, "/"))) }
-
-// Eligible reports whether a file, relative to the game's data folder, is allowed and not excluded.
-// Nothing is if a pattern is malformed.
-func (p CloudPolicy) Eligible(file string) bool {
-	name := tidy(file)
-	if path.IsAbs(name) || name == ".." || strings.HasPrefix(name, "../") || strings.Contains(name, ":") {
-		return false
-	}
-	malformed := false
-	covers := func(anyDepth bool) func(string) bool {
-		return func(pattern string) bool {
-			for at := name; at != "."; at = path.Dir(at) {
-				subject := at
-				if anyDepth && !strings.Contains(tidy(pattern), "/") {
-					subject = path.Base(at)
-				}
-				matches, err := path.Match(tidy(pattern), subject)
-				if malformed = malformed || err != nil; matches {
-					return true
-				}
-			}
-			return false
-		}
-	}
-	return slices.ContainsFunc(p.Allow, covers(false)) && !slices.ContainsFunc(p.Exclude, covers(true)) && !malformed
+// normalizePath returns the form in which paths and patterns are compared.
+func normalizePath(name string) string {
+	return path.Clean(strings.ToLower(strings.ReplaceAll(name, `\`, "/")))
 }
 
-// String describes the policy, for a support ticket.
+// Eligible reports whether a file is allowed and is not excluded. The path is relative to the game's data folder.
+// A malformed pattern makes the file ineligible.
+func (p CloudPolicy) Eligible(file string) bool {
+	name := normalizePath(file)
+	isAbsolute := path.IsAbs(name) || strings.Contains(name, ":")
+	leavesFolder := name == ".." || strings.HasPrefix(name, "../")
+	if isAbsolute || leavesFolder {
+		return false
+	}
+
+	allowed, err := anyCovers(p.Allow, name, false)
+	if err != nil || !allowed {
+		return false
+	}
+	excluded, err := anyCovers(p.Exclude, name, true)
+	return err == nil && !excluded
+}
+
+// anyCovers reports whether any pattern matches the file or one of the folders above the file. If anyDepth is true,
+// a pattern with no slash is matched against only the last element of each path.
+func anyCovers(patterns []string, file string, anyDepth bool) (bool, error) {
+	for _, pattern := range patterns {
+		pattern = normalizePath(pattern)
+		matchBase := anyDepth && !strings.Contains(pattern, "/")
+		for prefix := file; prefix != "."; prefix = path.Dir(prefix) {
+			subject := prefix
+			if matchBase {
+				subject = path.Base(prefix)
+			}
+			matches, err := path.Match(pattern, subject)
+			if matches || err != nil {
+				return matches, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// String describes the policy in one line, for example for a support request.
 func (p CloudPolicy) String() string { return fmt.Sprintf("synced: %q, except %q", p.Allow, p.Exclude) }

@@ -15,7 +15,8 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	for range 2 { // as when a new host ends the same match again
+	// A match can be committed twice, for example when a new host ends the same match again.
+	for range 2 {
 		fmt.Println(book.Commit(ctx, "match-1", reward{Coins: 50}))
 	}
 	fmt.Println(book.Get(ctx, "match-1"))

@@ -7,52 +7,68 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// What can be impossible about a claim.
+// These errors say why the shot or interaction that a player claims to have made is impossible.
 var (
 	ErrTooOften = errors.New("faster than it can be fired")
 	ErrTooFast  = errors.New("from further than anyone can move")
 	ErrTooFar   = errors.New("beyond its range")
 )
 
-// Limits is what an honest player can do.
+// Limits describes the most that an honest player can do.
 type Limits struct {
-	// Interval is the time between two shots, and Range how far one reaches.
+	// Interval is the shortest time between two shots.
 	Interval time.Duration
-	Range    float32
-	// Speed is the fastest that two things move apart, each second, and Leap any one jump on top of that.
-	Speed, Leap float32
-	// Latency is how far behind the server their view may be. That much of their shots may arrive bunched.
+	// Range is how far a shot reaches.
+	Range float32
+	// Speed is the fastest that two things can move apart, in distance per second.
+	Speed float32
+	// Leap is the longest single jump that a player can make, in addition to moving at Speed.
+	Leap float32
+	// Latency is how far a player's view may lag behind the server. Shots that were fired up to this long apart may
+	// reach the server at the same moment.
 	Latency time.Duration
-	// Strikes is how many impossible claims should get them kicked.
+	// Strikes is how many impossible claims a player makes before they should be kicked.
 	Strikes int
 }
 
-// Claim is a shot or an interaction, as distances.
+// Claim describes a shot or an interaction that a player says they made.
 type Claim struct {
-	// Drift is from where the server has the player to where they say that they stood, and Reach from there to the target.
-	Drift, Reach float32
+	// Drift is the distance from the player's position on the server to the position that the player claims.
+	Drift float32
+	// Reach is the distance from the player's claimed position to the target.
+	Reach float32
 }
 
-// Conduct is what a server remembers of one player's claims. The zero Conduct has seen none.
+// Conduct is the server's record of one player's claims. A claim is a shot or an interaction that the player says they
+// made. The zero Conduct is ready to use.
 type Conduct struct {
-	cooledAt world.Tick
-	strikes  int
+	// cooldownEnds is the tick at which the player could fire again, if the accepted shots had been evenly spaced.
+	cooldownEnds world.Tick
+	// strikes counts the player's impossible claims.
+	strikes int
 }
 
-// Judge returns what is impossible about a claim, if anything is, and whether the player has now used up their strikes.
+// Judge checks a claim against the limits. The error says why the claim is impossible, and is nil for a possible claim.
+// Each impossible claim is a strike, and kick is true if this claim brings the player to [Limits.Strikes] or beyond.
 func (c *Conduct) Judge(w *world.World, limits Limits, claim Claim) (kick bool, err error) {
+	if c == nil || w == nil {
+		return false, errors.New("rules: Judge needs a Conduct and a world")
+	}
 	ticks := func(d time.Duration) world.Tick { return world.Tick(float32(d.Seconds())/w.Delta() + 0.5) }
-	slack, cooledAt := limits.Speed*float32(limits.Latency.Seconds()), max(c.cooledAt, w.Tick())+ticks(limits.Interval)
-	// The comparisons are so that NaN fails.
+	// slack is how far things can have moved during the time by which the player's view lags.
+	slack := limits.Speed * float32(limits.Latency.Seconds())
+	cooldownEnds := max(c.cooldownEnds, w.Tick()) + ticks(limits.Interval)
+
+	// The distance checks are written as negations so that a distance of NaN fails them.
 	switch {
-	case cooledAt > w.Tick()+ticks(limits.Interval+limits.Latency):
+	case cooldownEnds > w.Tick()+ticks(limits.Interval+limits.Latency):
 		err = ErrTooOften
 	case !(claim.Drift <= slack+limits.Leap):
 		err = ErrTooFast
 	case !(claim.Reach <= limits.Range+slack):
 		err = ErrTooFar
 	default:
-		c.cooledAt = cooledAt
+		c.cooldownEnds = cooldownEnds
 		return false, nil
 	}
 	c.strikes++

@@ -10,12 +10,13 @@ import (
 )
 
 func Example() {
-	key, now := sign.NewKey(), time.Now()
+	key := sign.NewKey()
+	now := time.Now()
 	ticket, err := key.Sign(trust.Ticket{Header: sign.Header("Ada", now, time.Minute), Server: "Friday"})
 	if err != nil {
 		panic(err)
 	}
-	auth := trust.Tickets(key.Public(), "Friday") // the server's Options.Auth
+	auth := trust.Tickets(key.Public(), "Friday") // A server would set this as its Options.Auth.
 	fmt.Println(auth(session.Applicant{Credential: ticket, Now: now}))
 	// Output: Ada <nil>
 }

@@ -10,7 +10,8 @@ import (
 )
 
 func Example() {
-	maker, now := sign.NewKey(), time.Now()
+	maker := sign.NewKey()
+	now := time.Now()
 	signed, err := maker.Sign(trust.Licence{Header: sign.Header("Friday", now, time.Hour), Slots: 16})
 	if err != nil {
 		panic(err)

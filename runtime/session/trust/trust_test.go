@@ -26,7 +26,7 @@ func signed(t testing.TB, key sign.Key, d trust.Document) string {
 	return text
 }
 
-// edited returns a document with one part's text replaced, and its old signature.
+// edited replaces text in a signed document's header (part 0) or payload (part 1), and keeps the old signature.
 func edited(document string, part int, old, with string) string {
 	parts := strings.Split(document, ".")
 	text, _ := base64.RawURLEncoding.DecodeString(parts[part])
@@ -34,12 +34,14 @@ func edited(document string, part int, old, with string) string {
 	return strings.Join(parts, ".")
 }
 
+// refusals returns a test which checks that Verify gives the right error for each way of spoiling the document.
 func refusals[D trust.Document](document D) func(*testing.T) {
 	return func(t *testing.T) {
 		key := sign.NewKey()
 		good := signed(t, key, document)
 		for name, test := range map[string]struct {
-			text  string
+			text string
+			// after is how long after noon the document is verified.
 			after time.Duration
 			want  error
 		}{
@@ -55,7 +57,8 @@ func refusals[D trust.Document](document D) func(*testing.T) {
 			"empty":         {"", 0, trust.ErrMalformed},
 		} {
 			got, err := trust.Verify[D](key.Public(), test.text, noon().Add(test.after))
-			if subject, _ := got.GetSubject(); !errors.Is(err, test.want) || (subject == "Ada") != (test.want == nil) {
+			subject, _ := got.GetSubject()
+			if !errors.Is(err, test.want) || (subject == "Ada") != (test.want == nil) {
 				t.Errorf("%s: got %+v, %v", name, got, err)
 			}
 		}
@@ -78,9 +81,61 @@ func TestATicketLetsItsPlayerIntoItsServer(t *testing.T) {
 		"never expires":  {Header: sign.Header("Ada", noon(), 0), Server: "one"},
 		"has expired":    {Header: sign.Header("Ada", noon().Add(-time.Hour), time.Minute), Server: "one"},
 	} {
-		name, err := trust.Tickets(key.Public(), "one")(session.Applicant{Name: "Eve", Credential: signed(t, key, ticket), Now: noon()})
+		auth := trust.Tickets(key.Public(), "one")
+		name, err := auth(session.Applicant{Name: "Eve", Credential: signed(t, key, ticket), Now: noon()})
 		if !strings.Contains(name+fmt.Sprint(err), want) || err != nil && !errors.Is(err, protocol.Denied) {
 			t.Errorf("got %q, %v; want %s", name, err, want)
+		}
+	}
+}
+
+func TestADamagedKeyNeverPassesForAnother(t *testing.T) {
+	key := sign.NewKey()
+	private, public := key.PEM()
+	for file, parse := range map[string]func(string) (ed25519.PublicKey, error){
+		string(public): trust.ParseKey,
+		string(private): func(text string) (ed25519.PublicKey, error) {
+			parsed, err := sign.ParseKey(text)
+			if err != nil {
+				return nil, err
+			}
+			return parsed.Public(), nil
+		},
+	} {
+		bare, _, _ := strings.Cut(file, "Key ID")
+		for _, good := range []string{file, bare, strings.ReplaceAll(file, "\n", "\r\n")} {
+			if got, err := parse(good); err != nil || !got.Equal(key.Public()) {
+				t.Errorf("%q: %v", good, err)
+			}
+		}
+		for at := range len(file) {
+			flipped := []byte(file)
+			flipped[at] ^= 1
+			if got, err := parse(string(flipped)); err == nil && !got.Equal(key.Public()) {
+				t.Errorf("a flip at %d gave another key", at)
+			}
+		}
+	}
+}
+
+func TestAMissingKeyOrDocumentIsNamed(t *testing.T) {
+	panicOf := func(call func()) (cause any) {
+		defer func() { cause = recover() }()
+		call()
+		return nil
+	}
+	_, noKey := trust.Verify[trust.Licence](nil, signed(t, sign.NewKey(), trust.Licence{}), noon())
+	_, zeroKey := sign.Key{}.Sign(trust.Licence{})
+	_, noDocument := sign.NewKey().Sign(nil)
+	for want, got := range map[string]any{
+		"has 0 bytes":         noKey,
+		"the Key is zero":     zeroKey,
+		"document is nil":     noDocument,
+		"Tickets needs":       panicOf(func() { trust.Tickets(nil, "one") }),
+		"get one from NewKey": panicOf(func() { sign.Key{}.PEM() }),
+	} {
+		if !strings.Contains(fmt.Sprint(got), want) {
+			t.Errorf("got %v, want %s", got, want)
 		}
 	}
 }

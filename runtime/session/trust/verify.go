@@ -2,10 +2,7 @@ package trust
 
 import (
 	"crypto/ed25519"
-	"crypto/sha256"
-	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,7 +14,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/session"
 )
 
-// Why a document is refused.
+// These errors say why a document is refused.
 var (
 	ErrMalformed = errors.New("it is cut short, or is no signed document")
 	ErrWrongKind = errors.New("it is another kind of document")
@@ -29,29 +26,11 @@ var (
 	ErrScope     = errors.New("it is for something else")
 )
 
-// clockSkew is how far ahead a signer's clock may be.
+// clockSkew is how far the signer's clock may be ahead of the verifier's clock.
 const clockSkew = 5 * time.Minute
 
-// KeyID names a key in a document, so that the wrong key can be told from a forgery.
-func KeyID(key ed25519.PublicKey) string {
-	sum := sha256.Sum256(key)
-	return fmt.Sprintf("%x", sum[:8])
-}
-
-// ParseKey reads a public key in PEM.
-func ParseKey(text string) (ed25519.PublicKey, error) {
-	block, _ := pem.Decode([]byte(strings.TrimSpace(text)))
-	if block == nil || block.Type != "PUBLIC KEY" {
-		return nil, errors.New("this is not a public key; one starts with -----BEGIN PUBLIC KEY-----")
-	}
-	parsed, err := x509.ParsePKIXPublicKey(block.Bytes)
-	if key, ok := parsed.(ed25519.PublicKey); ok {
-		return key, nil
-	}
-	return nil, errors.Join(errors.New("this is not an Ed25519 key"), err)
-}
-
-// Verify returns a document if the key signed it and it is valid at a time. Blanks and line breaks in it are ignored.
+// Verify decodes the text of a signed document. It returns an error unless the document was signed with the given key
+// and is valid at the given time. White space and line breaks in the text are ignored.
 func Verify[D Document](key ed25519.PublicKey, signed string, now time.Time) (none D, err error) {
 	document, err := Authentic[D](key, signed)
 	if err != nil {
@@ -63,40 +42,59 @@ func Verify[D Document](key ed25519.PublicKey, signed string, now time.Time) (no
 	return document, nil
 }
 
-// Authentic is [Verify] with no regard for time, as for renewing what has expired.
+// Authentic is like [Verify], but does not check the document's times. Use it to read an expired document, for example
+// in order to renew the document.
 func Authentic[D Document](key ed25519.PublicKey, signed string) (none D, err error) {
+	compact := strings.Join(strings.Fields(signed), "")
+	payload, err := verifiedPayload(key, compact, none.Kind())
 	var document D
-	read := func(payload []byte) error { return json.Unmarshal(payload, &document) }
-	if err := verify(key, strings.Join(strings.Fields(signed), ""), none.Kind(), read); err != nil {
+	if err == nil {
+		if jsonErr := json.Unmarshal(payload, &document); jsonErr != nil {
+			err = ErrMalformed
+		}
+	}
+	if err != nil {
 		return none, fmt.Errorf("the %s is refused: %w", none.Kind(), err)
 	}
 	return document, nil
 }
 
-func verify(key ed25519.PublicKey, signed, kind string, read func(payload []byte) error) error {
-	parser := jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithStrictDecoding(), jwt.WithoutClaimsValidation())
+// verifiedPayload checks a token's signature, kind and format version, and returns the token's JSON payload.
+func verifiedPayload(key ed25519.PublicKey, signed, kind string) ([]byte, error) {
+	if err := checkKey(key); err != nil {
+		return nil, err
+	}
+	parser := jwt.NewParser(
+		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}),
+		jwt.WithStrictDecoding(),
+		jwt.WithoutClaimsValidation(),
+	)
 	token, err := parser.Parse(signed, func(*jwt.Token) (any, error) { return key, nil })
 	switch {
 	case errors.Is(err, jwt.ErrTokenMalformed) || token == nil:
-		return ErrMalformed
+		return nil, ErrMalformed
 	case err != nil && token.Header["kid"] != KeyID(key):
-		return ErrWrongKey
+		return nil, ErrWrongKey
 	case err != nil:
-		return ErrChanged
+		return nil, ErrChanged
 	case token.Header["typ"] != "netgen-"+kind:
-		return fmt.Errorf("%w: %v", ErrWrongKind, token.Header["typ"])
+		return nil, fmt.Errorf("%w: %v", ErrWrongKind, token.Header["typ"])
 	case token.Header["v"] != float64(Version):
-		return fmt.Errorf("%w: it has format %v, and this build reads %d", ErrWrongKind, token.Header["v"], Version)
+		const format = "%w: it has format %v, and this build reads %d"
+		return nil, fmt.Errorf(format, ErrWrongKind, token.Header["v"], Version)
 	}
+
+	// A token is a header, a payload and a signature, with dots between them.
 	payload, err := parser.DecodeSegment(strings.Split(signed, ".")[1])
-	if err != nil || read(payload) != nil {
-		return ErrMalformed
+	if err != nil {
+		return nil, ErrMalformed
 	}
-	return nil
+	return payload, nil
 }
 
+// checkTimes refuses a document that has expired, or that was issued later than now by more than clockSkew.
 func checkTimes(d Document, now time.Time) error {
-	issued, _ := d.GetIssuedAt() // a Header returns no error
+	issued, _ := d.GetIssuedAt() // The methods of Header never return an error.
 	expires, _ := d.GetExpirationTime()
 	switch {
 	case expires != nil && !now.Before(expires.Time):
@@ -108,7 +106,8 @@ func checkTimes(d Document, now time.Time) error {
 	}
 }
 
-// VerifyLicence is [Verify] for a licence, which must not be on a revocation list from the same key. The list may be empty.
+// VerifyLicence calls [Verify] on a licence, and also refuses a licence that is on the revocation list. The list must
+// be signed with the same key. Pass an empty string if there is no list.
 func VerifyLicence(key ed25519.PublicKey, signed, revocations string, now time.Time) (Licence, error) {
 	licence, err := Verify[Licence](key, signed, now)
 	if err != nil || revocations == "" {
@@ -127,20 +126,26 @@ func VerifyLicence(key ed25519.PublicKey, signed, revocations string, now time.T
 // Allows reports whether the licence covers a profile.
 func (l Licence) Allows(profile session.Profile) bool { return slices.Contains(l.Profiles, profile.ID) }
 
-// VerifyRepair is [Verify] for a repair, which must be for this server and record.
+// VerifyRepair calls [Verify] on a repair, and also refuses a repair that is for a different server or record.
 func VerifyRepair(key ed25519.PublicKey, signed, server, record string, now time.Time) (Repair, error) {
 	repair, err := Verify[Repair](key, signed, now)
 	if err == nil && (repair.Subject != server || repair.Record != record) {
-		return Repair{}, fmt.Errorf("the repair is refused: %w: record %q of server %q", ErrScope, repair.Record, repair.Subject)
+		const format = "the repair is refused: %w: record %q of server %q"
+		return Repair{}, fmt.Errorf(format, ErrScope, repair.Record, repair.Subject)
 	}
 	return repair, err
 }
 
-// Tickets admits the players whose credential is a ticket to this server, under the name that is in it.
-// A ticket must expire, and until then lets in whoever has it.
+// Tickets returns a [session.Auth] that admits a player whose credential is a valid ticket to the named server. The
+// player gets the name that is in the ticket. Anyone who holds a ticket can use it until it expires, so a ticket that
+// never expires is refused. Tickets panics if key is not an Ed25519 public key.
 func Tickets(key ed25519.PublicKey, server string) session.Auth {
-	return func(a session.Applicant) (string, error) {
-		switch ticket, err := Verify[Ticket](key, a.Credential, a.Now); {
+	if len(key) != ed25519.PublicKeySize {
+		panic("trust: Tickets needs an Ed25519 public key; ParseKey reads one")
+	}
+	return func(applicant session.Applicant) (string, error) {
+		ticket, err := Verify[Ticket](key, applicant.Credential, applicant.Now)
+		switch {
 		case err != nil:
 			return "", session.Deny(err.Error())
 		case ticket.Server != server:

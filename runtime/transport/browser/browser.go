@@ -1,13 +1,14 @@
-// Package browser dials a server's QUIC port over WebTransport, from a Go program
-// built for js/wasm. Put it in a [transport.Fallback] before a WebSocket dialer.
+// Package browser connects to a server's QUIC port over WebTransport, from a Go program that is built for js/wasm.
+// WebTransport is not available everywhere, so use this dialer as the First of a [transport.Fallback] whose Second is a
+// WebSocket dialer.
 package browser
 
 import "github.com/netgen-go/netgen/runtime/transport"
 
 // Dialer is a [transport.Dialer]. Outside a browser its connections fail at once.
 type Dialer struct {
-	// Address is the server's join address. A browser accepts a fingerprint only while
-	// the certificate is under two weeks old, and the server's own lasts ten days.
+	// Address is the server's join address. A browser accepts an address with a fingerprint only until the certificate
+	// expires, and a server's self-signed certificate expires after ten days.
 	Address string
 }
 

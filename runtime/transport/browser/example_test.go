@@ -11,7 +11,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/transport/memory"
 )
 
-// Outside a browser the first dialer always fails, so this takes the second.
+// Outside a browser the WebTransport dialer always fails, so this example falls back to the second dialer.
 func Example() {
 	c, err := client.New(game.Protocol, client.Config{})
 	if err != nil {

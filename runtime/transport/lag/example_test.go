@@ -15,7 +15,7 @@ func Example() {
 	for _, loss := range []float64{1, 0} {
 		network.Set(lag.Conditions{Loss: loss})
 		conn.SendDatagram([]byte("ping"))
-		conn.ReceiveDatagram() // any poll passes on what is due
+		conn.ReceiveDatagram() // Polling the connection sends the datagrams that are due.
 		fmt.Printf("loss %v: %q\n", loss, other.ReceiveDatagram())
 	}
 	// Output:

@@ -1,50 +1,68 @@
-// Package lag makes a real transport worse, to try a game on a bad network.
+// Package lag adds delay and packet loss to a real transport, so that a game can be tried on a bad network.
 //
-// It delays and loses what passes through one end, in both directions. It starts no
-// goroutine: what is due is passed on when the runtime next polls, so its timing is
-// no finer than the tick or the frame.
+// Wrapping one end of a connection affects the traffic in both directions. The package starts no goroutines. A delayed
+// packet is passed on when the runtime next polls the connection, so delays are only as precise as the tick or the
+// frame.
 package lag
 
 import (
-	"bytes"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/transport"
 )
 
-// Conditions is how bad the network is.
+// Conditions describes the delay and the loss to add.
 type Conditions struct {
-	// Lag is added to the round trip, half each way. Jitter adds up to that much more to each packet.
-	Lag, Jitter time.Duration
-	// Loss is the chance, from 0 to 1, that a datagram is lost. Stream data is delayed by a round trip instead.
+	// Lag is added to the round trip, half in each direction.
+	Lag time.Duration
+	// Jitter is the most extra delay that is added to each packet, at random.
+	Jitter time.Duration
+	// Loss is the probability, from 0 to 1, that a packet is lost. Lost stream data is not dropped, but arrives a round
+	// trip later, as if it had been retransmitted.
 	Loss float64
 }
 
-// Network applies conditions, which any goroutine may change at any time. The zero Network adds nothing.
+// Network applies [Conditions] to the dialers and listeners that it wraps. Any goroutine may change the conditions at
+// any time. The zero Network adds no delay and no loss.
 type Network struct{ conditions atomic.Pointer[Conditions] }
 
 // Set changes the conditions for every connection.
 func (n *Network) Set(c Conditions) { n.conditions.Store(&c) }
 
 // Dialer returns d with the conditions applied to its connections.
-func (n *Network) Dialer(d transport.Dialer) transport.Dialer { return dialer{d, n} }
+func (n *Network) Dialer(d transport.Dialer) transport.Dialer {
+	if n == nil || d == nil {
+		panic("lag.Network.Dialer: the network or the dialer is nil")
+	}
+	return dialer{Dialer: d, network: n}
+}
 
-// Listener returns l with the conditions applied to its connections.
-func (n *Network) Listener(l transport.Listener) transport.Listener { return listener{l, n} }
+// Listener returns l with the conditions applied to its connections. Close the returned listener instead of l, so that
+// stream data which is still being delayed is sent before the connections close.
+func (n *Network) Listener(l transport.Listener) transport.Listener {
+	if n == nil || l == nil {
+		panic("lag.Network.Listener: the network or the listener is nil")
+	}
+	return &listener{Listener: l, network: n, open: map[*conn]struct{}{}}
+}
 
-// draw decides the fate of one packet.
-func (n *Network) draw() (due time.Time, resent time.Duration) {
+// schedulePacket picks a random arrival time for a packet that is sent at this moment. If the packet is lost,
+// retransmitDelay is how much later a second copy would arrive. Otherwise retransmitDelay is 0.
+func (n *Network) schedulePacket() (due time.Time, retransmitDelay time.Duration) {
 	c := n.conditions.Load()
-	if due = time.Now(); c == nil {
+	due = time.Now()
+	if c == nil {
 		return due, 0
 	}
 	if rand.Float64() < c.Loss {
-		resent = c.Lag + 30*time.Millisecond
+		retransmitDelay = c.Lag + 30*time.Millisecond
 	}
-	return due.Add(c.Lag/2 + rand.N(max(c.Jitter, 0)+1)), resent
+	return due.Add(c.Lag/2 + rand.N(max(c.Jitter, 0)+1)), retransmitDelay
 }
 
 type dialer struct {
@@ -62,122 +80,35 @@ func (d dialer) Transports() []string {
 type listener struct {
 	transport.Listener
 	network *Network
+
+	mu sync.Mutex
+	// open holds the accepted connections that have not ended, so that Close can send their delayed data.
+	open map[*conn]struct{}
 }
 
-func (l listener) Accept() transport.Conn {
-	if c := l.Listener.Accept(); c != nil {
-		return &conn{Conn: c, network: l.network}
-	}
-	return nil
-}
-
-func (l listener) Transports() []string {
-	named, _ := l.Listener.(transport.Named)
-	return transport.NamesOf(named)
-}
-
-// line is packets on their way, soonest first.
-type line struct {
-	packets []packet
-	bytes   int
-}
-
-type packet struct {
-	due  time.Time
-	data []byte
-}
-
-func (l *line) addDatagram(n *Network, p []byte) {
-	if due, resent := n.draw(); resent == 0 && l.bytes < transport.StreamBuffer {
-		at := len(l.packets)
-		for at > 0 && l.packets[at-1].due.After(due) {
-			at--
-		}
-		l.packets, l.bytes = slices.Insert(l.packets, at, packet{due, bytes.Clone(p)}), l.bytes+len(p)
-	}
-}
-
-func (l *line) addStream(n *Network, p []byte) {
-	due, resent := n.draw()
-	l.packets, l.bytes = append(l.packets, packet{due.Add(resent), bytes.Clone(p)}), l.bytes+len(p)
-}
-
-// ready reports whether the first packet is due.
-func (l *line) ready() bool { return len(l.packets) > 0 && !l.packets[0].due.After(time.Now()) }
-
-func (l *line) pop() []byte {
-	data := l.packets[0].data
-	l.packets, l.bytes = l.packets[1:], l.bytes-len(data)
-	return data
-}
-
-type conn struct {
-	transport.Conn
-	network                                        *Network
-	datagramsIn, datagramsOut, streamIn, streamOut line
-	ended                                          error
-}
-
-func (c *conn) flush() {
-	for c.streamOut.ready() && c.Conn.Write(c.streamOut.packets[0].data) {
-		c.streamOut.pop()
-	}
-	for c.datagramsOut.ready() {
-		c.Conn.SendDatagram(c.datagramsOut.pop())
-	}
-}
-
-func (c *conn) SendDatagram(p []byte) {
-	c.datagramsOut.addDatagram(c.network, p)
-	c.flush()
-}
-
-func (c *conn) Write(p []byte) bool {
-	defer c.flush()
-	if c.streamOut.bytes >= transport.StreamBuffer {
-		return false
-	}
-	c.streamOut.addStream(c.network, p)
-	return true
-}
-
-func (c *conn) ReceiveDatagram() []byte {
-	for p := c.Conn.ReceiveDatagram(); p != nil; p = c.Conn.ReceiveDatagram() {
-		c.datagramsIn.addDatagram(c.network, p)
-	}
-	if !c.datagramsIn.ready() {
+func (l *listener) Accept() transport.Conn {
+	inner := l.Listener.Accept()
+	if inner == nil {
 		return nil
 	}
-	return c.datagramsIn.pop()
+	c := &conn{Conn: inner, network: l.network, listener: l}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.open[c] = struct{}{}
+	return c
 }
 
-func (c *conn) Receive() (all []byte, err error) {
-	if c.flush(); c.ended == nil && c.streamIn.bytes < transport.StreamBuffer {
-		var data []byte
-		if data, c.ended = c.Conn.Receive(); len(data) > 0 {
-			c.streamIn.addStream(c.network, data)
-		}
+func (l *listener) Close() error {
+	l.mu.Lock()
+	open := slices.Collect(maps.Keys(l.open))
+	l.mu.Unlock()
+	for _, c := range open {
+		c.Hangup(nil)
 	}
-	for c.streamIn.ready() {
-		all = append(all, c.streamIn.pop()...)
-	}
-	if len(all)+len(c.streamIn.packets) == 0 {
-		return nil, c.ended
-	}
-	return all, nil
+	return l.Listener.Close()
 }
 
-// Hangup sends what is held back at once, since nothing will poll for it later.
-func (c *conn) Hangup(last []byte) {
-	var rest []byte
-	for _, p := range c.streamOut.packets {
-		rest = append(rest, p.data...)
-	}
-	c.streamOut = line{}
-	c.Conn.Hangup(append(rest, last...))
-}
-
-func (c *conn) Close() error {
-	c.Hangup(nil)
-	return c.Conn.Close()
+func (l *listener) Transports() []string {
+	named, _ := l.Listener.(transport.Named)
+	return transport.NamesOf(named)
 }

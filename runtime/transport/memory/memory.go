@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"context"
 	"io"
 	"math"
 	"net"
@@ -10,32 +11,43 @@ import (
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/transport/internal/backlog"
 	"github.com/netgen-go/netgen/runtime/transport/internal/queue"
 )
 
-// Listener is a [transport.Listener], and the [transport.Dialer] that reaches it.
-// The zero value is ready to use.
+// Listener is both a [transport.Listener] and the [transport.Dialer] that connects to that listener. The zero value is
+// ready to use.
 type Listener struct {
-	mu      sync.Mutex
-	waiting []*conn
-	open    map[*conn]struct{} // the server's ends
-	closed  bool
+	backlog backlog.Backlog
+
+	mu sync.Mutex
+	// open holds the server's end of each connection that has not been hung up.
+	open map[*conn]struct{}
 }
 
-// Dial implements [transport.Dialer].
+// Dial implements [transport.Dialer]. As with a network listener, the connection fails if 1,024 other connections are
+// waiting for Accept, or if it is not accepted within 10 seconds.
 func (l *Listener) Dial() transport.Conn {
-	up, down := newPipe(), newPipe()
-	client, server := &conn{in: down, out: up}, &conn{in: up, out: down, listener: l}
+	up := newPipe()
+	down := newPipe()
+	client := &conn{in: down, out: up}
+	server := &conn{in: up, out: down, listener: l}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.closed {
-		down.stream.End(nil, net.ErrClosed)
+	place, err := l.backlog.Reserve()
+	if err != nil {
+		server.end(nil, err)
 		return client
 	}
 	if l.open == nil {
 		l.open = map[*conn]struct{}{}
 	}
-	l.waiting, l.open[server] = append(l.waiting, server), struct{}{}
+	l.open[server] = struct{}{}
+	place.Offer(server)
+	context.AfterFunc(place.Context(), func() {
+		server.end(nil, context.Cause(place.Context()))
+		l.forget(server)
+	})
 	return client
 }
 
@@ -43,22 +55,20 @@ func (l *Listener) Dial() transport.Conn {
 func (l *Listener) Transports() []string { return []string{"memory"} }
 
 // Accept implements [transport.Listener].
-func (l *Listener) Accept() transport.Conn {
+func (l *Listener) Accept() transport.Conn { return l.backlog.Accept() }
+
+func (l *Listener) forget(c *conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.waiting) == 0 {
-		return nil
-	}
-	c := l.waiting[0]
-	l.waiting[0], l.waiting = nil, l.waiting[1:]
-	return c
+	delete(l.open, c)
 }
 
 // Close implements [transport.Listener].
 func (l *Listener) Close() error {
 	l.mu.Lock()
 	open := l.open
-	l.waiting, l.open, l.closed = nil, nil, true
+	l.open = nil
+	l.backlog.Close()
 	l.mu.Unlock()
 	for c := range open {
 		c.Hangup(nil)
@@ -72,11 +82,14 @@ type pipe struct {
 	stream    *queue.Stream
 }
 
-func newPipe() pipe { return pipe{queue.NewDatagrams(), queue.NewStream()} }
+func newPipe() pipe { return pipe{datagrams: new(queue.Datagrams), stream: queue.NewStream()} }
 
+// conn is one end of a connection. Its in pipe is the other end's out pipe.
 type conn struct {
-	in, out  pipe
-	listener *Listener // of the server's end
+	in  pipe
+	out pipe
+	// listener is nil for the client's end.
+	listener *Listener
 }
 
 func (c *conn) Room(time.Duration) int   { return math.MaxInt32 }
@@ -87,13 +100,16 @@ func (c *conn) Receive() ([]byte, error) { return c.in.stream.Take() }
 func (c *conn) RemoteAddr() string       { return "memory" }
 
 func (c *conn) Hangup(last []byte) {
-	c.out.stream.End(last, io.EOF)
-	c.in.stream.End(nil, net.ErrClosed)
-	if l := c.listener; l != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.open, c)
+	c.end(last, io.EOF)
+	if c.listener != nil {
+		c.listener.forget(c)
 	}
+}
+
+// end closes both directions. The other end receives the bytes in last, and then cause as an error.
+func (c *conn) end(last []byte, cause error) {
+	c.out.stream.End(last, cause)
+	c.in.stream.End(nil, net.ErrClosed)
 }
 
 func (c *conn) Close() error {

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"net"
 	"testing"
+	"testing/synctest"
 
+	"github.com/netgen-go/netgen/internal/limits"
 	"github.com/netgen-go/netgen/runtime/transport"
+	"github.com/netgen-go/netgen/runtime/transport/internal/backlog"
 	"github.com/netgen-go/netgen/runtime/transport/internal/conformance"
 )
 
@@ -18,7 +21,8 @@ func TestConformance(t *testing.T) {
 
 func TestAFullQueueKeepsTheNewestDatagrams(t *testing.T) {
 	var l Listener
-	client, server := l.Dial(), l.Accept()
+	client := l.Dial()
+	server := l.Accept()
 	for i := range transport.DatagramBuffer + 3 {
 		client.SendDatagram([]byte{byte(i)})
 	}
@@ -33,4 +37,20 @@ func TestDiallingAClosedListener(t *testing.T) {
 	if _, err := l.Dial().Receive(); closeErr != nil || !errors.Is(err, net.ErrClosed) {
 		t.Errorf("got %v, %v", closeErr, err)
 	}
+}
+
+func TestConnectionsThatWaitAreBoundedInNumber(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var l Listener
+		for range limits.MaxPendingHandshakes {
+			l.Dial()
+		}
+		if _, err := l.Dial().Receive(); !errors.Is(err, backlog.ErrFull) {
+			t.Errorf("one too many: %v", err)
+		}
+		l.Accept()
+		if _, err := l.Dial().Receive(); err != nil {
+			t.Errorf("once one was accepted: %v", err)
+		}
+	})
 }

@@ -26,7 +26,8 @@ func Example() {
 		panic(err)
 	}
 	c.Connect(quic.Dialer{Address: listener.JoinAddress()})
-	for frames := time.Tick(time.Second / 60); c.State() == client.Connecting; {
+	frames := time.Tick(time.Second / 60)
+	for c.State() == client.Connecting {
 		now := <-frames
 		s.Update(now)
 		c.Update(now)

@@ -7,38 +7,46 @@ import (
 )
 
 const (
-	// windowShare leaves some of the congestion window for acknowledgements and retransmissions.
+	// windowShare is the fraction of the congestion window that datagrams may use. The rest is left for
+	// acknowledgements and retransmissions.
 	windowShare = 0.8
-	// packetOverhead is about what QUIC adds to a datagram.
+	// packetOverhead estimates the bytes that QUIC adds to a datagram.
 	packetOverhead = 30
-	minRoom        = 100
-	maxRoom        = 1 << 30
+	// minRoom is the least that room offers once earlier datagrams have been sent, however small the window is.
+	minRoom = 100
+	// maxRoom keeps the result of room within a 32-bit int.
+	maxRoom = 1 << 30
 )
 
-// pacer keeps snapshots from queueing behind congestion control. A queued
-// snapshot is stale when it leaves, so it is better not made. Only the runtime's
-// goroutine uses it.
+// pacer tells the runtime how much to send, so that snapshots do not queue behind congestion control. A queued snapshot
+// would be stale by the time it was sent, so it is better not to encode that snapshot at all. Only the runtime's
+// goroutine uses a pacer.
 type pacer struct {
 	conn *quicgo.Conn
-	// leftBy is what the connection's count of bytes sent will have passed once
-	// the datagrams given to it have left.
-	leftBy uint64
-	// batching says that datagrams have been sent since the last call of Room.
-	batching bool
+	// drainedAt is the value that the connection's BytesSent counter must reach before the queued datagrams count as
+	// sent.
+	drainedAt uint64
+	// inBatch is true if a datagram has been queued since the last call of room.
+	inBatch bool
 }
 
-func (p *pacer) Room(interval time.Duration) int {
+// room returns how many bytes can be sent during the coming interval without being queued.
+func (p *pacer) room(interval time.Duration) int {
 	stats := p.conn.ConnectionStats()
-	if p.batching = false; stats.BytesSent < p.leftBy {
+	p.inBatch = false
+	if stats.BytesSent < p.drainedAt {
 		return 0
 	}
-	perInterval := windowShare * float64(stats.CongestionWindow) * float64(interval) / float64(max(stats.SmoothedRTT, 1))
+	usableWindow := windowShare * float64(stats.CongestionWindow)
+	perInterval := usableWindow * float64(interval) / float64(max(stats.SmoothedRTT, 1))
 	return int(min(max(perInterval-packetOverhead, minRoom), maxRoom))
 }
 
-func (p *pacer) Sending(size int) {
-	if !p.batching {
-		p.batching, p.leftBy = true, p.conn.ConnectionStats().BytesSent
+// sending is called with the size of each datagram when that datagram is queued.
+func (p *pacer) sending(size int) {
+	if !p.inBatch {
+		p.inBatch = true
+		p.drainedAt = p.conn.ConnectionStats().BytesSent
 	}
-	p.leftBy += uint64(size)
+	p.drainedAt += uint64(size)
 }

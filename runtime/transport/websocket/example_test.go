@@ -1,3 +1,5 @@
+//go:build !js
+
 package websocket_test
 
 import (
@@ -18,7 +20,7 @@ func Example() {
 	}
 	listener := websocket.NewListener()
 	s.Listen(listener)
-	web := httptest.NewServer(listener) // or mount it on the server of the game's page
+	web := httptest.NewServer(listener) // A game can also mount the listener on the server that serves its page.
 	defer web.Close()
 
 	c, err := client.New(game.Protocol, client.Config{})
@@ -26,7 +28,8 @@ func Example() {
 		panic(err)
 	}
 	c.Connect(websocket.Dialer{URL: "ws://" + web.Listener.Addr().String()})
-	for frames := time.Tick(time.Second / 60); c.State() == client.Connecting; {
+	frames := time.Tick(time.Second / 60)
+	for c.State() == client.Connecting {
 		now := <-frames
 		s.Update(now)
 		c.Update(now)

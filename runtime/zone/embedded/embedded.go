@@ -1,5 +1,5 @@
 // Package embedded runs a NATS server inside the program, so that a world needs nothing installed.
-// It is a package of its own because it adds about 12 MB.
+// It is a separate package because the NATS server adds about 12 MB to a program.
 //
 //net:layer adapter
 package embedded
@@ -24,26 +24,36 @@ import (
 
 // Options is a server's settings. Every field is optional.
 type Options struct {
-	// Dir is where worlds are stored. Without it they last until Close.
+	// Dir is the directory in which worlds are stored. Without a Dir, worlds last until Close.
 	Dir string
 	// Address is an IP address and a port to listen on. The default is a free port on loopback.
 	Address string
-	// Token is what clients must give. It is needed anywhere but on loopback. It travels in the clear, so keep to a private network.
+	// Token is the secret that clients must give. It is required unless Address is a loopback address.
+	// The token travels unencrypted, so use the server only on a private network.
 	Token string
-	// Logger is told of warnings and errors. The default is [slog.Default].
+	// Logger receives the warnings and errors of NATS. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
-// Server is NATS with JetStream. It has written whatever it acknowledges to disk.
+// Server is a NATS server with JetStream. It writes data to disk before it acknowledges the data.
 type Server struct {
-	server    *server.Server
-	token     string
-	temporary string
-	lock      *flock.Flock
+	nats *server.Server
+	url  string
+	// temporaryDir holds the worlds if the options have no Dir. Close removes it.
+	temporaryDir string
+	// lock keeps other servers out of the options' Dir. It is nil if there is no Dir.
+	lock *flock.Flock
+	// dirToChecksum is the directory for whose files Close must write checksums. It is set to the options' Dir once
+	// NATS has started, and Close clears it.
+	dirToChecksum string
 }
 
-// Start returns a server once it takes connections.
+// Start returns a server once the server accepts connections.
+// Start refuses a Dir whose files have changed since the last server that used the Dir was closed.
 func Start(ctx context.Context, o Options) (*Server, error) {
+	if ctx == nil {
+		return nil, errors.New("start NATS: the context is nil")
+	}
 	address, err := netip.ParseAddrPort(cmp.Or(o.Address, "127.0.0.1:0"))
 	if err != nil {
 		return nil, fmt.Errorf("the address for NATS must be such as 127.0.0.1:4222: %w", err)
@@ -51,29 +61,48 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	if !address.Addr().IsLoopback() && o.Token == "" {
 		return nil, fmt.Errorf("NATS on %v needs a Token, since whoever reaches it controls the world", address)
 	}
-	s := &Server{token: o.Token}
-	if o.Dir == "" {
-		if s.temporary, err = os.MkdirTemp("", "netgen-nats-"); err != nil {
-			return nil, err
-		}
-	} else if err := s.lockDir(o.Dir); err != nil {
-		return nil, fmt.Errorf("the directory for NATS: %w", err)
+	s := &Server{}
+	if err := s.prepareDir(o.Dir); err != nil {
+		return nil, err
 	}
-	s.server, err = server.NewServer(&server.Options{
-		Host: address.Addr().String(), Port: cmp.Or(int(address.Port()), server.RANDOM_PORT), Authorization: o.Token, NoSigs: true,
-		// By default it syncs every two minutes, and a power cut could undo a hand-off.
-		JetStream: true, StoreDir: cmp.Or(o.Dir, s.temporary), SyncAlways: true,
+	s.nats, err = server.NewServer(&server.Options{
+		Host:          address.Addr().String(),
+		Port:          cmp.Or(int(address.Port()), server.RANDOM_PORT),
+		Authorization: o.Token,
+		NoSigs:        true,
+		JetStream:     true,
+		StoreDir:      cmp.Or(o.Dir, s.temporaryDir),
+		// By default NATS syncs its files every two minutes, so a power cut could undo a hand-off.
+		SyncAlways: true,
 	})
 	if err == nil {
-		err = s.await(ctx, cmp.Or(o.Logger, slog.Default()))
+		err = s.startAndWait(ctx, cmp.Or(o.Logger, slog.Default()))
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start NATS: %w", err), s.Close())
 	}
+	s.url = urlOf(s.nats.Addr().(*net.TCPAddr), o.Token)
+	s.dirToChecksum = o.Dir
 	return s, nil
 }
 
-// lockDir does what NATS does not: two servers would both run the world, and spoil its files.
+// prepareDir locks and checks the given directory, or creates a temporary directory if dir is empty.
+func (s *Server) prepareDir(dir string) (err error) {
+	if dir == "" {
+		s.temporaryDir, err = os.MkdirTemp("", "netgen-nats-")
+		return err
+	}
+	if err := s.lockDir(dir); err != nil {
+		return fmt.Errorf("the directory for NATS: %w", err)
+	}
+	if err := verifyAndRemoveChecksums(dir); err != nil {
+		return errors.Join(fmt.Errorf("the directory for NATS: %w", err), s.Close())
+	}
+	return nil
+}
+
+// lockDir keeps a second server out of a directory. NATS has no such
+// lock of its own, and two servers would both run the world and corrupt its files.
 func (s *Server) lockDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -86,12 +115,14 @@ func (s *Server) lockDir(dir string) error {
 	return err
 }
 
-func (s *Server) await(ctx context.Context, to *slog.Logger) error {
-	log := logger{to, make(chan error, 1)}
-	s.server.SetLogger(log, false, false)
-	for s.server.Start(); !s.server.ReadyForConnections(10 * time.Millisecond); {
+// startAndWait starts NATS, and returns once NATS accepts connections or has failed.
+func (s *Server) startAndWait(ctx context.Context, logger *slog.Logger) error {
+	adapter := logAdapter{logger: logger, fatal: make(chan error, 1)}
+	s.nats.SetLogger(adapter, false, false)
+	s.nats.Start()
+	for !s.nats.ReadyForConnections(10 * time.Millisecond) {
 		select {
-		case err := <-log.fatal:
+		case err := <-adapter.fatal:
 			return err
 		case <-ctx.Done():
 			return ctx.Err()
@@ -101,53 +132,34 @@ func (s *Server) await(ctx context.Context, to *slog.Logger) error {
 	return nil
 }
 
-// URL returns where to connect, with the token.
-func (s *Server) URL() string {
-	at := s.server.Addr().(*net.TCPAddr)
-	u := url.URL{Scheme: "nats", Host: net.JoinHostPort(at.IP.String(), strconv.Itoa(at.Port))}
-	if at.IP.IsUnspecified() {
-		u.Host = net.JoinHostPort("127.0.0.1", strconv.Itoa(at.Port))
+// URL returns the URL for connecting to the server. The URL includes the token.
+func (s *Server) URL() string { return s.url }
+
+func urlOf(address *net.TCPAddr, token string) string {
+	host := address.IP.String()
+	if address.IP.IsUnspecified() {
+		host = "127.0.0.1"
 	}
-	if s.token != "" {
-		u.User = url.User(s.token)
+	u := url.URL{Scheme: "nats", Host: net.JoinHostPort(host, strconv.Itoa(address.Port))}
+	if token != "" {
+		u.User = url.User(token)
 	}
 	return u.String()
 }
 
 // Close stops the server.
 func (s *Server) Close() error {
-	if s.server != nil {
-		s.server.Shutdown()
-		s.server.WaitForShutdown()
+	if s.nats != nil {
+		s.nats.Shutdown()
+		s.nats.WaitForShutdown()
 	}
-	if s.lock != nil {
-		return s.lock.Unlock()
+	if s.lock == nil {
+		return os.RemoveAll(s.temporaryDir)
 	}
-	return os.RemoveAll(s.temporary)
-}
-
-// logger is how NATS says why it cannot start.
-type logger struct {
-	to    *slog.Logger
-	fatal chan error
-}
-
-func (logger) Noticef(string, ...any) {}
-func (logger) Debugf(string, ...any)  {}
-func (logger) Tracef(string, ...any)  {}
-
-func (l logger) Warnf(format string, args ...any) {
-	l.to.Warn("NATS", "says", fmt.Sprintf(format, args...))
-}
-
-func (l logger) Errorf(format string, args ...any) {
-	l.to.Error("NATS", "says", fmt.Sprintf(format, args...))
-}
-
-func (l logger) Fatalf(format string, args ...any) {
-	select {
-	case l.fatal <- fmt.Errorf(format, args...):
-	default:
-		l.Errorf(format, args...)
+	var err error
+	if s.dirToChecksum != "" {
+		err = writeChecksums(s.dirToChecksum)
+		s.dirToChecksum = ""
 	}
+	return errors.Join(err, s.lock.Unlock())
 }

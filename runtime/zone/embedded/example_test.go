@@ -11,15 +11,16 @@ import (
 
 func Example() {
 	ctx := context.Background()
-	inside, err := embedded.Start(ctx, embedded.Options{}) // with a Dir, worlds outlast the program
+	natsServer, err := embedded.Start(ctx, embedded.Options{}) // With a Dir, worlds outlast the program.
 	if err != nil {
 		panic(err)
 	}
-	broker, err := nats.Connect(ctx, nats.Options{URL: inside.URL()}) // for a zone.LobbyConfig or a zone.Config
+	// The connection is the Broker of a zone.LobbyConfig or a zone.Config.
+	broker, err := nats.Connect(ctx, nats.Options{URL: natsServer.URL()})
 	if err != nil {
 		panic(err)
 	}
 	broker.Close()
-	fmt.Println(strings.HasPrefix(inside.URL(), "nats://127.0.0.1:"), inside.Close())
+	fmt.Println(strings.HasPrefix(natsServer.URL(), "nats://127.0.0.1:"), natsServer.Close())
 	// Output: true <nil>
 }

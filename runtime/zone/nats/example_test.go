@@ -13,7 +13,7 @@ import (
 
 func Example() {
 	ctx := context.Background()
-	cluster, err := embedded.Start(ctx, embedded.Options{}) // it stands in for yours
+	cluster, err := embedded.Start(ctx, embedded.Options{}) // This server stands in for your own cluster.
 	if err != nil {
 		panic(err)
 	}
@@ -22,7 +22,9 @@ func Example() {
 		panic(err)
 	}
 	lobby, err := zone.NewLobby(game.Protocol, zone.LobbyConfig{
-		Zones: []zone.Zone{{Name: "plain", MaxX: 200, MaxY: 40}}, Broker: broker, Network: direct.Network{},
+		Zones:   []zone.Zone{{Name: "plain", MaxX: 200, MaxY: 40}},
+		Broker:  broker,
+		Network: direct.Network{},
 	})
 	if err != nil {
 		panic(err)

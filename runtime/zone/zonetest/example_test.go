@@ -16,9 +16,13 @@ import (
 func Example() {
 	network := nettest.Open(1)
 	nats := zonetest.New(network.Now)
-	lobbyMachine, serverMachine := network.Machine("lobby", nettest.Link{}), network.Machine("server", nettest.Link{})
+	lobbyMachine := network.Machine("lobby", nettest.Link{})
+	serverMachine := network.Machine("server", nettest.Link{})
 	lobby, err := zone.NewLobby(game.Protocol, zone.LobbyConfig{
-		Zones: []zone.Zone{{Name: "plain", MaxX: 200, MaxY: 40}}, Lease: 5 * time.Second, Broker: nats.Connect(), Network: lobbyMachine,
+		Zones:   []zone.Zone{{Name: "plain", MaxX: 200, MaxY: 40}},
+		Lease:   5 * time.Second,
+		Broker:  nats.Connect(),
+		Network: lobbyMachine,
 		OnError: func(error) {},
 	})
 	if err != nil {
@@ -26,8 +30,12 @@ func Example() {
 	}
 	position := game.BodyChannel.Position(func(b *game.Body) (x, y float32) { return b.Pos.X, b.Pos.Y })
 	s, err := zone.NewServer(game.Protocol, zone.Config{
-		Game:   server.Config{Interest: server.Interest{Positions: []world.Position{position}, Radius: 25}, OnError: func(error) {}},
-		Broker: nats.Connect(), Network: serverMachine,
+		Game: server.Config{
+			Interest: server.Interest{Positions: []world.Position{position}, Radius: 25},
+			OnError:  func(error) {},
+		},
+		Broker:  nats.Connect(),
+		Network: serverMachine,
 	})
 	if err != nil {
 		panic(err)

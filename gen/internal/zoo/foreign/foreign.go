@@ -4,7 +4,7 @@ package foreign
 // Vec is an ordinary vector.
 type Vec struct{ X, Y, Z float32 }
 
-// Quat has the shape of mgl32's.
+// Quat is a quaternion with the same fields as the Quat of the mgl32 maths library.
 type Quat struct {
 	W float32
 	V [3]float32

@@ -1,4 +1,4 @@
-// Package bolt is a ledger's store in one file, on bbolt.
+// Package bolt implements a ledger store in a single file, using bbolt.
 package bolt
 
 import (
@@ -13,84 +13,151 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// The file has a bucket of its own with its format, and two for each book: its records by ID, and their IDs in order.
+// A store file has one bucket for metadata, and two buckets for each book.
 const (
-	format                 = "1"
-	ownBucket, formatKey   = "netgen", "format"
-	recordsKind, orderKind = "records/", "order/"
+	// metadataBucket holds the file's format and checksum.
+	metadataBucket = "netgen"
+	// formatKey is the key of the format version in metadataBucket.
+	formatKey = "format"
+	// checksumKey is the key in metadataBucket that holds the checksum of all the file's records.
+	checksumKey = "checksum"
+	// recordsPrefix plus a book's name is the name of the bucket that maps each record's ID to its value.
+	recordsPrefix = "records/"
+	// orderPrefix plus a book's name is the name of the bucket that maps each record's sequence number to its ID.
+	orderPrefix = "order/"
 )
 
-// The causes of a failure to open.
+const (
+	// uncheckedFormat is the format that has no checksum. Adding a record upgrades such a file to currentFormat.
+	uncheckedFormat = "1"
+	// currentFormat is the format that this package writes.
+	currentFormat = "2"
+)
+
+// lockTimeout is how long Open waits for another program to release the file.
+const lockTimeout = time.Second
+
+// These errors say why [Open] failed.
 var (
-	ErrInUse  = errors.New("another program has it open")
-	ErrFormat = errors.New("it is not a store that this build reads")
+	ErrInUse   = errors.New("another program has it open")
+	ErrFormat  = errors.New("it is not a store that this build reads")
+	ErrDamaged = errors.New("it is damaged; restore it from a backup")
 )
 
-// Store is a ledger.Store.
-type Store struct{ db *bbolt.DB }
+// Store implements ledger.Store.
+type Store struct {
+	db *bbolt.DB
+	// checksumAtOpen is the checksum that Open computed from the file's records. Add starts from this value if the file
+	// is in uncheckedFormat, and so has no stored checksum.
+	checksumAtOpen checksum
+}
 
-// Open opens a store, which it makes if there is none. One program may have it open at a time.
+// Open opens a store file, and creates the store if the file is missing or empty. Only one program can have the file
+// open at a time. Open reads and checks the whole file, and does not modify a file that fails the check.
 func Open(path string) (*Store, error) {
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second})
+	s, err := open(path)
 	switch {
+	case err == nil:
+		return s, nil
 	case errors.Is(err, bolterrors.ErrTimeout):
 		err = ErrInUse
 	case errors.Is(err, bolterrors.ErrInvalid):
 		err = ErrFormat
-	case err == nil:
-		if err = db.Update(claim); err != nil {
-			err = errors.Join(err, db.Close())
-		}
+	case errors.Is(err, bolterrors.ErrChecksum):
+		err = damaged("its headers fail their checksums")
 	}
-	if err != nil {
-		return nil, fmt.Errorf("open the store %s: %w", path, err)
-	}
-	return &Store{db}, nil
+	return nil, fmt.Errorf("open the store %s: %w", path, err)
 }
 
-// claim checks a file's format, or gives an empty file one.
-func claim(tx *bbolt.Tx) error {
-	if own := tx.Bucket([]byte(ownBucket)); own != nil {
-		if found := own.Get([]byte(formatKey)); string(found) != format {
-			return fmt.Errorf("%w: it has format %q, and not %s", ErrFormat, found, format)
+func open(path string) (*Store, error) {
+	if err := checkFile(path); err != nil {
+		return nil, err
+	}
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockTimeout})
+	if err != nil {
+		return nil, err
+	}
+
+	s := &Store{db: db}
+	blank := false
+	err = db.View(func(tx *bbolt.Tx) (err error) {
+		firstBucket, _ := tx.Cursor().First()
+		blank = firstBucket == nil
+		if !blank {
+			s.checksumAtOpen, err = checkRecords(tx)
 		}
-		return nil
+		return err
+	})
+	if err == nil && blank {
+		err = db.Update(func(tx *bbolt.Tx) error { return writeMetadata(tx, checksum{}) })
 	}
-	if name, _ := tx.Cursor().First(); name != nil {
-		return ErrFormat
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
-	own, err := tx.CreateBucket([]byte(ownBucket))
+	return s, nil
+}
+
+// damaged returns an error that wraps [ErrDamaged] and describes the damage.
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w (%s)", ErrDamaged, fmt.Sprintf(format, args...))
+}
+
+// writeMetadata stores the current format version and the given checksum.
+func writeMetadata(tx *bbolt.Tx, sum checksum) error {
+	metadata, err := tx.CreateBucketIfNotExists([]byte(metadataBucket))
 	if err != nil {
 		return err
 	}
-	return own.Put([]byte(formatKey), []byte(format))
+	return errors.Join(
+		metadata.Put([]byte(formatKey), []byte(currentFormat)),
+		metadata.Put([]byte(checksumKey), sum[:]),
+	)
 }
 
 // Add implements ledger.Store.
 func (s *Store) Add(ctx context.Context, book, id string, value []byte) (added bool, err error) {
-	if known, err := s.Get(ctx, book, id); known != nil || err != nil {
-		return false, err // with no wait for the disk
+	// A repeated write is detected with a read first, because a write transaction always waits for the disk.
+	existing, err := s.Get(ctx, book, id)
+	if existing != nil || err != nil {
+		return false, err
 	}
+
 	err = s.db.Update(func(tx *bbolt.Tx) error {
-		records, err := tx.CreateBucketIfNotExists([]byte(recordsKind + book))
+		records, err := tx.CreateBucketIfNotExists([]byte(recordsPrefix + book))
 		if err != nil || records.Get([]byte(id)) != nil {
 			return err
 		}
-		order, err := tx.CreateBucketIfNotExists([]byte(orderKind + book))
+		order, err := tx.CreateBucketIfNotExists([]byte(orderPrefix + book))
 		if err != nil {
 			return err
 		}
 		number, err := order.NextSequence()
+		if err != nil {
+			return err
+		}
+
+		// Start from the checksum in the file. A file in uncheckedFormat has none, so the copy below does nothing, and
+		// the checksum that Open computed is used.
+		sum := s.checksumAtOpen
+		copy(sum[:], tx.Bucket([]byte(metadataBucket)).Get([]byte(checksumKey)))
+		sum.add(book, number, []byte(id), value)
 		added = true
-		return errors.Join(err, order.Put(binary.BigEndian.AppendUint64(nil, number), []byte(id)), records.Put([]byte(id), append([]byte{}, value...)))
+		return errors.Join(
+			order.Put(orderKey(number), []byte(id)),
+			records.Put([]byte(id), append([]byte{}, value...)),
+			writeMetadata(tx, sum),
+		)
 	})
 	return added && err == nil, err
 }
 
+// orderKey encodes a sequence number in big-endian order, so that bbolt's byte order is the numeric order.
+func orderKey(number uint64) []byte { return binary.BigEndian.AppendUint64(nil, number) }
+
 // Get implements ledger.Store.
 func (s *Store) Get(ctx context.Context, book, id string) (value []byte, err error) {
 	err = s.db.View(func(tx *bbolt.Tx) error {
-		if records := tx.Bucket([]byte(recordsKind + book)); records != nil {
+		if records := tx.Bucket([]byte(recordsPrefix + book)); records != nil {
 			value = bytes.Clone(records.Get([]byte(id)))
 		}
 		return ctx.Err()
@@ -100,8 +167,12 @@ func (s *Store) Get(ctx context.Context, book, id string) (value []byte, err err
 
 // Each implements ledger.Store.
 func (s *Store) Each(ctx context.Context, book string, visit func(id string, value []byte) error) error {
+	if visit == nil {
+		return errors.New("bolt: Each needs a function to visit with")
+	}
 	return s.db.View(func(tx *bbolt.Tx) error {
-		records, order := tx.Bucket([]byte(recordsKind+book)), tx.Bucket([]byte(orderKind+book))
+		records := tx.Bucket([]byte(recordsPrefix + book))
+		order := tx.Bucket([]byte(orderPrefix + book))
 		if records == nil || order == nil {
 			return ctx.Err()
 		}
@@ -114,5 +185,5 @@ func (s *Store) Each(ctx context.Context, book string, visit func(id string, val
 	})
 }
 
-// Close waits for any write that is under way.
+// Close waits for any write in progress to finish, and then closes the file.
 func (s *Store) Close() error { return s.db.Close() }

@@ -16,7 +16,8 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	for range 2 { // two runs of the game
+	// Each pass stands for one run of the game.
+	for range 2 {
 		store, err := bolt.Open(filepath.Join(dir, "progress.db"))
 		if err != nil {
 			panic(err)

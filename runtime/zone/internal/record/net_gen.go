@@ -9,8 +9,9 @@ import (
 	"math"
 )
 
-// If this does not compile, the netgen runtime is older than the generator: run go get -u github.com/netgen-go/netgen.
-const _ = wire.SupportsGeneratorV1
+// If this does not compile, the netgen runtime is older than the generator:
+// run go get -u github.com/netgen-go/netgen.
+const _ = wire.SupportsGeneratorV2
 
 // If this does not compile, Answer has changed: run go generate.
 var _ = wire.RunGoGenerate[struct {
@@ -264,7 +265,30 @@ var netgenAnswer_layout = wire.Layout[Answer]{
 	Shape: wire.Shape{
 		Lanes: 4, Blobs: 2, PublicLanes: 4, PublicBlobs: 2, MaxBits: 153,
 		Encode: netgenAnswer_encode, Decode: netgenAnswer_decode,
-		Fields: `{"name":"Answer","kind":"struct","fields":[{"name":"Sent","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Now","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Refusal","kind":"string","type":"string","len":1024},{"name":"Grant","kind":"pointer","elem":{"kind":"struct","fields":[{"name":"Zone","kind":"int","type":"uint16","span":"65535"},{"name":"Epoch","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"World","kind":"struct","fields":[{"name":"Start","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"TickRate","kind":"int","type":"uint16","span":"65535"},{"name":"Key","kind":"string","type":"string","len":1024},{"name":"Zones","kind":"slice","len":1024,"elem":{"kind":"string","type":"string","len":1024}}]},{"name":"Terms","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"Zones","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"MinX","kind":"float","type":"float32","span":"4294967295"},{"name":"MinY","kind":"float","type":"float32","span":"4294967295"},{"name":"MaxX","kind":"float","type":"float32","span":"4294967295"},{"name":"MaxY","kind":"float","type":"float32","span":"4294967295"}]}},{"name":"Hysteresis","kind":"float","type":"float32","span":"4294967295"},{"name":"Lease","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"TickRate","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"SnapshotRate","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}]}}]}`,
+		Fields: `{"name":"Answer","kind":"struct","fields":[{"name":"Sent","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Now","kind":"int",` +
+			`"type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Refusal",` +
+			`"kind":"string","type":"string","len":1024},{"name":"Grant","kind":"pointer",` +
+			`"elem":{"kind":"struct","fields":[{"name":"Zone","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"Epoch","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"World",` +
+			`"kind":"struct","fields":[{"name":"Start","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"TickRate","kind":"int",` +
+			`"type":"uint16","span":"65535"},{"name":"Key","kind":"string","type":"string","len":1024},` +
+			`{"name":"Zones","kind":"slice","len":1024,"elem":{"kind":"string","type":"string",` +
+			`"len":1024}}]},{"name":"Terms","kind":"struct","fields":[{"name":"Build","kind":"slice",` +
+			`"len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string",` +
+			`"len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor",` +
+			`"kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}]}},{"name":"Zones","kind":"slice","len":1024,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},` +
+			`{"name":"MinX","kind":"float","type":"float32","span":"4294967295"},{"name":"MinY",` +
+			`"kind":"float","type":"float32","span":"4294967295"},{"name":"MaxX","kind":"float",` +
+			`"type":"float32","span":"4294967295"},{"name":"MaxY","kind":"float","type":"float32",` +
+			`"span":"4294967295"}]}},{"name":"Hysteresis","kind":"float","type":"float32",` +
+			`"span":"4294967295"},{"name":"Lease","kind":"int","type":"int64","lo":"-9223372036854775808",` +
+			`"span":"18446744073709551615"},{"name":"TickRate","kind":"int","type":"int32",` +
+			`"lo":"-2147483648","span":"4294967295"},{"name":"SnapshotRate","kind":"int","type":"int32",` +
+			`"lo":"-2147483648","span":"4294967295"}]}]}}]}`,
 	},
 	Pack: netgenAnswer_pack, Unpack: netgenAnswer_unpack,
 	WriteExact: netgenAnswer_writeExact, ReadExact: netgenAnswer_readExact,
@@ -346,8 +370,10 @@ func netgenAnswer_unpack(v *Answer, s *wire.State, view wire.View) error {
 			}
 			(*v.Grant).Terms.Hysteresis = math.Float32frombits(uint32(r.Bits(32)))
 			(*v.Grant).Terms.Lease = int64(r.Int())
-			(*v.Grant).Terms.TickRate = int32(r.Within(r.Int(), -2147483648, 4294967295, "Grant.Terms.TickRate", wire.ErrRange))
-			(*v.Grant).Terms.SnapshotRate = int32(r.Within(r.Int(), -2147483648, 4294967295, "Grant.Terms.SnapshotRate", wire.ErrRange))
+			(*v.Grant).Terms.TickRate = int32(r.Within(r.Int(), -2147483648, 4294967295, "Grant.Terms.TickRate",
+				wire.ErrRange))
+			(*v.Grant).Terms.SnapshotRate = int32(r.Within(r.Int(), -2147483648, 4294967295,
+				"Grant.Terms.SnapshotRate", wire.ErrRange))
 		}
 	}
 	return r.Finish()
@@ -357,8 +383,7 @@ func netgenAnswer_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[4]uint32)(cur.Lanes), (*[4]uint32)(base.New)
 	// Sent, Now
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 1
 		w.Put(wire.Mask(changed, 2))
 		if changed&0x1 != 0 {
@@ -449,8 +474,10 @@ func netgenAnswer_readExact(r *wire.Reader, v *Answer, view wire.View) {
 		}
 		(*v.Grant).Terms.Hysteresis = math.Float32frombits(uint32(r.Bits(32)))
 		(*v.Grant).Terms.Lease = int64(r.Int())
-		(*v.Grant).Terms.TickRate = int32(r.Within(r.Int(), -2147483648, 4294967295, "Grant.Terms.TickRate", wire.ErrRange))
-		(*v.Grant).Terms.SnapshotRate = int32(r.Within(r.Int(), -2147483648, 4294967295, "Grant.Terms.SnapshotRate", wire.ErrRange))
+		(*v.Grant).Terms.TickRate = int32(r.Within(r.Int(), -2147483648, 4294967295, "Grant.Terms.TickRate",
+			wire.ErrRange))
+		(*v.Grant).Terms.SnapshotRate = int32(r.Within(r.Int(), -2147483648, 4294967295,
+			"Grant.Terms.SnapshotRate", wire.ErrRange))
 	}
 }
 
@@ -473,7 +500,16 @@ var netgenApplication_layout = wire.Layout[Application]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 3, PublicLanes: 5, PublicBlobs: 3, MaxBits: 166,
 		Encode: netgenApplication_encode, Decode: netgenApplication_decode,
-		Fields: `{"name":"Application","kind":"struct","fields":[{"name":"Server","kind":"string","type":"string","len":1024},{"name":"Address","kind":"string","type":"string","len":1024},{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"TickRate","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"SnapshotRate","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Sent","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Checked","kind":"bool","type":"bool","span":"1"}]}`,
+		Fields: `{"name":"Application","kind":"struct","fields":[{"name":"Server","kind":"string",` +
+			`"type":"string","len":1024},{"name":"Address","kind":"string","type":"string","len":1024},` +
+			`{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name",` +
+			`"kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"TickRate","kind":"int",` +
+			`"type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"SnapshotRate","kind":"int",` +
+			`"type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"Sent","kind":"int",` +
+			`"type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Checked",` +
+			`"kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenApplication_pack, Unpack: netgenApplication_unpack,
 	WriteExact: netgenApplication_writeExact, ReadExact: netgenApplication_readExact,
@@ -535,8 +571,7 @@ func netgenApplication_encode(w *wire.Writer, cur *wire.State, base *wire.Baseli
 	l, n := (*[5]uint32)(cur.Lanes), (*[5]uint32)(base.New)
 	// TickRate, SnapshotRate, Sent, Checked
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 2
 		changed |= uint64(wire.Bit(l[4] != n[4])) << 3
@@ -684,7 +719,48 @@ var netgenCheckpoint_layout = wire.Layout[Checkpoint]{
 	Shape: wire.Shape{
 		Lanes: 7, Blobs: 6, PublicLanes: 7, PublicBlobs: 6, MaxBits: 230,
 		Encode: netgenCheckpoint_encode, Decode: netgenCheckpoint_decode,
-		Fields: `{"name":"Checkpoint","kind":"struct","fields":[{"name":"Tick","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"LastID","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Serial","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"OwnOnly","kind":"bool","type":"bool","span":"1"},{"name":"Cargo","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes","len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64","span":"18446744073709551615"}}]}}]},{"name":"Outbox","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},{"name":"To","kind":"int","type":"uint16","span":"65535"},{"name":"Serial","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Began","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Owner","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Cargo","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes","len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64","span":"18446744073709551615"}}]}}]}]}},{"name":"Inboxes","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},{"name":"Floor","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Serials","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64","span":"18446744073709551615"}}]}},{"name":"Entered","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Until","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"}]}}]}`,
+		Fields: `{"name":"Checkpoint","kind":"struct","fields":[{"name":"Tick","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"LastID","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Serial","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"OwnOnly","kind":"bool","type":"bool","span":"1"},` +
+			`{"name":"Cargo","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},` +
+			`{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int",` +
+			`"type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}]}},{"name":"Entities","kind":"slice","len":16777216,` +
+			`"elem":{"kind":"struct","fields":[{"name":"ID","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"State","kind":"bytes","len":16777216},{"name":"Private",` +
+			`"kind":"bytes","len":16777216}]}},{"name":"Players","kind":"slice","len":16777216,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string","len":1024},` +
+			`{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Focus",` +
+			`"kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}}]}}]},{"name":"Outbox","kind":"slice","len":16777216,` +
+			`"elem":{"kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"To","kind":"int","type":"uint16","span":"65535"},{"name":"Serial","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Began","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Owner","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Cargo","kind":"struct",` +
+			`"fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct",` +
+			`"fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major",` +
+			`"kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},` +
+			`{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes",` +
+			`"len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players",` +
+			`"kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string",` +
+			`"len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},` +
+			`{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}}]}}]}]}},{"name":"Inboxes","kind":"slice","len":1024,` +
+			`"elem":{"kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"Floor","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Serials",` +
+			`"kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}}]}},{"name":"Entered","kind":"slice","len":16777216,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Until","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"}]}}]}`,
 	},
 	Pack: netgenCheckpoint_pack, Unpack: netgenCheckpoint_unpack,
 	WriteExact: netgenCheckpoint_writeExact, ReadExact: netgenCheckpoint_readExact,
@@ -746,7 +822,8 @@ func netgenCheckpoint_pack(p *wire.Packer, s *wire.State, v *Checkpoint) {
 			w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Peer))
 			p.Text(w, v.Outbox[i0].Cargo.Players[i1].Name, 1024, "Outbox[].Cargo.Players[].Name")
 			w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Calls))
-			for i2 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Players[i1].Focus, 16777216, "Outbox[].Cargo.Players[].Focus") {
+			for i2 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Players[i1].Focus, 16777216,
+				"Outbox[].Cargo.Players[].Focus") {
 				w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Focus[i2]))
 			}
 		}
@@ -820,7 +897,8 @@ func netgenCheckpoint_unpack(v *Checkpoint, s *wire.State, view wire.View) error
 				v.Outbox[i0].Cargo.Build[i1].Minor = uint16(r.Bits(16))
 				v.Outbox[i0].Cargo.Build[i1].Hash = uint64(r.Int())
 			}
-			for i1 := range wire.ReadSlice(r, &v.Outbox[i0].Cargo.Entities, 16777216, 4, "Outbox[].Cargo.Entities") {
+			for i1 := range wire.ReadSlice(r, &v.Outbox[i0].Cargo.Entities, 16777216, 4,
+				"Outbox[].Cargo.Entities") {
 				wire.SetNumber(&v.Outbox[i0].Cargo.Entities[i1].ID, uint64(r.Int()))
 				v.Outbox[i0].Cargo.Entities[i1].State = r.Bytes(16777216, "Outbox[].Cargo.Entities[].State")
 				v.Outbox[i0].Cargo.Entities[i1].Private = r.Bytes(16777216, "Outbox[].Cargo.Entities[].Private")
@@ -829,7 +907,8 @@ func netgenCheckpoint_unpack(v *Checkpoint, s *wire.State, view wire.View) error
 				wire.SetNumber(&v.Outbox[i0].Cargo.Players[i1].Peer, uint64(r.Int()))
 				v.Outbox[i0].Cargo.Players[i1].Name = r.Text(1024, "Outbox[].Cargo.Players[].Name")
 				v.Outbox[i0].Cargo.Players[i1].Calls = uint64(r.Int())
-				for i2 := range wire.ReadSlice(r, &v.Outbox[i0].Cargo.Players[i1].Focus, 16777216, 2, "Outbox[].Cargo.Players[].Focus") {
+				for i2 := range wire.ReadSlice(r, &v.Outbox[i0].Cargo.Players[i1].Focus, 16777216, 2,
+					"Outbox[].Cargo.Players[].Focus") {
 					wire.SetNumber(&v.Outbox[i0].Cargo.Players[i1].Focus[i2], uint64(r.Int()))
 				}
 			}
@@ -859,8 +938,7 @@ func netgenCheckpoint_encode(w *wire.Writer, cur *wire.State, base *wire.Baselin
 	l, n := (*[7]uint32)(cur.Lanes), (*[7]uint32)(base.New)
 	// Tick, LastID, Serial, OwnOnly
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 1
 		changed |= uint64(wire.Bit(wire.Join(l[4], l[5]) != wire.Join(n[4], n[5]))) << 2
 		changed |= uint64(wire.Bit(l[6] != n[6])) << 3
@@ -949,7 +1027,8 @@ func netgenCheckpoint_writeExact(p *wire.Packer, w *wire.Writer, v *Checkpoint, 
 			w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Peer))
 			p.Text(w, v.Outbox[i0].Cargo.Players[i1].Name, 1024, "Outbox[].Cargo.Players[].Name")
 			w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Calls))
-			for i2 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Players[i1].Focus, 16777216, "Outbox[].Cargo.Players[].Focus") {
+			for i2 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Players[i1].Focus, 16777216,
+				"Outbox[].Cargo.Players[].Focus") {
 				w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Focus[i2]))
 			}
 		}
@@ -1013,7 +1092,8 @@ func netgenCheckpoint_readExact(r *wire.Reader, v *Checkpoint, view wire.View) {
 			wire.SetNumber(&v.Outbox[i0].Cargo.Players[i1].Peer, uint64(r.Int()))
 			v.Outbox[i0].Cargo.Players[i1].Name = r.Text(1024, "Outbox[].Cargo.Players[].Name")
 			v.Outbox[i0].Cargo.Players[i1].Calls = uint64(r.Int())
-			for i2 := range wire.ReadSlice(r, &v.Outbox[i0].Cargo.Players[i1].Focus, 16777216, 2, "Outbox[].Cargo.Players[].Focus") {
+			for i2 := range wire.ReadSlice(r, &v.Outbox[i0].Cargo.Players[i1].Focus, 16777216, 2,
+				"Outbox[].Cargo.Players[].Focus") {
 				wire.SetNumber(&v.Outbox[i0].Cargo.Players[i1].Focus[i2], uint64(r.Int()))
 			}
 		}
@@ -1034,84 +1114,19 @@ func netgenCheckpoint_readExact(r *wire.Reader, v *Checkpoint, view wire.View) {
 // CounterCodec is the wire.Codec of Counter.
 //
 //	Last uint64
-var CounterCodec netgenCounter
-
-type netgenCounter struct{}
-
-// Quantize implements wire.Codec.
-func (netgenCounter) Quantize(v *Counter) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenCounter_pack(p, &s, v)
-	if err := p.Err(); err != nil {
-		return err
-	}
-	return netgenCounter_unpack(v, &s, wire.Whole)
+var CounterCodec = wire.FixedCodec[Counter, [2]uint32, [34]byte]{
+	Layout: &netgenCounter_layout,
 }
 
-// AppendDelta implements wire.Codec.
-func (netgenCounter) AppendDelta(buf []byte, base, v *Counter) ([]byte, error) {
-	p := &wire.Packer{}
-	from := wire.State{Lanes: (&[2]uint32{})[:]}
-	to := wire.State{Lanes: (&[2]uint32{})[:]}
-	netgenCounter_pack(p, &to, v)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	if base != nil {
-		netgenCounter_pack(p, &from, base)
-	}
-	if to.Equal(&from) {
-		return append(buf, 0), nil
-	}
-	var scratch [18]byte
-	w := wire.WriterOn(scratch[:])
-	w.Put(1, 1)
-	baseline := from.Alone()
-	netgenCounter_encode(&w, &to, &baseline, wire.Whole)
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeDelta implements wire.Codec.
-func (netgenCounter) DecodeDelta(out, base *Counter, buf []byte) error {
-	p := &wire.Packer{}
-	s := wire.State{Lanes: (&[2]uint32{})[:]}
-	if base != nil {
-		netgenCounter_pack(p, &s, base)
-	}
-	r := wire.ReaderOn(buf)
-	if r.Bool() {
-		baseline := s.Alone()
-		netgenCounter_decode(&r, &s, &baseline, wire.Whole)
-	}
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	return netgenCounter_unpack(out, &s, wire.Whole)
-}
-
-// AppendExact implements wire.Codec.
-func (netgenCounter) AppendExact(buf []byte, v *Counter) ([]byte, error) {
-	p := &wire.Packer{}
-	var scratch [34]byte
-	w := wire.WriterOn(scratch[:])
-	netgenCounter_writeExact(p, &w, v, wire.Whole)
-	if err := p.Err(); err != nil {
-		return buf, err
-	}
-	return append(buf, w.Bytes()...), nil
-}
-
-// DecodeExact implements wire.Codec.
-func (netgenCounter) DecodeExact(out *Counter, buf []byte) error {
-	staged := wire.Load(out)
-	r := wire.ReaderOn(buf)
-	netgenCounter_readExact(&r, &staged, wire.Whole)
-	if err := r.Finish(); err != nil {
-		return err
-	}
-	wire.Copy(out, &staged)
-	return nil
+var netgenCounter_layout = wire.Layout[Counter]{
+	Shape: wire.Shape{
+		Lanes: 2, Blobs: 0, PublicLanes: 2, PublicBlobs: 0, MaxBits: 77,
+		Encode: netgenCounter_encode, Decode: netgenCounter_decode,
+		Fields: `{"name":"Counter","kind":"struct","fields":[{"name":"Last","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}]}`,
+	},
+	Pack: netgenCounter_pack, Unpack: netgenCounter_unpack,
+	WriteExact: netgenCounter_writeExact, ReadExact: netgenCounter_readExact,
 }
 
 func netgenCounter_pack(p *wire.Packer, s *wire.State, v *Counter) {
@@ -1129,8 +1144,7 @@ func netgenCounter_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// Last
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
@@ -1173,7 +1187,12 @@ var netgenDirections_layout = wire.Layout[Directions]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 3, PublicLanes: 2, PublicBlobs: 3, MaxBits: 77,
 		Encode: netgenDirections_encode, Decode: netgenDirections_decode,
-		Fields: `{"name":"Directions","kind":"struct","fields":[{"name":"Places","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Zone","kind":"int","type":"uint16","span":"65535"},{"name":"Epoch","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Address","kind":"string","type":"string","len":1024}]}},{"name":"Lobby","kind":"string","type":"string","len":1024},{"name":"Ticket","kind":"string","type":"string","len":1024},{"name":"Until","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"}]}`,
+		Fields: `{"name":"Directions","kind":"struct","fields":[{"name":"Places","kind":"slice","len":1024,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Zone","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"Epoch","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Address",` +
+			`"kind":"string","type":"string","len":1024}]}},{"name":"Lobby","kind":"string","type":"string",` +
+			`"len":1024},{"name":"Ticket","kind":"string","type":"string","len":1024},{"name":"Until",` +
+			`"kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"}]}`,
 	},
 	Pack: netgenDirections_pack, Unpack: netgenDirections_unpack,
 	WriteExact: netgenDirections_writeExact, ReadExact: netgenDirections_readExact,
@@ -1227,8 +1246,7 @@ func netgenDirections_encode(w *wire.Writer, cur *wire.State, base *wire.Baselin
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// Until
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		w.Put(changed, 1)
 		if changed&0x1 != 0 {
 			w.PutWide(wire.Join(l[0], l[1]) - wire.Join(n[0], n[1]))
@@ -1312,7 +1330,36 @@ var netgenEntry_layout = wire.Layout[Entry]{
 	Shape: wire.Shape{
 		Lanes: 6, Blobs: 2, PublicLanes: 6, PublicBlobs: 2, MaxBits: 229,
 		Encode: netgenEntry_encode, Decode: netgenEntry_decode,
-		Fields: `{"name":"Entry","kind":"struct","fields":[{"name":"Epoch","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Number","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"LastID","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Changes","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Step","kind":"enum","type":"uint8","span":"5","constants":[{"name":"Leaving","value":"0"},{"name":"Stayed","value":"1"},{"name":"Settled","value":"2"},{"name":"Arrived","value":"3"},{"name":"Joined","value":"4"},{"name":"Left","value":"5"}]},{"name":"Parcel","kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},{"name":"To","kind":"int","type":"uint16","span":"65535"},{"name":"Serial","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Began","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Owner","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Cargo","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes","len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64","span":"18446744073709551615"}}]}}]}]},{"name":"Floor","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Until","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"}]}},{"name":"Piece","kind":"pointer","elem":{"kind":"struct","fields":[{"name":"Index","kind":"int","type":"uint32","span":"4294967295"},{"name":"Count","kind":"int","type":"uint32","span":"4294967295"},{"name":"Data","kind":"bytes","len":16777216}]}}]}`,
+		Fields: `{"name":"Entry","kind":"struct","fields":[{"name":"Epoch","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Number","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"LastID","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Changes","kind":"slice","len":16777216,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Step","kind":"enum","type":"uint8","span":"5",` +
+			`"constants":[{"name":"Leaving","value":"0"},{"name":"Stayed","value":"1"},{"name":"Settled",` +
+			`"value":"2"},{"name":"Arrived","value":"3"},{"name":"Joined","value":"4"},{"name":"Left",` +
+			`"value":"5"}]},{"name":"Parcel","kind":"struct","fields":[{"name":"From","kind":"int",` +
+			`"type":"uint16","span":"65535"},{"name":"To","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"Serial","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Tick",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Began","kind":"int",` +
+			`"type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Owner",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Cargo","kind":"struct",` +
+			`"fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct",` +
+			`"fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major",` +
+			`"kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},` +
+			`{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes",` +
+			`"len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players",` +
+			`"kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string",` +
+			`"len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},` +
+			`{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}}]}}]}]},{"name":"Floor","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Until","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"}]}},{"name":"Piece","kind":"pointer",` +
+			`"elem":{"kind":"struct","fields":[{"name":"Index","kind":"int","type":"uint32",` +
+			`"span":"4294967295"},{"name":"Count","kind":"int","type":"uint32","span":"4294967295"},` +
+			`{"name":"Data","kind":"bytes","len":16777216}]}}]}`,
 	},
 	Pack: netgenEntry_pack, Unpack: netgenEntry_unpack,
 	WriteExact: netgenEntry_writeExact, ReadExact: netgenEntry_readExact,
@@ -1334,22 +1381,28 @@ func netgenEntry_pack(p *wire.Packer, s *wire.State, v *Entry) {
 		w.Int(int64(v.Changes[i0].Parcel.Tick))
 		w.Int(int64(v.Changes[i0].Parcel.Began))
 		w.Int(int64(v.Changes[i0].Parcel.Owner))
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Build, 1024, "Changes[].Parcel.Cargo.Build") {
+		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Build, 1024,
+			"Changes[].Parcel.Cargo.Build") {
 			p.Text(w, v.Changes[i0].Parcel.Cargo.Build[i1].Name, 1024, "Changes[].Parcel.Cargo.Build[].Name")
 			w.Bits(uint64(v.Changes[i0].Parcel.Cargo.Build[i1].Major), 16)
 			w.Bits(uint64(v.Changes[i0].Parcel.Cargo.Build[i1].Minor), 16)
 			w.Int(int64(v.Changes[i0].Parcel.Cargo.Build[i1].Hash))
 		}
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Entities, 16777216, "Changes[].Parcel.Cargo.Entities") {
+		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Entities, 16777216,
+			"Changes[].Parcel.Cargo.Entities") {
 			w.Int(int64(v.Changes[i0].Parcel.Cargo.Entities[i1].ID))
-			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].State, 16777216, "Changes[].Parcel.Cargo.Entities[].State")
-			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].Private, 16777216, "Changes[].Parcel.Cargo.Entities[].Private")
+			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].State, 16777216,
+				"Changes[].Parcel.Cargo.Entities[].State")
+			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].Private, 16777216,
+				"Changes[].Parcel.Cargo.Entities[].Private")
 		}
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players, 16777216, "Changes[].Parcel.Cargo.Players") {
+		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players, 16777216,
+			"Changes[].Parcel.Cargo.Players") {
 			w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Peer))
 			p.Text(w, v.Changes[i0].Parcel.Cargo.Players[i1].Name, 1024, "Changes[].Parcel.Cargo.Players[].Name")
 			w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Calls))
-			for i2 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216, "Changes[].Parcel.Cargo.Players[].Focus") {
+			for i2 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216,
+				"Changes[].Parcel.Cargo.Players[].Focus") {
 				w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Focus[i2]))
 			}
 		}
@@ -1376,29 +1429,36 @@ func netgenEntry_unpack(v *Entry, s *wire.State, view wire.View) error {
 	wire.SetZero(&v.Changes)
 	if r.Open(blobs[0]) {
 		for i0 := range wire.ReadSlice(r, &v.Changes, 16777216, 50, "Changes") {
-			wire.SetNumber(&v.Changes[i0].Step, netgen_enum1_value(int(r.Ranged(0, 5, 3, "Changes[].Step", wire.ErrEnum))))
+			wire.SetNumber(&v.Changes[i0].Step,
+				netgen_enum1_value(int(r.Ranged(0, 5, 3, "Changes[].Step", wire.ErrEnum))))
 			v.Changes[i0].Parcel.From = uint16(r.Bits(16))
 			v.Changes[i0].Parcel.To = uint16(r.Bits(16))
 			v.Changes[i0].Parcel.Serial = uint64(r.Int())
 			wire.SetNumber(&v.Changes[i0].Parcel.Tick, uint64(r.Int()))
 			v.Changes[i0].Parcel.Began = int64(r.Int())
 			wire.SetNumber(&v.Changes[i0].Parcel.Owner, uint64(r.Int()))
-			for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Build, 1024, 35, "Changes[].Parcel.Cargo.Build") {
+			for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Build, 1024, 35,
+				"Changes[].Parcel.Cargo.Build") {
 				v.Changes[i0].Parcel.Cargo.Build[i1].Name = r.Text(1024, "Changes[].Parcel.Cargo.Build[].Name")
 				v.Changes[i0].Parcel.Cargo.Build[i1].Major = uint16(r.Bits(16))
 				v.Changes[i0].Parcel.Cargo.Build[i1].Minor = uint16(r.Bits(16))
 				v.Changes[i0].Parcel.Cargo.Build[i1].Hash = uint64(r.Int())
 			}
-			for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Entities, 16777216, 4, "Changes[].Parcel.Cargo.Entities") {
+			for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Entities, 16777216, 4,
+				"Changes[].Parcel.Cargo.Entities") {
 				wire.SetNumber(&v.Changes[i0].Parcel.Cargo.Entities[i1].ID, uint64(r.Int()))
-				v.Changes[i0].Parcel.Cargo.Entities[i1].State = r.Bytes(16777216, "Changes[].Parcel.Cargo.Entities[].State")
-				v.Changes[i0].Parcel.Cargo.Entities[i1].Private = r.Bytes(16777216, "Changes[].Parcel.Cargo.Entities[].Private")
+				v.Changes[i0].Parcel.Cargo.Entities[i1].State = r.Bytes(16777216,
+					"Changes[].Parcel.Cargo.Entities[].State")
+				v.Changes[i0].Parcel.Cargo.Entities[i1].Private = r.Bytes(16777216,
+					"Changes[].Parcel.Cargo.Entities[].Private")
 			}
-			for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Players, 16777216, 6, "Changes[].Parcel.Cargo.Players") {
+			for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Players, 16777216, 6,
+				"Changes[].Parcel.Cargo.Players") {
 				wire.SetNumber(&v.Changes[i0].Parcel.Cargo.Players[i1].Peer, uint64(r.Int()))
 				v.Changes[i0].Parcel.Cargo.Players[i1].Name = r.Text(1024, "Changes[].Parcel.Cargo.Players[].Name")
 				v.Changes[i0].Parcel.Cargo.Players[i1].Calls = uint64(r.Int())
-				for i2 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216, 2, "Changes[].Parcel.Cargo.Players[].Focus") {
+				for i2 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216, 2,
+					"Changes[].Parcel.Cargo.Players[].Focus") {
 					wire.SetNumber(&v.Changes[i0].Parcel.Cargo.Players[i1].Focus[i2], uint64(r.Int()))
 				}
 			}
@@ -1421,8 +1481,7 @@ func netgenEntry_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	l, n := (*[6]uint32)(cur.Lanes), (*[6]uint32)(base.New)
 	// Epoch, Number, LastID
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 1
 		changed |= uint64(wire.Bit(wire.Join(l[4], l[5]) != wire.Join(n[4], n[5]))) << 2
 		w.Put(wire.Mask(changed, 3))
@@ -1472,22 +1531,28 @@ func netgenEntry_writeExact(p *wire.Packer, w *wire.Writer, v *Entry, view wire.
 		w.Int(int64(v.Changes[i0].Parcel.Tick))
 		w.Int(int64(v.Changes[i0].Parcel.Began))
 		w.Int(int64(v.Changes[i0].Parcel.Owner))
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Build, 1024, "Changes[].Parcel.Cargo.Build") {
+		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Build, 1024,
+			"Changes[].Parcel.Cargo.Build") {
 			p.Text(w, v.Changes[i0].Parcel.Cargo.Build[i1].Name, 1024, "Changes[].Parcel.Cargo.Build[].Name")
 			w.Bits(uint64(v.Changes[i0].Parcel.Cargo.Build[i1].Major), 16)
 			w.Bits(uint64(v.Changes[i0].Parcel.Cargo.Build[i1].Minor), 16)
 			w.Int(int64(v.Changes[i0].Parcel.Cargo.Build[i1].Hash))
 		}
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Entities, 16777216, "Changes[].Parcel.Cargo.Entities") {
+		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Entities, 16777216,
+			"Changes[].Parcel.Cargo.Entities") {
 			w.Int(int64(v.Changes[i0].Parcel.Cargo.Entities[i1].ID))
-			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].State, 16777216, "Changes[].Parcel.Cargo.Entities[].State")
-			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].Private, 16777216, "Changes[].Parcel.Cargo.Entities[].Private")
+			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].State, 16777216,
+				"Changes[].Parcel.Cargo.Entities[].State")
+			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].Private, 16777216,
+				"Changes[].Parcel.Cargo.Entities[].Private")
 		}
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players, 16777216, "Changes[].Parcel.Cargo.Players") {
+		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players, 16777216,
+			"Changes[].Parcel.Cargo.Players") {
 			w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Peer))
 			p.Text(w, v.Changes[i0].Parcel.Cargo.Players[i1].Name, 1024, "Changes[].Parcel.Cargo.Players[].Name")
 			w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Calls))
-			for i2 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216, "Changes[].Parcel.Cargo.Players[].Focus") {
+			for i2 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216,
+				"Changes[].Parcel.Cargo.Players[].Focus") {
 				w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Focus[i2]))
 			}
 		}
@@ -1506,29 +1571,36 @@ func netgenEntry_readExact(r *wire.Reader, v *Entry, view wire.View) {
 	v.Number = uint64(r.Int())
 	wire.SetNumber(&v.LastID, uint64(r.Int()))
 	for i0 := range wire.ReadSlice(r, &v.Changes, 16777216, 50, "Changes") {
-		wire.SetNumber(&v.Changes[i0].Step, netgen_enum1_value(int(r.Ranged(0, 5, 3, "Changes[].Step", wire.ErrEnum))))
+		wire.SetNumber(&v.Changes[i0].Step,
+			netgen_enum1_value(int(r.Ranged(0, 5, 3, "Changes[].Step", wire.ErrEnum))))
 		v.Changes[i0].Parcel.From = uint16(r.Bits(16))
 		v.Changes[i0].Parcel.To = uint16(r.Bits(16))
 		v.Changes[i0].Parcel.Serial = uint64(r.Int())
 		wire.SetNumber(&v.Changes[i0].Parcel.Tick, uint64(r.Int()))
 		v.Changes[i0].Parcel.Began = int64(r.Int())
 		wire.SetNumber(&v.Changes[i0].Parcel.Owner, uint64(r.Int()))
-		for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Build, 1024, 35, "Changes[].Parcel.Cargo.Build") {
+		for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Build, 1024, 35,
+			"Changes[].Parcel.Cargo.Build") {
 			v.Changes[i0].Parcel.Cargo.Build[i1].Name = r.Text(1024, "Changes[].Parcel.Cargo.Build[].Name")
 			v.Changes[i0].Parcel.Cargo.Build[i1].Major = uint16(r.Bits(16))
 			v.Changes[i0].Parcel.Cargo.Build[i1].Minor = uint16(r.Bits(16))
 			v.Changes[i0].Parcel.Cargo.Build[i1].Hash = uint64(r.Int())
 		}
-		for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Entities, 16777216, 4, "Changes[].Parcel.Cargo.Entities") {
+		for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Entities, 16777216, 4,
+			"Changes[].Parcel.Cargo.Entities") {
 			wire.SetNumber(&v.Changes[i0].Parcel.Cargo.Entities[i1].ID, uint64(r.Int()))
-			v.Changes[i0].Parcel.Cargo.Entities[i1].State = r.Bytes(16777216, "Changes[].Parcel.Cargo.Entities[].State")
-			v.Changes[i0].Parcel.Cargo.Entities[i1].Private = r.Bytes(16777216, "Changes[].Parcel.Cargo.Entities[].Private")
+			v.Changes[i0].Parcel.Cargo.Entities[i1].State = r.Bytes(16777216,
+				"Changes[].Parcel.Cargo.Entities[].State")
+			v.Changes[i0].Parcel.Cargo.Entities[i1].Private = r.Bytes(16777216,
+				"Changes[].Parcel.Cargo.Entities[].Private")
 		}
-		for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Players, 16777216, 6, "Changes[].Parcel.Cargo.Players") {
+		for i1 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Players, 16777216, 6,
+			"Changes[].Parcel.Cargo.Players") {
 			wire.SetNumber(&v.Changes[i0].Parcel.Cargo.Players[i1].Peer, uint64(r.Int()))
 			v.Changes[i0].Parcel.Cargo.Players[i1].Name = r.Text(1024, "Changes[].Parcel.Cargo.Players[].Name")
 			v.Changes[i0].Parcel.Cargo.Players[i1].Calls = uint64(r.Int())
-			for i2 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216, 2, "Changes[].Parcel.Cargo.Players[].Focus") {
+			for i2 := range wire.ReadSlice(r, &v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216, 2,
+				"Changes[].Parcel.Cargo.Players[].Focus") {
 				wire.SetNumber(&v.Changes[i0].Parcel.Cargo.Players[i1].Focus[i2], uint64(r.Int()))
 			}
 		}
@@ -1557,7 +1629,12 @@ var netgenLease_layout = wire.Layout[Lease]{
 	Shape: wire.Shape{
 		Lanes: 8, Blobs: 2, PublicLanes: 8, PublicBlobs: 2, MaxBits: 231,
 		Encode: netgenLease_encode, Decode: netgenLease_decode,
-		Fields: `{"name":"Lease","kind":"struct","fields":[{"name":"Server","kind":"string","type":"string","len":1024},{"name":"Address","kind":"string","type":"string","len":1024},{"name":"Terms","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Epoch","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Renewal","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Ready","kind":"bool","type":"bool","span":"1"},{"name":"Released","kind":"bool","type":"bool","span":"1"}]}`,
+		Fields: `{"name":"Lease","kind":"struct","fields":[{"name":"Server","kind":"string","type":"string",` +
+			`"len":1024},{"name":"Address","kind":"string","type":"string","len":1024},{"name":"Terms",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Epoch","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Renewal","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Ready","kind":"bool","type":"bool","span":"1"},` +
+			`{"name":"Released","kind":"bool","type":"bool","span":"1"}]}`,
 	},
 	Pack: netgenLease_pack, Unpack: netgenLease_unpack,
 	WriteExact: netgenLease_writeExact, ReadExact: netgenLease_readExact,
@@ -1604,8 +1681,7 @@ func netgenLease_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	l, n := (*[8]uint32)(cur.Lanes), (*[8]uint32)(base.New)
 	// Terms, Epoch, Renewal, Ready, Released
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 1
 		changed |= uint64(wire.Bit(wire.Join(l[4], l[5]) != wire.Join(n[4], n[5]))) << 2
 		changed |= uint64(wire.Bit(l[6] != n[6])) << 3
@@ -1715,7 +1791,36 @@ var netgenMessage_layout = wire.Layout[Message]{
 	Shape: wire.Shape{
 		Lanes: 10, Blobs: 3, PublicLanes: 10, PublicBlobs: 3, MaxBits: 338,
 		Encode: netgenMessage_encode, Decode: netgenMessage_decode,
-		Fields: `{"name":"Message","kind":"struct","fields":[{"name":"Topic","kind":"enum","type":"uint8","span":"5","constants":[{"name":"Ask","value":"0"},{"name":"Ready","value":"1"},{"name":"Withdraw","value":"2"},{"name":"Deliver","value":"3"},{"name":"Receipt","value":"4"},{"name":"Look","value":"5"}]},{"name":"From","kind":"int","type":"uint16","span":"65535"},{"name":"Epoch","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Serial","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Players","kind":"slice","len":65536,"elem":{"kind":"int","type":"uint64","span":"18446744073709551615"}},{"name":"Floor","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Parcel","kind":"pointer","elem":{"kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},{"name":"To","kind":"int","type":"uint16","span":"65535"},{"name":"Serial","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Began","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Owner","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Cargo","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes","len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64","span":"18446744073709551615"}}]}}]}]}},{"name":"Eyes","kind":"slice","len":65536,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"X","kind":"float","type":"float32","span":"4294967295"},{"name":"Y","kind":"float","type":"float32","span":"4294967295"}]}}]}`,
+		Fields: `{"name":"Message","kind":"struct","fields":[{"name":"Topic","kind":"enum","type":"uint8",` +
+			`"span":"5","constants":[{"name":"Ask","value":"0"},{"name":"Ready","value":"1"},` +
+			`{"name":"Withdraw","value":"2"},{"name":"Deliver","value":"3"},{"name":"Receipt","value":"4"},` +
+			`{"name":"Look","value":"5"}]},{"name":"From","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"Epoch","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Serial",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Players","kind":"slice","len":65536,` +
+			`"elem":{"kind":"int","type":"uint64","span":"18446744073709551615"}},{"name":"Floor",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Parcel","kind":"pointer",` +
+			`"elem":{"kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},` +
+			`{"name":"To","kind":"int","type":"uint16","span":"65535"},{"name":"Serial","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"Began","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Owner","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Cargo","kind":"struct",` +
+			`"fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct",` +
+			`"fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major",` +
+			`"kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},` +
+			`{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes",` +
+			`"len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players",` +
+			`"kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string",` +
+			`"len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},` +
+			`{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}}]}}]}]}},{"name":"Eyes","kind":"slice","len":65536,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"},{"name":"X","kind":"float","type":"float32","span":"4294967295"},` +
+			`{"name":"Y","kind":"float","type":"float32","span":"4294967295"}]}}]}`,
 	},
 	Pack: netgenMessage_pack, Unpack: netgenMessage_unpack,
 	WriteExact: netgenMessage_writeExact, ReadExact: netgenMessage_readExact,
@@ -1759,7 +1864,8 @@ func netgenMessage_pack(p *wire.Packer, s *wire.State, v *Message) {
 			w.Int(int64((*v.Parcel).Cargo.Players[i0].Peer))
 			p.Text(w, (*v.Parcel).Cargo.Players[i0].Name, 1024, "Parcel.Cargo.Players[].Name")
 			w.Int(int64((*v.Parcel).Cargo.Players[i0].Calls))
-			for i1 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Players[i0].Focus, 16777216, "Parcel.Cargo.Players[].Focus") {
+			for i1 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Players[i0].Focus, 16777216,
+				"Parcel.Cargo.Players[].Focus") {
 				w.Int(int64((*v.Parcel).Cargo.Players[i0].Focus[i1]))
 			}
 		}
@@ -1805,7 +1911,8 @@ func netgenMessage_unpack(v *Message, s *wire.State, view wire.View) error {
 				(*v.Parcel).Cargo.Build[i0].Minor = uint16(r.Bits(16))
 				(*v.Parcel).Cargo.Build[i0].Hash = uint64(r.Int())
 			}
-			for i0 := range wire.ReadSlice(r, &(*v.Parcel).Cargo.Entities, 16777216, 4, "Parcel.Cargo.Entities") {
+			for i0 := range wire.ReadSlice(r, &(*v.Parcel).Cargo.Entities, 16777216, 4,
+				"Parcel.Cargo.Entities") {
 				wire.SetNumber(&(*v.Parcel).Cargo.Entities[i0].ID, uint64(r.Int()))
 				(*v.Parcel).Cargo.Entities[i0].State = r.Bytes(16777216, "Parcel.Cargo.Entities[].State")
 				(*v.Parcel).Cargo.Entities[i0].Private = r.Bytes(16777216, "Parcel.Cargo.Entities[].Private")
@@ -1814,7 +1921,8 @@ func netgenMessage_unpack(v *Message, s *wire.State, view wire.View) error {
 				wire.SetNumber(&(*v.Parcel).Cargo.Players[i0].Peer, uint64(r.Int()))
 				(*v.Parcel).Cargo.Players[i0].Name = r.Text(1024, "Parcel.Cargo.Players[].Name")
 				(*v.Parcel).Cargo.Players[i0].Calls = uint64(r.Int())
-				for i1 := range wire.ReadSlice(r, &(*v.Parcel).Cargo.Players[i0].Focus, 16777216, 2, "Parcel.Cargo.Players[].Focus") {
+				for i1 := range wire.ReadSlice(r, &(*v.Parcel).Cargo.Players[i0].Focus, 16777216, 2,
+					"Parcel.Cargo.Players[].Focus") {
 					wire.SetNumber(&(*v.Parcel).Cargo.Players[i0].Focus[i1], uint64(r.Int()))
 				}
 			}
@@ -1835,8 +1943,7 @@ func netgenMessage_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, 
 	l, n := (*[10]uint32)(cur.Lanes), (*[10]uint32)(base.New)
 	// Topic, From, Epoch, Serial, Tick, Floor
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 2
 		changed |= uint64(wire.Bit(wire.Join(l[4], l[5]) != wire.Join(n[4], n[5]))) << 3
@@ -1945,7 +2052,8 @@ func netgenMessage_writeExact(p *wire.Packer, w *wire.Writer, v *Message, view w
 			w.Int(int64((*v.Parcel).Cargo.Players[i0].Peer))
 			p.Text(w, (*v.Parcel).Cargo.Players[i0].Name, 1024, "Parcel.Cargo.Players[].Name")
 			w.Int(int64((*v.Parcel).Cargo.Players[i0].Calls))
-			for i1 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Players[i0].Focus, 16777216, "Parcel.Cargo.Players[].Focus") {
+			for i1 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Players[i0].Focus, 16777216,
+				"Parcel.Cargo.Players[].Focus") {
 				w.Int(int64((*v.Parcel).Cargo.Players[i0].Focus[i1]))
 			}
 		}
@@ -1989,7 +2097,8 @@ func netgenMessage_readExact(r *wire.Reader, v *Message, view wire.View) {
 			wire.SetNumber(&(*v.Parcel).Cargo.Players[i0].Peer, uint64(r.Int()))
 			(*v.Parcel).Cargo.Players[i0].Name = r.Text(1024, "Parcel.Cargo.Players[].Name")
 			(*v.Parcel).Cargo.Players[i0].Calls = uint64(r.Int())
-			for i1 := range wire.ReadSlice(r, &(*v.Parcel).Cargo.Players[i0].Focus, 16777216, 2, "Parcel.Cargo.Players[].Focus") {
+			for i1 := range wire.ReadSlice(r, &(*v.Parcel).Cargo.Players[i0].Focus, 16777216, 2,
+				"Parcel.Cargo.Players[].Focus") {
 				wire.SetNumber(&(*v.Parcel).Cargo.Players[i0].Focus[i1], uint64(r.Int()))
 			}
 		}
@@ -2030,7 +2139,24 @@ var netgenParcel_layout = wire.Layout[Parcel]{
 	Shape: wire.Shape{
 		Lanes: 10, Blobs: 3, PublicLanes: 10, PublicBlobs: 3, MaxBits: 363,
 		Encode: netgenParcel_encode, Decode: netgenParcel_decode,
-		Fields: `{"name":"Parcel","kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},{"name":"To","kind":"int","type":"uint16","span":"65535"},{"name":"Serial","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Began","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Owner","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Cargo","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes","len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64","span":"18446744073709551615"}}]}}]}]}`,
+		Fields: `{"name":"Parcel","kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"To","kind":"int","type":"uint16","span":"65535"},{"name":"Serial",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"Tick","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Began","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"Owner","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Cargo","kind":"struct",` +
+			`"fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct",` +
+			`"fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major",` +
+			`"kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},` +
+			`{"name":"Entities","kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"ID",` +
+			`"kind":"int","type":"uint64","span":"18446744073709551615"},{"name":"State","kind":"bytes",` +
+			`"len":16777216},{"name":"Private","kind":"bytes","len":16777216}]}},{"name":"Players",` +
+			`"kind":"slice","len":16777216,"elem":{"kind":"struct","fields":[{"name":"Peer","kind":"int",` +
+			`"type":"uint64","span":"18446744073709551615"},{"name":"Name","kind":"string","type":"string",` +
+			`"len":1024},{"name":"Calls","kind":"int","type":"uint64","span":"18446744073709551615"},` +
+			`{"name":"Focus","kind":"slice","len":16777216,"elem":{"kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}}]}}]}]}`,
 	},
 	Pack: netgenParcel_pack, Unpack: netgenParcel_unpack,
 	WriteExact: netgenParcel_writeExact, ReadExact: netgenParcel_readExact,
@@ -2118,8 +2244,7 @@ func netgenParcel_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[10]uint32)(cur.Lanes), (*[10]uint32)(base.New)
 	// From, To, Serial, Tick, Began, Owner
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		changed |= uint64(wire.Bit(wire.Join(l[2], l[3]) != wire.Join(n[2], n[3]))) << 2
 		changed |= uint64(wire.Bit(wire.Join(l[4], l[5]) != wire.Join(n[4], n[5]))) << 3
@@ -2273,7 +2398,10 @@ var netgenRumour_layout = wire.Layout[Rumour]{
 	Shape: wire.Shape{
 		Lanes: 2, Blobs: 2, PublicLanes: 2, PublicBlobs: 2, MaxBits: 39,
 		Encode: netgenRumour_encode, Decode: netgenRumour_decode,
-		Fields: `{"name":"Rumour","kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16","span":"65535"},{"name":"Rank","kind":"int","type":"uint8","span":"255"},{"name":"Code","kind":"string","type":"string","len":1024},{"name":"Reason","kind":"string","type":"string","len":1024}]}`,
+		Fields: `{"name":"Rumour","kind":"struct","fields":[{"name":"From","kind":"int","type":"uint16",` +
+			`"span":"65535"},{"name":"Rank","kind":"int","type":"uint8","span":"255"},{"name":"Code",` +
+			`"kind":"string","type":"string","len":1024},{"name":"Reason","kind":"string","type":"string",` +
+			`"len":1024}]}`,
 	},
 	Pack: netgenRumour_pack, Unpack: netgenRumour_unpack,
 	WriteExact: netgenRumour_writeExact, ReadExact: netgenRumour_readExact,
@@ -2314,8 +2442,7 @@ func netgenRumour_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, v
 	l, n := (*[2]uint32)(cur.Lanes), (*[2]uint32)(base.New)
 	// From, Rank
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(l[0] != n[0])) << 0
+		changed := uint64(wire.Bit(l[0] != n[0]))
 		changed |= uint64(wire.Bit(l[1] != n[1])) << 1
 		w.Put(wire.Mask(changed, 2))
 		if changed&0x1 != 0 {
@@ -2394,7 +2521,20 @@ var netgenTerms_layout = wire.Layout[Terms]{
 	Shape: wire.Shape{
 		Lanes: 5, Blobs: 2, PublicLanes: 5, PublicBlobs: 2, MaxBits: 208,
 		Encode: netgenTerms_encode, Decode: netgenTerms_decode,
-		Fields: `{"name":"Terms","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int","type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64","span":"18446744073709551615"}]}},{"name":"Zones","kind":"slice","len":1024,"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},{"name":"MinX","kind":"float","type":"float32","span":"4294967295"},{"name":"MinY","kind":"float","type":"float32","span":"4294967295"},{"name":"MaxX","kind":"float","type":"float32","span":"4294967295"},{"name":"MaxY","kind":"float","type":"float32","span":"4294967295"}]}},{"name":"Hysteresis","kind":"float","type":"float32","span":"4294967295"},{"name":"Lease","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"TickRate","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"},{"name":"SnapshotRate","kind":"int","type":"int32","lo":"-2147483648","span":"4294967295"}]}`,
+		Fields: `{"name":"Terms","kind":"struct","fields":[{"name":"Build","kind":"slice","len":1024,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},` +
+			`{"name":"Major","kind":"int","type":"uint16","span":"65535"},{"name":"Minor","kind":"int",` +
+			`"type":"uint16","span":"65535"},{"name":"Hash","kind":"int","type":"uint64",` +
+			`"span":"18446744073709551615"}]}},{"name":"Zones","kind":"slice","len":1024,` +
+			`"elem":{"kind":"struct","fields":[{"name":"Name","kind":"string","type":"string","len":1024},` +
+			`{"name":"MinX","kind":"float","type":"float32","span":"4294967295"},{"name":"MinY",` +
+			`"kind":"float","type":"float32","span":"4294967295"},{"name":"MaxX","kind":"float",` +
+			`"type":"float32","span":"4294967295"},{"name":"MaxY","kind":"float","type":"float32",` +
+			`"span":"4294967295"}]}},{"name":"Hysteresis","kind":"float","type":"float32",` +
+			`"span":"4294967295"},{"name":"Lease","kind":"int","type":"int64","lo":"-9223372036854775808",` +
+			`"span":"18446744073709551615"},{"name":"TickRate","kind":"int","type":"int32",` +
+			`"lo":"-2147483648","span":"4294967295"},{"name":"SnapshotRate","kind":"int","type":"int32",` +
+			`"lo":"-2147483648","span":"4294967295"}]}`,
 	},
 	Pack: netgenTerms_pack, Unpack: netgenTerms_unpack,
 	WriteExact: netgenTerms_writeExact, ReadExact: netgenTerms_readExact,
@@ -2471,8 +2611,7 @@ func netgenTerms_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	}
 	// Lease, TickRate, SnapshotRate
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[1], l[2]) != wire.Join(n[1], n[2]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[1], l[2]) != wire.Join(n[1], n[2])))
 		changed |= uint64(wire.Bit(l[3] != n[3])) << 1
 		changed |= uint64(wire.Bit(l[4] != n[4])) << 2
 		w.Put(wire.Mask(changed, 3))
@@ -2590,7 +2729,10 @@ var netgenWorld_layout = wire.Layout[World]{
 	Shape: wire.Shape{
 		Lanes: 3, Blobs: 2, PublicLanes: 3, PublicBlobs: 2, MaxBits: 106,
 		Encode: netgenWorld_encode, Decode: netgenWorld_decode,
-		Fields: `{"name":"World","kind":"struct","fields":[{"name":"Start","kind":"int","type":"int64","lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"TickRate","kind":"int","type":"uint16","span":"65535"},{"name":"Key","kind":"string","type":"string","len":1024},{"name":"Zones","kind":"slice","len":1024,"elem":{"kind":"string","type":"string","len":1024}}]}`,
+		Fields: `{"name":"World","kind":"struct","fields":[{"name":"Start","kind":"int","type":"int64",` +
+			`"lo":"-9223372036854775808","span":"18446744073709551615"},{"name":"TickRate","kind":"int",` +
+			`"type":"uint16","span":"65535"},{"name":"Key","kind":"string","type":"string","len":1024},` +
+			`{"name":"Zones","kind":"slice","len":1024,"elem":{"kind":"string","type":"string","len":1024}}]}`,
 	},
 	Pack: netgenWorld_pack, Unpack: netgenWorld_unpack,
 	WriteExact: netgenWorld_writeExact, ReadExact: netgenWorld_readExact,
@@ -2635,8 +2777,7 @@ func netgenWorld_encode(w *wire.Writer, cur *wire.State, base *wire.Baseline, vi
 	l, n := (*[3]uint32)(cur.Lanes), (*[3]uint32)(base.New)
 	// Start, TickRate
 	{
-		var changed uint64
-		changed |= uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1]))) << 0
+		changed := uint64(wire.Bit(wire.Join(l[0], l[1]) != wire.Join(n[0], n[1])))
 		changed |= uint64(wire.Bit(l[2] != n[2])) << 1
 		w.Put(wire.Mask(changed, 2))
 		if changed&0x1 != 0 {

@@ -1,0 +1,11 @@
+// Package game is the first release of a game that the manual changes.
+package game
+
+//go:generate go tool netgen
+
+// Hero is a player's character.
+//
+//net:channel
+type Hero struct {
+	Score int32
+}

@@ -1,0 +1,5 @@
+//go:build race && linux
+
+package lean
+
+const raceDetector = true
