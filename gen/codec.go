@@ -51,6 +51,9 @@ func (g *generator) declareCodec(s *model.Struct) {
 	if needsSame(s) {
 		g.declareSame(s)
 	}
+	if needsTrack(s) {
+		g.declareTrack(s)
+	}
 	if detach := g.detach(s.Root, wholeValue()); len(detach) > 0 {
 		g.declareFunc(s, "_detach", structParam("v", s)).Block(detach...)
 	}
@@ -132,6 +135,9 @@ func (g *generator) declareLayout(s *model.Struct) {
 	if found, _ := s.Root.Find("", (*layout.Node).HasGamesConversion); found != nil {
 		sizes += ", Refuses: true"
 	}
+	if s.Root.HasSmooth() {
+		sizes += ", UsesFar: true"
+	}
 	shape := g.wire("Shape").Add(lines("{", "}",
 		jen.Id(sizes),
 		jen.List(function("Encode", "_encode"), function("Decode", "_decode")),
@@ -151,6 +157,9 @@ func (g *generator) declareLayout(s *model.Struct) {
 	}
 	if needsSame(s) {
 		fields = append(fields, function("Same", "_same"))
+	}
+	if needsTrack(s) {
+		fields = append(fields, function("Track", "_track"))
 	}
 	if len(g.detach(s.Root, wholeValue())) > 0 {
 		fields = append(fields, function("Detach", "_detach"))

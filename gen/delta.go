@@ -12,13 +12,27 @@ import (
 )
 
 // This file generates the functions that write and read a delta. In the generated code, l holds the
-// lanes that are being sent, n the lanes of the newer baseline, and o the lanes of the older baseline.
+// lanes that are being sent, n the lanes of the newer baseline, o the lanes of the older baseline, and f the lanes of
+// the far baseline.
 
 // hasVectors reports whether the body has any vectors, which are groups of float lanes. Only vectors need the
 // older baseline.
 func hasVectors(body *layout.Body) bool {
-	return len(body.Vectors) > 0 ||
-		slices.ContainsFunc(body.Loops, func(loop *layout.Leaf) bool { return hasVectors(loop.Element) })
+	return hasVector(body, func(*layout.Leaf) bool { return true })
+}
+
+func hasSmoothVectors(body *layout.Body) bool {
+	return hasVector(body, func(first *layout.Leaf) bool { return first.Smooth })
+}
+
+func hasOrdinaryVectors(body *layout.Body) bool {
+	return hasVector(body, func(first *layout.Leaf) bool { return !first.Smooth })
+}
+
+// hasVector reports whether the body, or any long array in it, has a vector whose first leaf matches.
+func hasVector(body *layout.Body, matches func(first *layout.Leaf) bool) bool {
+	return slices.ContainsFunc(body.Vectors, func(vector []layout.Lane) bool { return matches(vector[0].Leaf) }) ||
+		slices.ContainsFunc(body.Loops, func(loop *layout.Leaf) bool { return hasVector(loop.Element, matches) })
 }
 
 // deltaBody returns the body of the encode or the decode function. The argument state is the name of the
@@ -30,8 +44,17 @@ func deltaBody(plan *layout.Plan, state, stream string, laneCode func(*layout.Bo
 	if plan.Words > 0 {
 		out = append(out, define("l, n", jen.List(lanes(state+".Lanes"), lanes("base.New"))))
 	}
-	if slices.ContainsFunc(plan.Sections, func(s *layout.Section) bool { return hasVectors(&s.Body) }) {
+	inAnySection := func(test func(*layout.Body) bool) bool {
+		return slices.ContainsFunc(plan.Sections, func(s *layout.Section) bool { return test(&s.Body) })
+	}
+	switch {
+	case inAnySection(hasOrdinaryVectors):
 		out = append(out, define("o, slope", jen.List(lanes("base.Old"), jen.Id("base.Slope"))))
+	case inAnySection(hasVectors):
+		out = append(out, define("o", lanes("base.Old")))
+	}
+	if inAnySection(hasSmoothVectors) {
+		out = append(out, define("f", lanes("base.FarLanes()")))
 	}
 	for _, section := range plan.Sections {
 		out = append(out, inView(section, laneCode(&section.Body))...)
@@ -46,12 +69,15 @@ func deltaBody(plan *layout.Plan, state, stream string, laneCode func(*layout.Bo
 	return out
 }
 
-// bindElement returns the statements that point the generated variables l, n and o at the lanes of element i of a
-// long array.
+// bindElement returns the statements that point the generated variables l, n, o and f at the lanes of element i of
+// a long array.
 func bindElement(loop *layout.Leaf) block {
 	names := []string{"l", "n"}
 	if hasVectors(loop.Element) {
 		names = append(names, "o")
+	}
+	if hasSmoothVectors(loop.Element) {
+		names = append(names, "f")
 	}
 	var out block
 	for _, name := range names {
@@ -129,6 +155,9 @@ func (g *generator) encodeLongArray(loop *layout.Leaf) block {
 
 // encodeVector returns the statements that write each lane's residual: its actual change minus its predicted change.
 func (g *generator) encodeVector(vector []layout.Lane) block {
+	if vector[0].Leaf.Smooth {
+		return g.encodeSmooth(vector)
+	}
 	var out block
 	for i, lane := range vector {
 		out = append(out, define(axes(3)[i], g.difference(lane, "l", "n").Op("-").Add(g.predicted(lane))))
@@ -248,32 +277,42 @@ func (g *generator) decodeLongArray(loop *layout.Leaf) block {
 }
 
 func (g *generator) decodeVector(vector []layout.Lane) jen.Code {
-	names := axes(len(vector))
-	first := vector[0].Leaf
+	if vector[0].Leaf.Smooth {
+		return jen.Block(g.decodeSmooth(vector)...)
+	}
 	out := readVector(len(vector))
-	if first.Wide() {
+	if vector[0].Leaf.Wide() {
 		out = block{define(threeResults(len(vector)), call("r", "Wide", num(len(vector))))}
 	}
 	for i, lane := range vector {
-		move := g.predicted(lane).Op("+").Id(names[i])
-		if lane.Leaf.Wide() {
-			out = append(out, g.storeWide(lane.Word, g.load("n", lane.Leaf).Op("+").Add(move)))
-			continue
-		}
-		moved := word("n", lane.Word).Op("+").Add(move)
-		if lane.Leaf.Kind == layout.Angle {
-			moved = g.wire("Wrap").Call(moved, num(lane.Leaf.Lo), num(lane.Leaf.Span+1))
-		}
-		out = append(out, word("l", lane.Word).Op("=").Add(moved))
+		out = append(out, g.moveLane(lane, g.predicted(lane).Op("+").Id(axes(3)[i])))
 	}
-	if first.Kind == layout.Quat {
+	return jen.Block(append(out, g.checkVector(vector)...)...)
+}
+
+// moveLane returns the statement that sets a lane to its value in the newer baseline plus a change.
+func (g *generator) moveLane(lane layout.Lane, change jen.Code) jen.Code {
+	if lane.Leaf.Wide() {
+		return g.storeWide(lane.Word, g.load("n", lane.Leaf).Op("+").Add(change))
+	}
+	moved := word("n", lane.Word).Op("+").Add(change)
+	if lane.Leaf.Kind == layout.Angle {
+		moved = g.wire("Wrap").Call(moved, num(lane.Leaf.Lo), num(lane.Leaf.Span+1))
+	}
+	return word("l", lane.Word).Op("=").Add(moved)
+}
+
+// checkVector returns the statements that refuse a decoded vector that is out of range.
+func (g *generator) checkVector(vector []layout.Lane) block {
+	if first := vector[0].Leaf; first.Kind == layout.Quat {
 		valid := g.wire("QuatValid").Call(words("l", vector[0].Word, 3), num(first.Bits))
-		return jen.Block(append(out, jen.If(jen.Op("!").Add(valid)).Block(g.refuse(first)))...)
+		return block{jen.If(jen.Op("!").Add(valid)).Block(g.refuse(first))}
 	}
+	var out block
 	for _, lane := range vector {
 		out = append(out, g.checkLane(lane.Leaf)...)
 	}
-	return jen.Block(out...)
+	return out
 }
 
 // refuse returns the statement that fails the read because a leaf is out of range.

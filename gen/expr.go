@@ -31,9 +31,9 @@ func (o operand) at(selector string) operand {
 	switch {
 	case selector == "" || o[0] != '*':
 		return o + operand(selector)
-	case o == "*v" && selector != ".(type)":
-		// Here v points to a struct or an array, which Go dereferences automatically.
-		return "v" + operand(selector)
+	case (o == "*v" || o == "*last") && selector != ".(type)":
+		// Here the variable points to a struct or an array, which Go dereferences automatically.
+		return o[1:] + operand(selector)
 	default:
 		return "(" + o + ")" + operand(selector)
 	}

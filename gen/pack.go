@@ -107,9 +107,6 @@ func bindState(plan *layout.Plan) block {
 // packBody returns the body of the function that quantises a value into a state.
 func (g *generator) packBody(plan *layout.Plan) block {
 	out := bindState(plan)
-	if plan.Blobs > 0 {
-		out = append(out, jen.Var().Add(g.wireParam("w", "Writer")))
-	}
 	pack := leafWalk{usesState: true, visit: g.packLeaf, convert: g.packConverted}
 	for _, section := range plan.Sections {
 		out = append(out, pack.over(&section.Body)...)
@@ -120,8 +117,9 @@ func (g *generator) packBody(plan *layout.Plan) block {
 func (g *generator) packLeaf(leaf *layout.Leaf, at place) block {
 	switch {
 	case leaf.IsBlob():
-		out := append(block{jen.Id("w").Op("=").Add(call("p", "Begin"))}, g.write(leaf.Node, at)...)
-		return append(out, call("p", "End", jen.Op("&").Add(word("blobs", leaf.Blob))))
+		out := append(block{define("w", call("p", "Begin"))}, g.write(leaf.Node, at)...)
+		out = append(out, call("p", "End", jen.Op("&").Add(word("blobs", leaf.Blob))))
+		return block{jen.If(call("p", "NextBlob")).Block(out...)}
 	case leaf.Kind == layout.Quat:
 		lanes := call("p", "Quat", jen.List(quatValues(leaf.Node, at.v)...), num(leaf.Bits), jen.Lit(at.path))
 		return block{words("l", leaf.Word, 4).Op("=").Add(lanes)}

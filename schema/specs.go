@@ -164,6 +164,11 @@ func Tags() []KeySpec {
 				maxQuatBits, defaultQuatBits),
 		},
 		{
+			Name:  "smooth",
+			Needs: "a quat or a float with a step, outside any slice, map, pointer or union",
+			Help:  "Says that a quat or a float with a step moves steadily, which makes its changes smaller.",
+		},
+		{
 			Name:  "enum",
 			Needs: "a named integer or string type that has declared constants",
 			Help:  "Only the type's declared constants are valid.",

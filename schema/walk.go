@@ -55,7 +55,7 @@ type site struct {
 // insideBlob returns the site of what a blob at this site holds.
 func (at site) insideBlob() site {
 	at.inBlob = true
-	at.tags = at.tags.without("owner", "nonzero")
+	at.tags = at.tags.without("owner", "nonzero", "smooth")
 	return at
 }
 
@@ -150,6 +150,10 @@ func (w *walker) walk(t types.Type, at site) *layout.Node {
 	n.Owner = at.tags.take("owner") != nil
 	n.Snap = at.tags.take("snap") != nil
 	n.Nonzero = at.tags.take("nonzero") != nil
+	if n.Kind == layout.Grid || n.Kind == layout.Angle || n.Kind == layout.Quat {
+		// Inside a blob there are no baselines. The tag is allowed there, so that one struct can be used in both places.
+		n.Smooth = at.tags.take("smooth") != nil && !at.inBlob
+	}
 	if n.IsBlob() && !at.inBlob && w.target.RPC != nil && w.target.RPC.Command {
 		w.refuse(at, "a command has a fixed size, so it cannot hold %s; "+
 			"use an array, a number, or a string or slice tagged inline, or send it in an RPC", w.typeName(t))

@@ -813,11 +813,12 @@ var netgenSaid_layout = wire.Layout[Said]{
 func netgenSaid_pack(p *wire.Packer, s *wire.State, v *Said) {
 	l := (*[2]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0], l[1] = wire.Split(int64(v.From))
-	w = p.Begin()
-	p.Text(w, v.Text, 200, "Text")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Text, 200, "Text")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenSaid_unpack(v *Said, s *wire.State, view wire.View) error {
@@ -891,10 +892,11 @@ var netgenSay_layout = wire.Layout[Say]{
 
 func netgenSay_pack(p *wire.Packer, s *wire.State, v *Say) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Text, 200, "Text")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Text, 200, "Text")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenSay_unpack(v *Say, s *wire.State, view wire.View) error {
@@ -945,18 +947,20 @@ var netgenSeat_layout = wire.Layout[Seat]{
 	},
 	Pack: netgenSeat_pack, Unpack: netgenSeat_unpack,
 	WriteExact: netgenSeat_writeExact, ReadExact: netgenSeat_readExact,
+	Track: netgenSeat_track,
 }
 
 func netgenSeat_pack(p *wire.Packer, s *wire.State, v *Seat) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(v.CardCount)
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Hand, 5, "Hand") {
-		w.Bits(uint64(wire.Clamp(p, v.Hand[i0], 0, 51, "Hand[]")), 6)
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Hand, 5, "Hand") {
+			w.Bits(uint64(wire.Clamp(p, v.Hand[i0], 0, 51, "Hand[]")), 6)
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 }
 
 func netgenSeat_unpack(v *Seat, s *wire.State, view wire.View) error {
@@ -1024,6 +1028,13 @@ func netgenSeat_readExact(r *wire.Reader, v *Seat, view wire.View) {
 			v.Hand[i0] = uint8(r.Bits(8))
 		}
 	}
+}
+
+func netgenSeat_track(t *wire.Tracker, last, v *Seat) {
+	for i0 := range wire.TrackSlice(t, &last.Hand, v.Hand) {
+		wire.Track(t, &last.Hand[i0], v.Hand[i0])
+	}
+	t.EndBlob()
 }
 
 // ShipCodec is the wire.Codec of Ship.

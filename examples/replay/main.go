@@ -15,13 +15,14 @@ import (
 
 // options holds the command line.
 type options struct {
-	Trace string        `placeholder:"FILE" help:"${trace}"`
-	All   bool          `help:"Play items, doors and projectiles too, and not only players."`
-	RTT   time.Duration `name:"rtt" placeholder:"D" help:"The round trip, such as 120ms."`
-	Loss  float64       `placeholder:"PERCENT" help:"The share of packets that is lost, each way."`
-	Seed  uint64        `default:"1" placeholder:"N" help:"Decides which packets are lost."`
-	QUIC  bool          `name:"quic" help:"Play in real time over QUIC on loopback, and not in virtual time."`
-	Out   string        `placeholder:"FILE" help:"Write what the client received for each tick, as CSV."`
+	Trace  string        `placeholder:"FILE" help:"${trace}"`
+	All    bool          `help:"Play items, doors and projectiles too, and not only players."`
+	Smooth bool          `help:"Give the fields the tag smooth, which suits steady movement."`
+	RTT    time.Duration `name:"rtt" placeholder:"D" help:"The round trip, such as 120ms."`
+	Loss   float64       `placeholder:"PERCENT" help:"The share of packets that is lost, each way."`
+	Seed   uint64        `default:"1" placeholder:"N" help:"Decides which packets are lost."`
+	QUIC   bool          `name:"quic" help:"Play in real time over QUIC on loopback, and not in virtual time."`
+	Out    string        `placeholder:"FILE" help:"Write what the client received for each tick, as CSV."`
 }
 
 // Validate checks the flags. The command-line parser, kong, calls it after parsing.
@@ -58,7 +59,7 @@ func run(opts options, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	m, err := newMatch(movement)
+	m, err := newMatch(movement, opts.Smooth)
 	if err != nil {
 		return err
 	}

@@ -50,14 +50,15 @@ func expectSame(t *testing.T, want, got []trace.Row) {
 
 func TestEveryRowArrivesWithinHalfAStep(t *testing.T) {
 	want, _ := load(options{})
-	for _, rtt := range []time.Duration{0, 120 * time.Millisecond} {
-		result, got := replay(t, options{RTT: rtt})
+	const slow = 120 * time.Millisecond
+	for _, opts := range []options{{}, {RTT: slow}, {Smooth: true}, {Smooth: true, RTT: slow}} {
+		result, got := replay(t, opts)
 		for tick, rows := range want.Ticks {
 			expectSame(t, rows, got.Ticks[tick])
 		}
 		bytesPerRow := float64(result.Bytes) / float64(result.Rows)
 		if result.Ticks != 100 || result.Rows != 800 || bytesPerRow > 6 {
-			t.Errorf("%v: %+v", rtt, result)
+			t.Errorf("%+v: %+v", opts, result)
 		}
 	}
 }

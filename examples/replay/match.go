@@ -23,8 +23,10 @@ const (
 // match is a server that plays a trace, and a client that watches. Each tick of the trace gets a snapshot of its own.
 type match struct {
 	movement *trace.Trace
-	server   *server.Server
-	client   *client.Client
+	// smooth says that each entity has a SmoothBody, and not a Body.
+	smooth bool
+	server *server.Server
+	client *client.Client
 	// received holds what the client has received.
 	received *timeline
 
@@ -36,8 +38,8 @@ type match struct {
 	err error
 }
 
-func newMatch(movement *trace.Trace) (*match, error) {
-	m := &match{movement: movement, entities: map[int64]world.Entity{}, received: &timeline{}}
+func newMatch(movement *trace.Trace, smooth bool) (*match, error) {
+	m := &match{movement: movement, smooth: smooth, entities: map[int64]world.Entity{}, received: &timeline{}}
 	var err error
 	m.server, err = server.New(Protocol, server.Config{
 		TickRate:     tickRate,
@@ -76,14 +78,19 @@ func (m *match) step(w *world.World) {
 
 // place moves a row's entity, or spawns the entity if it is new.
 func (m *match) place(w *world.World, row trace.Row) {
-	body := Body{Pos: row.Pos, Yaw: row.Yaw, Pitch: row.Pitch}
-	if e, ok := m.entities[row.ID]; ok {
-		*BodyChannel.Get(e) = body
-		return
+	e, exists := m.entities[row.ID]
+	if !exists {
+		var err error
+		e, err = w.Spawn(world.Server, LabelChannel.With(Label{ID: row.ID}))
+		m.entities[row.ID] = e
+		m.err = errors.Join(m.err, err)
 	}
-	e, err := w.Spawn(world.Server, BodyChannel.With(body), LabelChannel.With(Label{ID: row.ID}))
-	m.entities[row.ID] = e
-	m.err = errors.Join(m.err, err)
+	body := Body{Pos: row.Pos, Yaw: row.Yaw, Pitch: row.Pitch}
+	if m.smooth {
+		m.err = errors.Join(m.err, SmoothBodyChannel.Set(e, SmoothBody(body)))
+	} else {
+		m.err = errors.Join(m.err, BodyChannel.Set(e, body))
+	}
 }
 
 // over reports whether the match has failed, or the client has received all of the last tick.

@@ -15,3 +15,12 @@ type Body struct {
 //
 //net:channel ownership=observer
 type Label struct{ ID int64 }
+
+// SmoothBody is a [Body] with the tag smooth. The flag --smooth sends it in a Body's place.
+//
+//net:channel
+type SmoothBody struct {
+	Pos   [3]float64 `net:"step=0.002,min=-32768,max=32768,smooth"`
+	Yaw   float64    `net:"angle=360,step=0.1,smooth"`
+	Pitch float64    `net:"angle=360,min=-180,step=0.1,smooth"`
+}

@@ -34,14 +34,16 @@ type change struct {
 
 // watch is the client's Setup callback.
 func (t *timeline) watch(w *world.World) error {
-	BodyChannel.Watch(w, func(e world.Entity, _, body *Body) {
+	note := func(e world.Entity, body *Body) {
 		c := change{tick: w.Tick(), entity: e.ID(), despawned: body == nil}
 		if body != nil {
 			c.label = LabelChannel.Get(e).ID
 			c.body = *body
 		}
 		t.changes = append(t.changes, c)
-	})
+	}
+	BodyChannel.Watch(w, func(e world.Entity, _, body *Body) { note(e, body) })
+	SmoothBodyChannel.Watch(w, func(e world.Entity, _, body *SmoothBody) { note(e, (*Body)(body)) })
 	return nil
 }
 

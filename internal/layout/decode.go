@@ -31,9 +31,9 @@ func (p *Plan) decode(r *wire.Reader, out *wire.State, base *wire.Baseline, view
 // decode reads a delta and applies it to lanes, which must hold the baseline.
 func (b *Body) decode(r *wire.Reader, lanes []uint32) {
 	for _, vector := range b.Vectors {
-		x, y, z := r.Wide(len(vector))
-		for i, residual := range []int64{x, y, z}[:len(vector)] {
-			vector[i].move(lanes, residual)
+		changes := readVector(r, vector, lanes)
+		for i, lane := range vector {
+			lane.move(lanes, changes[i])
 		}
 	}
 	for _, group := range b.Discrete {
@@ -55,6 +55,23 @@ func (b *Body) decode(r *wire.Reader, lanes []uint32) {
 			loop.Element.decode(r, lanes[loop.Word+i*loop.ElementWords:])
 		}
 	}
+}
+
+// readVector reads the changes in a vector that has only one baseline. For a smooth quaternion it also updates the
+// first lane.
+func readVector(r *wire.Reader, vector []Lane, lanes []uint32) [3]int64 {
+	leaf := vector[0].Leaf
+	resting := (&wire.Baseline{}).Forecast(wire.Triple{}, wire.Triple{})
+	var change wire.Triple
+	switch {
+	case !leaf.Smooth:
+		change.X, change.Y, change.Z = r.Wide(len(vector))
+	case leaf.Kind == Quat:
+		change, lanes[leaf.Word] = r.SmoothQuat(resting, lanes[leaf.Word])
+	default:
+		change = r.Smooth(resting, len(vector))
+	}
+	return [...]int64{change.X, change.Y, change.Z}
 }
 
 // readChanged returns a mask with one bit for each lane of a discrete group, which is set if the lane changed.

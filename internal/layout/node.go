@@ -33,7 +33,7 @@ const (
 	Array  Kind = "array"
 )
 
-// These kinds have a variable size. A value is encoded as one blob, which is sent whole whenever it changes.
+// These kinds have a variable size. A value is encoded as one blob.
 const (
 	String  Kind = "string"
 	Bytes   Kind = "bytes"
@@ -88,6 +88,8 @@ type Node struct {
 	Owner bool `json:"owner,omitempty"`
 	// Snap is true if the value is never interpolated.
 	Snap bool `json:"snap,omitempty"`
+	// Smooth is true for a Grid, an Angle or a Quat whose changes are sent as a smooth vector.
+	Smooth bool `json:"smooth,omitempty"`
 	// Nonzero is true if validation refuses the zero value.
 	Nonzero bool `json:"nonzero,omitempty"`
 	// Minor is the minor version that added a top-level field.
@@ -162,13 +164,19 @@ func (n *Node) Converts() bool {
 	return found != nil
 }
 
+// HasSmooth reports whether any part of n is Smooth.
+func (n *Node) HasSmooth() bool {
+	found, _ := n.Find("", func(part *Node) bool { return part.Smooth })
+	return found != nil
+}
+
 // Constant is a valid value of an enum.
 type Constant struct {
 	Name  string `json:"name"`
 	Value string `json:"value"` // a Go literal
 }
 
-// IsBlob reports whether the node has a variable size, and so is sent whole whenever it changes.
+// IsBlob reports whether the node has a variable size.
 func (n *Node) IsBlob() bool {
 	switch n.Kind {
 	case String, Bytes, Slice, Map, Pointer, Custom, Union:
@@ -254,6 +262,7 @@ func (n *Node) Exact() *Node {
 	case Quat:
 		exact.Kind = Struct
 	}
+	exact.Smooth = false
 	exact.Name = n.Name
 	exact.Selector = n.Selector
 	exact.Named = n.Named

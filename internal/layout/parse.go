@@ -81,6 +81,9 @@ func (n *Node) check(depth int) (size int, err error) {
 	default:
 		valid = false
 	}
+	if n.Smooth && n.Kind != Grid && n.Kind != Angle && n.Kind != Quat {
+		valid = false
+	}
 	if !valid {
 		return 0, fmt.Errorf("the field %q is of no known form", n.Name)
 	}

@@ -239,7 +239,9 @@ func (p *placer) placeLeaf(leaf *Leaf, parent *Node) {
 		p.blobs++
 		return
 	case leaf.Kind == Quat:
-		p.addDiscrete(lane)
+		if !leaf.Smooth {
+			p.addDiscrete(lane) // a smooth vector carries this lane itself
+		}
 		components := []Lane{{leaf, p.words + 1}, {leaf, p.words + 2}, {leaf, p.words + 3}}
 		p.body.Vectors = append(p.body.Vectors, components)
 		p.words += 4
@@ -258,7 +260,7 @@ func (p *placer) placeLeaf(leaf *Leaf, parent *Node) {
 func alike(a, b *Node) bool {
 	stepped := func(n *Node) bool { return n.Kind == Grid || n.Kind == Angle }
 	if stepped(a) && stepped(b) {
-		return a.Step() == b.Step() && a.Wide() == b.Wide()
+		return a.Step() == b.Step() && a.Wide() == b.Wide() && a.Smooth == b.Smooth
 	}
 	return a.Kind == b.Kind && a.Wide() == b.Wide()
 }
@@ -305,7 +307,16 @@ func (b *Body) maxBits() int {
 			// than the lane.
 			widest = max(widest, residualBits(lane.Leaf.Node, 7))
 		}
-		total += wire.VectorBits(len(vector), widest)
+		if vector[0].Leaf.Smooth {
+			// Its arithmetic has 64 bits even for a narrow lane, and a quaternion adds its first lane.
+			const largestBits = 2
+			if widest == 32 {
+				widest += 7
+			}
+			total += wire.SmoothBits(len(vector), widest) + largestBits
+		} else {
+			total += wire.VectorBits(len(vector), widest)
+		}
 	}
 	for _, group := range b.Discrete {
 		total += 1 + len(group)

@@ -60,6 +60,9 @@ func (n *Node) Rows(path string) []Row {
 		return rows
 	}
 	row := Row{Path: path, Form: n.form(), Range: n.valueRange(), Owner: n.Owner}
+	if n.Smooth {
+		row.Form += " smooth"
+	}
 	if n.Kind == Quat {
 		row.Bits = n.MinBits()
 	} else {

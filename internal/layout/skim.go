@@ -22,12 +22,13 @@ func measure(r *wire.Reader, leaf *Leaf, count Count, read func()) {
 	count(leaf, before-r.Remaining())
 }
 
-// Skim reads past a delta and counts the bits of each leaf. It needs no baseline. Bits that several
-// leaves share, such as the width of a vector, are divided among them as evenly as possible.
-func (p *Plan) Skim(r *wire.Reader, view wire.View, count Count) {
+// Skim reads past a delta and counts the bits of each leaf. Bits that several leaves share, such as the width of a
+// vector, are divided among them as evenly as possible. Only smooth fields need base, which may be nil for a delta that
+// has fewer than two baselines.
+func (p *Plan) Skim(r *wire.Reader, base *wire.Baseline, view wire.View, count Count) {
 	for _, section := range p.Sections {
 		if section.InView(view) {
-			section.skim(r, count)
+			section.skim(r, base, 0, count)
 		}
 	}
 	for _, section := range p.Sections {
@@ -36,11 +37,7 @@ func (p *Plan) Skim(r *wire.Reader, view wire.View, count Count) {
 		}
 		section.EachLeaf(func(leaf *Leaf) {
 			if leaf.IsBlob() {
-				measure(r, leaf, count, func() {
-					if r.Bool() {
-						r.Raw(r.Count())
-					}
-				})
+				measure(r, leaf, count, r.SkipBlob)
 			}
 		})
 	}
@@ -59,9 +56,14 @@ func (b *Body) EachLeaf(visit func(*Leaf)) {
 	}
 }
 
-func (b *Body) skim(r *wire.Reader, count Count) {
+// skim reads past a body whose lanes start at firstWord.
+func (b *Body) skim(r *wire.Reader, base *wire.Baseline, firstWord int, count Count) {
 	for _, vector := range b.Vectors {
-		skimVector(r, vector, count)
+		if vector[0].Leaf.Smooth {
+			skimSmooth(r, vector, forecast(vector, base, firstWord), count)
+		} else {
+			skimVector(r, vector, count)
+		}
 	}
 	for _, group := range b.Discrete {
 		skimDiscrete(r, group, count)
@@ -72,7 +74,7 @@ func (b *Body) skim(r *wire.Reader, count Count) {
 			if i == loop.Len {
 				break
 			}
-			loop.Element.skim(r, count)
+			loop.Element.skim(r, base, firstWord+loop.Word+i*loop.ElementWords, count)
 		}
 	}
 }
@@ -95,6 +97,45 @@ func skimVector(r *wire.Reader, vector []Lane, count Count) {
 		shared -= width
 	}
 	share(shared, vector, count)
+}
+
+// skimSmooth reads past a smooth vector, and divides its bits among its lanes.
+func skimSmooth(r *wire.Reader, vector []Lane, f wire.Forecast, count Count) {
+	before := r.Remaining()
+	if vector[0].Leaf.Kind == Quat {
+		r.SmoothQuat(f, 0)
+	} else {
+		r.Smooth(f, len(vector))
+	}
+	share(before-r.Remaining(), vector, count)
+}
+
+// forecast returns what generated code forecasts for a smooth vector of a body whose lanes start at firstWord.
+func forecast(vector []Lane, base *wire.Baseline, firstWord int) wire.Forecast {
+	if base == nil {
+		return (&wire.Baseline{}).Forecast(wire.Triple{}, wire.Triple{})
+	}
+	changeFrom := func(earlier []uint32) wire.Triple {
+		var changes [3]int64
+		for i, lane := range vector {
+			changes[i] = lane.difference(base.New[firstWord:], earlier[firstWord:])
+		}
+		return wire.Triple{X: changes[0], Y: changes[1], Z: changes[2]}
+	}
+	return base.Forecast(changeFrom(base.Old), changeFrom(base.FarLanes()))
+}
+
+// difference returns this lane's value in a minus its value in b.
+func (l Lane) difference(a, b []uint32) int64 {
+	a, b = a[l.Word:], b[l.Word:]
+	switch {
+	case l.Leaf.Wide():
+		return wire.Join(a[0], a[1]) - wire.Join(b[0], b[1])
+	case l.Leaf.Kind == Angle:
+		return wire.Signed(wire.Turn(a[0]-b[0], int32(l.Leaf.Span+1)))
+	default:
+		return wire.Signed(a[0] - b[0])
+	}
 }
 
 // share divides a number of bits among the lanes as evenly as possible, and passes each lane's part to count.

@@ -17,6 +17,9 @@ const (
 	// MaxServerMessage is the most bytes of one snapshot's reliable changes, such as the whole world that is sent
 	// to a client when it joins.
 	MaxServerMessage = 64 << 20
+	// MaxEditedBytes is the most bytes of strings and collections that one message may make from edits. Any more are
+	// sent whole.
+	MaxEditedBytes = 64 << 20
 	// MaxQueue is the most bytes of reliable RPCs that wait to be sent on one connection.
 	MaxQueue = 4 << 20
 	// MaxUnreliableQueue is the most bytes of unreliable RPCs that wait to be sent on one connection.
@@ -52,6 +55,8 @@ const (
 	HandshakeTimeout = 10 * time.Second
 	// MaxStride is the number of snapshots between two updates of a distant entity, at the lowest level of detail.
 	MaxStride = 4
+	// FarSpan is the fewest snapshots by which a record's far baseline is older than its newer baseline.
+	FarSpan = 6
 	// History is the age, in snapshots, at which a state can no longer serve as a baseline.
 	History = 32
 )

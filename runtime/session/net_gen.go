@@ -176,12 +176,13 @@ var netgenrelayed_layout = wire.Layout[relayed]{
 func netgenrelayed_pack(p *wire.Packer, s *wire.State, v *relayed) {
 	l := (*[3]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0], l[1] = wire.Split(int64(v.Voice.From))
 	l[2] = uint32(v.Voice.Sequence)
-	w = p.Begin()
-	p.Bytes(w, v.Voice.Frame, 900, "Voice.Frame")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Bytes(w, v.Voice.Frame, 900, "Voice.Frame")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenrelayed_unpack(v *relayed, s *wire.State, view wire.View) error {
@@ -428,44 +429,56 @@ var netgenshared_layout = wire.Layout[shared]{
 	},
 	Pack: netgenshared_pack, Unpack: netgenshared_unpack,
 	WriteExact: netgenshared_writeExact, ReadExact: netgenshared_readExact,
+	Track: netgenshared_track,
 }
 
 func netgenshared_pack(p *wire.Packer, s *wire.State, v *shared) {
 	l := (*[7]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Roster.ID, 64, "Roster.ID")
-	p.End(&blobs[0])
-	w = p.Begin()
-	p.Text(w, v.Roster.Name, 64, "Roster.Name")
-	p.End(&blobs[1])
-	w = p.Begin()
-	p.Text(w, v.Roster.MOTD, 1024, "Roster.MOTD")
-	p.End(&blobs[2])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Roster.ID, 64, "Roster.ID")
+		p.End(&blobs[0])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Roster.Name, 64, "Roster.Name")
+		p.End(&blobs[1])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Roster.MOTD, 1024, "Roster.MOTD")
+		p.End(&blobs[2])
+	}
 	l[0], l[1] = wire.Split(int64(v.Roster.Host))
 	l[2] = uint32(v.Roster.Migrations)
 	l[3] = uint32(v.Roster.Slots)
-	w = p.Begin()
-	p.Text(w, v.Roster.Scene, 1024, "Roster.Scene")
-	p.End(&blobs[3])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Roster.Scene, 1024, "Roster.Scene")
+		p.End(&blobs[3])
+	}
 	l[4], l[5] = wire.Split(int64(v.Roster.SceneNumber))
 	l[6] = uint32(wire.Bit(v.Roster.Loading))
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Roster.Members, 1024, "Roster.Members") {
-		w.Int(int64(v.Roster.Members[i0].Peer))
-		p.Text(w, v.Roster.Members[i0].Name, 64, "Roster.Members[].Name")
-		w.Bits(uint64(wire.Bit(v.Roster.Members[i0].Ready)), 1)
-		w.Bits(uint64(wire.Bit(v.Roster.Members[i0].Loaded)), 1)
-		w.Bits(uint64(wire.Bit(v.Roster.Members[i0].Away)), 1)
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Roster.Members, 1024, "Roster.Members") {
+			w.Int(int64(v.Roster.Members[i0].Peer))
+			p.Text(w, v.Roster.Members[i0].Name, 64, "Roster.Members[].Name")
+			w.Bits(uint64(wire.Bit(v.Roster.Members[i0].Ready)), 1)
+			w.Bits(uint64(wire.Bit(v.Roster.Members[i0].Loaded)), 1)
+			w.Bits(uint64(wire.Bit(v.Roster.Members[i0].Away)), 1)
+		}
+		p.End(&blobs[4])
 	}
-	p.End(&blobs[4])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Roster.Successors, 8, "Roster.Successors") {
-		w.Int(int64(v.Roster.Successors[i0].Peer))
-		p.Text(w, v.Roster.Successors[i0].Address, 400, "Roster.Successors[].Address")
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Roster.Successors, 8, "Roster.Successors") {
+			w.Int(int64(v.Roster.Successors[i0].Peer))
+			p.Text(w, v.Roster.Successors[i0].Address, 400, "Roster.Successors[].Address")
+		}
+		p.End(&blobs[5])
 	}
-	p.End(&blobs[5])
 }
 
 func netgenshared_unpack(v *shared, s *wire.State, view wire.View) error {
@@ -635,6 +648,30 @@ func netgenshared_readExact(r *wire.Reader, v *shared, view wire.View) {
 	}
 }
 
+func netgenshared_track(t *wire.Tracker, last, v *shared) {
+	wire.Track(t, &last.Roster.ID, v.Roster.ID)
+	t.EndBlob()
+	wire.Track(t, &last.Roster.Name, v.Roster.Name)
+	t.EndBlob()
+	wire.Track(t, &last.Roster.MOTD, v.Roster.MOTD)
+	t.EndBlob()
+	wire.Track(t, &last.Roster.Scene, v.Roster.Scene)
+	t.EndBlob()
+	for i0 := range wire.TrackSlice(t, &last.Roster.Members, v.Roster.Members) {
+		wire.Track(t, &last.Roster.Members[i0].Peer, v.Roster.Members[i0].Peer)
+		wire.Track(t, &last.Roster.Members[i0].Name, v.Roster.Members[i0].Name)
+		wire.Track(t, &last.Roster.Members[i0].Ready, v.Roster.Members[i0].Ready)
+		wire.Track(t, &last.Roster.Members[i0].Loaded, v.Roster.Members[i0].Loaded)
+		wire.Track(t, &last.Roster.Members[i0].Away, v.Roster.Members[i0].Away)
+	}
+	t.EndBlob()
+	for i0 := range wire.TrackSlice(t, &last.Roster.Successors, v.Roster.Successors) {
+		wire.Track(t, &last.Roster.Successors[i0].Peer, v.Roster.Successors[i0].Peer)
+		wire.Track(t, &last.Roster.Successors[i0].Address, v.Roster.Successors[i0].Address)
+	}
+	t.EndBlob()
+}
+
 // speechCodec is the wire.Codec of speech.
 //
 //	Sequence uint16
@@ -656,11 +693,12 @@ var netgenspeech_layout = wire.Layout[speech]{
 func netgenspeech_pack(p *wire.Packer, s *wire.State, v *speech) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(v.Sequence)
-	w = p.Begin()
-	p.Bytes(w, v.Frame, 900, "Frame")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Bytes(w, v.Frame, 900, "Frame")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenspeech_unpack(v *speech, s *wire.State, view wire.View) error {
@@ -750,12 +788,13 @@ var netgensuccession_layout = wire.Layout[succession]{
 func netgensuccession_pack(p *wire.Packer, s *wire.State, v *succession) {
 	l := (*[2]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(wire.Bit(v.First))
 	l[1] = uint32(wire.Bit(v.Last))
-	w = p.Begin()
-	p.Bytes(w, v.Piece, 262144, "Piece")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Bytes(w, v.Piece, 262144, "Piece")
+		p.End(&blobs[0])
+	}
 }
 
 func netgensuccession_unpack(v *succession, s *wire.State, view wire.View) error {

@@ -10,6 +10,33 @@ type Baseline struct {
 	Blobs [][]byte
 	// Slope scales the change from Old to New into a prediction of the change since New.
 	Slope Slope
+	// FarSlope is like Slope, for the change from Far to New.
+	FarSlope FarSlope
+	// Far has the lanes of a state some snapshots before New. Only smooth fields use it. If it is nil, Old stands in.
+	Far []uint32
+}
+
+// FarLanes returns the lanes of the far baseline.
+func (b *Baseline) FarLanes() []uint32 {
+	if b.Far == nil {
+		return b.Old
+	}
+	return b.Far
+}
+
+// FarSlope is a [Slope] with more precision, in which 65,536 stands for 1.
+type FarSlope int32
+
+const farSlopeShift = 16
+
+// FarSlopeOf returns the slope for baselines taken at two distinct times.
+func FarSlopeOf(far, newer, now uint64) FarSlope {
+	return FarSlope(uint32(now-newer) << farSlopeShift / uint32(newer-far))
+}
+
+// of returns the predicted change in a lane, rounded to the nearest whole number.
+func (s FarSlope) of(trend int64) int64 {
+	return (trend*int64(s) + 1<<(farSlopeShift-1)) >> farSlopeShift
 }
 
 // Slope is the time from the newer baseline to now, divided by the time between the two baselines. It is a

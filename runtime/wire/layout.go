@@ -16,6 +16,8 @@ type Shape struct {
 	Converts bool
 	// Refuses is true if some field has a //net:convert function. Unpack may then refuse a state that Pack has made.
 	Refuses bool
+	// UsesFar is true if some field has the tag smooth, and so is predicted from [Baseline.Far] too.
+	UsesFar bool
 	// Fields describes the struct as JSON, for tools that read its bits without its Go type.
 	Fields string
 
@@ -65,6 +67,9 @@ type Layout[T any] struct {
 	// Same reports whether two values are equal in every field that is sent. It is nil unless the
 	// struct is a channel with a plain layout.
 	Same func(a, b *T) bool
+	// Track finds which blobs differ between v and last, which is a private copy of v from the previous call. It then
+	// makes last equal to v in those blobs. It is nil unless the struct is a channel with blobs.
+	Track func(t *Tracker, last, v *T)
 	// Detach gives each inline slice of v memory of its own, so that v no longer changes with the value that it was
 	// copied from. It is nil if the struct has no such slice.
 	Detach func(v *T)

@@ -19,6 +19,8 @@ type Packer struct {
 	clampedInteger string
 	// blob is the writer for the blob that is being built.
 	blob Writer
+	// changedBlobs says whether each of the blobs that are still to come must be packed. If it is empty, all must be.
+	changedBlobs []bool
 	// entries is a stack with the entries of each map that is being written.
 	entries []entry
 	// sorted is scratch space for SortEntries.
@@ -30,6 +32,20 @@ func (p *Packer) Reset() {
 	p.err = nil
 	p.clamps = 0
 	p.clampedInteger = ""
+	p.changedBlobs = nil
+}
+
+// PackOnly makes the next call of [Layout.Pack] leave alone the blobs that a [Tracker] has found unchanged.
+func (p *Packer) PackOnly(changedBlobs []bool) { p.changedBlobs = changedBlobs }
+
+// NextBlob reports whether the next blob of the struct must be packed.
+func (p *Packer) NextBlob() bool {
+	if len(p.changedBlobs) == 0 {
+		return true
+	}
+	changed := p.changedBlobs[0]
+	p.changedBlobs = p.changedBlobs[1:]
+	return changed
 }
 
 // Err returns an error for the first field that could not be sent, or nil.

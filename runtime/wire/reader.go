@@ -18,6 +18,8 @@ type Reader struct {
 	tailPos uint
 	// err is the first failure, apart from reading past the end.
 	err error
+	// blobDecoder is nil if blobs are read whole.
+	blobDecoder BlobDecoder
 }
 
 // ReaderOn returns a Reader at the start of buf.

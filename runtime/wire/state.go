@@ -50,34 +50,3 @@ func (v View) Public() View { return v &^ 1 }
 
 // Knows reports whether the view includes the fields added in a minor version.
 func (v View) Knows(minor int) bool { return v>>1 >= View(minor) }
-
-// Blobs writes each blob that differs from its baseline.
-func (w *Writer) Blobs(cur, base [][]byte) {
-	for i, blob := range cur {
-		changed := !bytes.Equal(blob, base[i])
-		w.Bool(changed)
-		if changed {
-			w.Count(uint64(len(blob)))
-			w.Raw(blob)
-		}
-	}
-}
-
-// Blobs reads what [Writer.Blobs] wrote. Their contents are checked when they are unpacked.
-func (r *Reader) Blobs(out, base [][]byte) {
-	for i := range out {
-		out[i] = base[i]
-		if r.Bool() {
-			out[i] = bytes.Clone(r.Raw(r.Count()))
-		}
-	}
-}
-
-// Open makes r read from the start of the given blob. It first checks that r has read all of the previous blob.
-// It returns false if r has failed, or if the blob is empty, which stands for the field's zero value.
-func (r *Reader) Open(blob []byte) bool {
-	err := r.Finish()
-	*r = ReaderOn(blob)
-	r.err = err
-	return err == nil && len(blob) > 0
-}

@@ -24,6 +24,8 @@ type Writer struct {
 	pos uint
 	// pending holds the bits of the last byte, if that byte is not full yet.
 	pending uint64
+	// blobEncoder is nil if blobs are written whole.
+	blobEncoder BlobEncoder
 }
 
 // WriterOn returns a Writer that writes to buf. The last [Slack] bytes of buf do not count as room.

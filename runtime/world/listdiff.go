@@ -1,6 +1,6 @@
 package world
 
-// EditKind is what an [Edit] does.
+// EditKind is what an [Edit] or a [MapEdit] does.
 type EditKind uint8
 
 // The kinds of edit.

@@ -678,15 +678,17 @@ var netgenPilot_layout = wire.Layout[Pilot]{
 	},
 	Pack: netgenPilot_pack, Unpack: netgenPilot_unpack,
 	WriteExact: netgenPilot_writeExact, ReadExact: netgenPilot_readExact,
+	Track: netgenPilot_track,
 }
 
 func netgenPilot_pack(p *wire.Packer, s *wire.State, v *Pilot) {
 	l := (*[3]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Name, 48, "Name")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Name, 48, "Name")
+		p.End(&blobs[0])
+	}
 	l[0] = uint32(netgen_enum1_lane(p, uint8(v.Team), "Team"))
 	l[1] = uint32(v.Kills)
 	l[2] = uint32(v.Deaths)
@@ -783,6 +785,11 @@ func netgenPilot_readExact(r *wire.Reader, v *Pilot, view wire.View) {
 	v.Deaths = uint16(r.Bits(16))
 }
 
+func netgenPilot_track(t *wire.Tracker, last, v *Pilot) {
+	wire.Track(t, &last.Name, v.Name)
+	t.EndBlob()
+}
+
 // RenameCodec is the wire.Codec of Rename.
 //
 //	Name string len=48
@@ -802,10 +809,11 @@ var netgenRename_layout = wire.Layout[Rename]{
 
 func netgenRename_pack(p *wire.Packer, s *wire.State, v *Rename) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Name, 48, "Name")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Name, 48, "Name")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenRename_unpack(v *Rename, s *wire.State, view wire.View) error {
@@ -1047,11 +1055,12 @@ var netgenSaid_layout = wire.Layout[Said]{
 func netgenSaid_pack(p *wire.Packer, s *wire.State, v *Said) {
 	l := (*[2]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0], l[1] = wire.Split(int64(v.Speaker))
-	w = p.Begin()
-	p.Text(w, v.Text, 480, "Text")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Text, 480, "Text")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenSaid_unpack(v *Said, s *wire.State, view wire.View) error {
@@ -1125,10 +1134,11 @@ var netgenSay_layout = wire.Layout[Say]{
 
 func netgenSay_pack(p *wire.Packer, s *wire.State, v *Say) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Text, 480, "Text")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Text, 480, "Text")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenSay_unpack(v *Say, s *wire.State, view wire.View) error {

@@ -196,23 +196,27 @@ var netgenSeat_layout = wire.Layout[Seat]{
 	},
 	Pack: netgenSeat_pack, Unpack: netgenSeat_unpack,
 	WriteExact: netgenSeat_writeExact, ReadExact: netgenSeat_readExact,
+	Track: netgenSeat_track,
 }
 
 func netgenSeat_pack(p *wire.Packer, s *wire.State, v *Seat) {
 	l := (*[3]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Name, 32, "Name")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Name, 32, "Name")
+		p.End(&blobs[0])
+	}
 	l[0] = uint32(v.Rating)
 	l[1] = uint32(v.Tricks)
 	l[2] = uint32(v.Held)
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Hand, 5, "Hand") {
-		w.Bits(uint64(wire.Clamp(p, uint8(v.Hand[i0]), 0, 51, "Hand[]")), 6)
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Hand, 5, "Hand") {
+			w.Bits(uint64(wire.Clamp(p, uint8(v.Hand[i0]), 0, 51, "Hand[]")), 6)
+		}
+		p.End(&blobs[1])
 	}
-	p.End(&blobs[1])
 }
 
 func netgenSeat_unpack(v *Seat, s *wire.State, view wire.View) error {
@@ -321,6 +325,15 @@ func netgenSeat_readExact(r *wire.Reader, v *Seat, view wire.View) {
 	}
 }
 
+func netgenSeat_track(t *wire.Tracker, last, v *Seat) {
+	wire.Track(t, &last.Name, v.Name)
+	t.EndBlob()
+	for i0 := range wire.TrackSlice(t, &last.Hand, v.Hand) {
+		wire.Track(t, &last.Hand[i0], v.Hand[i0])
+	}
+	t.EndBlob()
+}
+
 // TableCodec is the wire.Codec of Table.
 //
 //	Phase uint8 enum {0, 1, 2, 3}
@@ -341,19 +354,21 @@ var netgenTable_layout = wire.Layout[Table]{
 	},
 	Pack: netgenTable_pack, Unpack: netgenTable_unpack,
 	WriteExact: netgenTable_writeExact, ReadExact: netgenTable_readExact,
+	Track: netgenTable_track,
 }
 
 func netgenTable_pack(p *wire.Packer, s *wire.State, v *Table) {
 	l := (*[3]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(netgen_enum1_lane(p, uint8(v.Phase), "Phase"))
 	l[1], l[2] = wire.Split(int64(v.Turn))
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Trick, 3, "Trick") {
-		w.Bits(uint64(wire.Clamp(p, uint8(v.Trick[i0]), 0, 51, "Trick[]")), 6)
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Trick, 3, "Trick") {
+			w.Bits(uint64(wire.Clamp(p, uint8(v.Trick[i0]), 0, 51, "Trick[]")), 6)
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 }
 
 func netgenTable_unpack(v *Table, s *wire.State, view wire.View) error {
@@ -421,6 +436,13 @@ func netgenTable_readExact(r *wire.Reader, v *Table, view wire.View) {
 	}
 }
 
+func netgenTable_track(t *wire.Tracker, last, v *Table) {
+	for i0 := range wire.TrackSlice(t, &last.Trick, v.Trick) {
+		wire.Track(t, &last.Trick[i0], v.Trick[i0])
+	}
+	t.EndBlob()
+}
+
 // TakenCodec is the wire.Codec of Taken.
 //
 //	By uint64
@@ -444,13 +466,14 @@ var netgenTaken_layout = wire.Layout[Taken]{
 func netgenTaken_pack(p *wire.Packer, s *wire.State, v *Taken) {
 	l := (*[2]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0], l[1] = wire.Split(int64(v.By))
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Trick, 3, "Trick") {
-		w.Bits(uint64(wire.Clamp(p, uint8(v.Trick[i0]), 0, 51, "Trick[]")), 6)
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Trick, 3, "Trick") {
+			w.Bits(uint64(wire.Clamp(p, uint8(v.Trick[i0]), 0, 51, "Trick[]")), 6)
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 }
 
 func netgenTaken_unpack(v *Taken, s *wire.State, view wire.View) error {

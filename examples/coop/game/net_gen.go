@@ -437,10 +437,11 @@ var netgenCraft_layout = wire.Layout[Craft]{
 
 func netgenCraft_pack(p *wire.Packer, s *wire.State, v *Craft) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Item, 32, "Item")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Item, 32, "Item")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenCraft_unpack(v *Craft, s *wire.State, view wire.View) error {
@@ -490,15 +491,17 @@ var netgenCrafting_layout = wire.Layout[Crafting]{
 	},
 	Pack: netgenCrafting_pack, Unpack: netgenCrafting_unpack,
 	WriteExact: netgenCrafting_writeExact, ReadExact: netgenCrafting_readExact,
+	Track: netgenCrafting_track,
 }
 
 func netgenCrafting_pack(p *wire.Packer, s *wire.State, v *Crafting) {
 	l := (*[2]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Item, 32, "Item")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Item, 32, "Item")
+		p.End(&blobs[0])
+	}
 	l[0], l[1] = wire.Split(int64(v.DoneAt))
 }
 
@@ -566,6 +569,11 @@ func netgenCrafting_readExact(r *wire.Reader, v *Crafting, view wire.View) {
 		v.Item = r.Text(32, "Item")
 		wire.SetNumber(&v.DoneAt, uint64(r.Int()))
 	}
+}
+
+func netgenCrafting_track(t *wire.Tracker, last, v *Crafting) {
+	wire.Track(t, &last.Item, v.Item)
+	t.EndBlob()
 }
 
 // DamageCodec is the wire.Codec of Damage.
@@ -675,16 +683,18 @@ var netgenEquipment_layout = wire.Layout[Equipment]{
 	Pack: netgenEquipment_pack, Unpack: netgenEquipment_unpack,
 	WriteExact: netgenEquipment_writeExact, ReadExact: netgenEquipment_readExact,
 	Check: netgenEquipment_check,
+	Track: netgenEquipment_track,
 }
 
 func netgenEquipment_pack(p *wire.Packer, s *wire.State, v *Equipment) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Attachments, 4, "Attachments") {
-		p.Text(w, v.Attachments[i0], 1024, "Attachments[]")
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Attachments, 4, "Attachments") {
+			p.Text(w, v.Attachments[i0], 1024, "Attachments[]")
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 }
 
 func netgenEquipment_unpack(v *Equipment, s *wire.State, view wire.View) error {
@@ -724,6 +734,13 @@ func netgenEquipment_check(p *wire.Packer, v *Equipment) {
 	for i0 := range v.Attachments {
 		wire.CheckLen(p, len(v.Attachments[i0]), 1024, "Attachments[]")
 	}
+}
+
+func netgenEquipment_track(t *wire.Tracker, last, v *Equipment) {
+	for i0 := range wire.TrackSlice(t, &last.Attachments, v.Attachments) {
+		wire.Track(t, &last.Attachments[i0], v.Attachments[i0])
+	}
+	t.EndBlob()
 }
 
 // EventCodec is the wire.Codec of Event.
@@ -1114,16 +1131,18 @@ var netgenInventory_layout = wire.Layout[Inventory]{
 	},
 	Pack: netgenInventory_pack, Unpack: netgenInventory_unpack,
 	WriteExact: netgenInventory_writeExact, ReadExact: netgenInventory_readExact,
+	Track: netgenInventory_track,
 }
 
 func netgenInventory_pack(p *wire.Packer, s *wire.State, v *Inventory) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Items, 32, "Items") {
-		p.Text(w, v.Items[i0], 1024, "Items[]")
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Items, 32, "Items") {
+			p.Text(w, v.Items[i0], 1024, "Items[]")
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 }
 
 func netgenInventory_unpack(v *Inventory, s *wire.State, view wire.View) error {
@@ -1171,6 +1190,13 @@ func netgenInventory_readExact(r *wire.Reader, v *Inventory, view wire.View) {
 	}
 }
 
+func netgenInventory_track(t *wire.Tracker, last, v *Inventory) {
+	for i0 := range wire.TrackSlice(t, &last.Items, v.Items) {
+		wire.Track(t, &last.Items[i0], v.Items[i0])
+	}
+	t.EndBlob()
+}
+
 // LootCodec is the wire.Codec of Loot.
 //
 //	Item string len=32
@@ -1186,15 +1212,17 @@ var netgenLoot_layout = wire.Layout[Loot]{
 	},
 	Pack: netgenLoot_pack, Unpack: netgenLoot_unpack,
 	WriteExact: netgenLoot_writeExact, ReadExact: netgenLoot_readExact,
+	Track: netgenLoot_track,
 }
 
 func netgenLoot_pack(p *wire.Packer, s *wire.State, v *Loot) {
 	l := (*[2]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Item, 32, "Item")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Item, 32, "Item")
+		p.End(&blobs[0])
+	}
 	l[0], l[1] = wire.Split(int64(v.ClaimedBy))
 }
 
@@ -1244,6 +1272,11 @@ func netgenLoot_writeExact(p *wire.Packer, w *wire.Writer, v *Loot, view wire.Vi
 func netgenLoot_readExact(r *wire.Reader, v *Loot, view wire.View) {
 	v.Item = r.Text(32, "Item")
 	wire.SetNumber(&v.ClaimedBy, uint64(r.Int()))
+}
+
+func netgenLoot_track(t *wire.Tracker, last, v *Loot) {
+	wire.Track(t, &last.Item, v.Item)
+	t.EndBlob()
 }
 
 // PlayerCodec is the wire.Codec of Player.

@@ -58,16 +58,18 @@ var netgenBackpack_layout = wire.Layout[Backpack]{
 	},
 	Pack: netgenBackpack_pack, Unpack: netgenBackpack_unpack,
 	WriteExact: netgenBackpack_writeExact, ReadExact: netgenBackpack_readExact,
+	Track: netgenBackpack_track,
 }
 
 func netgenBackpack_pack(p *wire.Packer, s *wire.State, v *Backpack) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Items, 8, "Items") {
-		p.Text(w, v.Items[i0], 1024, "Items[]")
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Items, 8, "Items") {
+			p.Text(w, v.Items[i0], 1024, "Items[]")
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 }
 
 func netgenBackpack_unpack(v *Backpack, s *wire.State, view wire.View) error {
@@ -100,6 +102,13 @@ func netgenBackpack_readExact(r *wire.Reader, v *Backpack, view wire.View) {
 	for i0 := range wire.ReadSlice(r, &v.Items, 8, 1, "Items") {
 		v.Items[i0] = r.Text(1024, "Items[]")
 	}
+}
+
+func netgenBackpack_track(t *wire.Tracker, last, v *Backpack) {
+	for i0 := range wire.TrackSlice(t, &last.Items, v.Items) {
+		wire.Track(t, &last.Items[i0], v.Items[i0])
+	}
+	t.EndBlob()
 }
 
 // HeroCodec is the wire.Codec of Hero.

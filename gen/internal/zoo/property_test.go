@@ -40,6 +40,7 @@ func TestProperties(t *testing.T) {
 	t.Run("Integers", properties[Integers](IntegersCodec, 2000))
 	t.Run("Floats", properties[Floats](FloatsCodec, 2000))
 	t.Run("Arrays", properties[Arrays](ArraysCodec, 30))
+	t.Run("Steady", properties[Steady](SteadyCodec, 500))
 	t.Run("Containers", properties(ContainersCodec, 100))
 	t.Run("Caster", properties(CasterCodec, 100))
 	t.Run("Converted", properties(ConvertedCodec, 100))
@@ -121,6 +122,7 @@ func TestPredictionFromTwoBaselines(t *testing.T) {
 	t.Run("Integers", twoBaselines(&netgenIntegers_layout))
 	t.Run("Floats", twoBaselines(&netgenFloats_layout))
 	t.Run("Arrays", twoBaselines(&netgenArrays_layout))
+	t.Run("Steady", twoBaselines(&netgenSteady_layout))
 }
 
 func twoBaselines[T any](layout *wire.Layout[T]) func(*testing.T) {
@@ -161,6 +163,7 @@ func FuzzDecode(f *testing.F) {
 		addSeeds[Integers](f, r, IntegersCodec)
 		addSeeds[Floats](f, r, FloatsCodec)
 		addSeeds[Arrays](f, r, ArraysCodec)
+		addSeeds[Steady](f, r, SteadyCodec)
 		addSeeds(f, r, ContainersCodec)
 		addSeeds(f, r, CasterCodec)
 		addSeeds(f, r, InlinesCodec)
@@ -170,6 +173,7 @@ func FuzzDecode(f *testing.F) {
 		decodesInRange[Integers](t, IntegersCodec, input)
 		decodesInRange[Floats](t, FloatsCodec, input)
 		decodesInRange[Arrays](t, ArraysCodec, input)
+		decodesInRange[Steady](t, SteadyCodec, input)
 		decodesInRange(t, ContainersCodec, input)
 		decodesInRange(t, CasterCodec, input)
 		decodesInRange(t, InlinesCodec, input)

@@ -12,6 +12,7 @@ func TestSkimmingCountsEveryBitOnce(t *testing.T) {
 	t.Run("Integers", skims(&netgenIntegers_layout))
 	t.Run("Floats", skims(&netgenFloats_layout))
 	t.Run("Arrays", skims(&netgenArrays_layout))
+	t.Run("Steady", skims(&netgenSteady_layout))
 	t.Run("Containers", skims(&netgenContainers_layout))
 	t.Run("Custom", skims(&netgenCustom_layout))
 }
@@ -40,7 +41,7 @@ func skims[T any](l *wire.Layout[T]) func(*testing.T) {
 			base := before.Alone()
 			w.Reserve(l.MaxBits)
 			l.Encode(&w, &cur, &base, view)
-			check(&w, view, plan.Skim)
+			check(&w, view, func(r *wire.Reader, view wire.View, count layout.Count) { plan.Skim(r, nil, view, count) })
 			if l.Blobs == 0 {
 				w.Reset()
 				l.WriteExact(&wire.Packer{}, &w, v, view)

@@ -100,6 +100,21 @@ type Floats struct {
 	Fine    foreign.Quat `net:"quat,bits=20"`
 }
 
+// Steady has every kind of field that can be smooth, beside some that cannot.
+//
+//net:channel prediction=interpolate
+type Steady struct {
+	Pos    foreign.Vec `net:"step=0.01,min=-64,max=64,smooth"`
+	Flat   [2]float32  `net:"step=0.5,smooth"`
+	Far    [3]float64  `net:"step=0.001,smooth"`
+	Full   float64     `net:"step=1,min=-2147483648,max=2147483647,smooth"`
+	Yaw    float32     `net:"angle=360,step=0.1,smooth"`
+	Rot    Quat        `net:"quat,bits=11,smooth"`
+	Rough  float32     `net:"step=0.1"`
+	Joints [9]Joint    `net:"smooth"`
+	Hidden float32     `net:"step=0.1,smooth,owner"`
+}
+
 // Arrays has arrays that are long enough for generated code to handle them in a loop.
 //
 //net:channel prediction=reconcile
@@ -119,7 +134,7 @@ type Joint struct {
 
 // Containers has every variable-size type.
 //
-//net:sync
+//net:channel
 type Containers struct {
 	foreign.Chest
 	Name    Name `net:"len=8"`

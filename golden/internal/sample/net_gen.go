@@ -231,21 +231,25 @@ var netgenBag_layout = wire.Layout[Bag]{
 	},
 	Pack: netgenBag_pack, Unpack: netgenBag_unpack,
 	WriteExact: netgenBag_writeExact, ReadExact: netgenBag_readExact,
+	Track: netgenBag_track,
 }
 
 func netgenBag_pack(p *wire.Packer, s *wire.State, v *Bag) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Items, 8, "Items") {
-		p.Text(w, v.Items[i0], 1024, "Items[]")
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Items, 8, "Items") {
+			p.Text(w, v.Items[i0], 1024, "Items[]")
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 	l[0] = uint32(v.Coins)
-	w = p.Begin()
-	p.Text(w, v.Diary, 1024, "Diary")
-	p.End(&blobs[1])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Diary, 1024, "Diary")
+		p.End(&blobs[1])
+	}
 }
 
 func netgenBag_unpack(v *Bag, s *wire.State, view wire.View) error {
@@ -332,6 +336,15 @@ func netgenBag_readExact(r *wire.Reader, v *Bag, view wire.View) {
 	}
 }
 
+func netgenBag_track(t *wire.Tracker, last, v *Bag) {
+	for i0 := range wire.TrackSlice(t, &last.Items, v.Items) {
+		wire.Track(t, &last.Items[i0], v.Items[i0])
+	}
+	t.EndBlob()
+	wire.Track(t, &last.Diary, v.Diary)
+	t.EndBlob()
+}
+
 // BoardCodec is the wire.Codec of Board.
 //
 //	Mark string len=1024
@@ -347,14 +360,16 @@ var netgenBoard_layout = wire.Layout[Board]{
 	Pack: netgenBoard_pack, Unpack: netgenBoard_unpack,
 	WriteExact: netgenBoard_writeExact, ReadExact: netgenBoard_readExact,
 	Check: netgenBoard_check,
+	Track: netgenBoard_track,
 }
 
 func netgenBoard_pack(p *wire.Packer, s *wire.State, v *Board) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Mark, 1024, "Mark")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Mark, 1024, "Mark")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenBoard_unpack(v *Board, s *wire.State, view wire.View) error {
@@ -385,6 +400,11 @@ func netgenBoard_readExact(r *wire.Reader, v *Board, view wire.View) {
 
 func netgenBoard_check(p *wire.Packer, v *Board) {
 	wire.CheckLen(p, len(v.Mark), 1024, "Mark")
+}
+
+func netgenBoard_track(t *wire.Tracker, last, v *Board) {
+	wire.Track(t, &last.Mark, v.Mark)
+	t.EndBlob()
 }
 
 // BodyCodec is the wire.Codec of Body.
@@ -647,10 +667,11 @@ var netgenBuy_layout = wire.Layout[Buy]{
 
 func netgenBuy_pack(p *wire.Packer, s *wire.State, v *Buy) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Item, 1024, "Item")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Item, 1024, "Item")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenBuy_unpack(v *Buy, s *wire.State, view wire.View) error {
@@ -911,61 +932,75 @@ var netgenLetter_layout = wire.Layout[Letter]{
 func netgenLetter_pack(p *wire.Packer, s *wire.State, v *Letter) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Text, 1024, "Text")
-	p.End(&blobs[0])
-	w = p.Begin()
-	p.Bytes(w, v.Raw, 1024, "Raw")
-	p.End(&blobs[1])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Path, 4, "Path") {
-		w.Ranged(int64(p.Grid(float64(v.Path[i0].X), 2, -16, 16, "Path[].X")), -16, 6)
-		w.Ranged(int64(p.Grid(float64(v.Path[i0].Y), 2, -16, 16, "Path[].Y")), -16, 6)
-		w.Ranged(int64(p.Grid(float64(v.Path[i0].Z), 2, -16, 16, "Path[].Z")), -16, 6)
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Text, 1024, "Text")
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[2])
-	w = p.Begin()
-	{
-		entries, mark := wire.WriteMap(p, w, v.Scores, 1024, "Scores")
-		for key0, value0 := range wire.Entries(entries) {
-			p.Text(w, key0, 1024, "Scores[key]")
-			w.Int(int64(*value0))
-			p.EndEntry(w)
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Bytes(w, v.Raw, 1024, "Raw")
+		p.End(&blobs[1])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Path, 4, "Path") {
+			w.Ranged(int64(p.Grid(float64(v.Path[i0].X), 2, -16, 16, "Path[].X")), -16, 6)
+			w.Ranged(int64(p.Grid(float64(v.Path[i0].Y), 2, -16, 16, "Path[].Y")), -16, 6)
+			w.Ranged(int64(p.Grid(float64(v.Path[i0].Z), 2, -16, 16, "Path[].Z")), -16, 6)
 		}
-		p.SortEntries(w, mark)
+		p.End(&blobs[2])
 	}
-	p.End(&blobs[3])
-	w = p.Begin()
-	if w.Bool(v.Target != nil); v.Target != nil {
-		w.Bits(uint64(wire.Bit((*v.Target).On)), 1)
-		w.Ranged(int64((*v.Target).Small), -128, 8)
-		w.Bits(uint64(wire.Clamp(p, (*v.Target).Percent, 0, 100, "Target.Percent")), 7)
-		w.Bits(uint64(wire.Clamp(p, (*v.Target).Offset, 1000, 5000, "Target.Offset")-1000), 12)
-		w.Bits(uint64((*v.Target).Count), 16)
-		w.Int(int64((*v.Target).Wide))
-		w.Bits(uint64(netgen_enum1_lane(p, int8((*v.Target).Stance), "Target.Stance")), 2)
-		w.Bits(uint64(math.Float32bits((*v.Target).Exact)), 32)
-		w.Bits(uint64(math.Float64bits((*v.Target).Precise)), 64)
-		w.Bits(uint64(math.Float32bits(wire.Clamp(p, (*v.Target).Ranged, 0.25, 0.75,
-			"Target.Ranged"))-1048576000), 32)
-		w.Ranged(int64(p.Grid(float64((*v.Target).Pos.X), 100, -10000, 10000, "Target.Pos.X")), -10000, 15)
-		w.Ranged(int64(p.Grid(float64((*v.Target).Pos.Y), 100, -10000, 10000, "Target.Pos.Y")), -10000, 15)
-		w.Ranged(int64(p.Grid(float64((*v.Target).Pos.Z), 100, -10000, 10000, "Target.Pos.Z")), -10000, 15)
-		w.Ranged(int64(p.Grid((*v.Target).Far, 1000, -549755813888000, 549755813888000, "Target.Far")),
-			-549755813888000, 50)
-		w.Bits(uint64(p.Grid(float64((*v.Target).Raised), 2, 6, 18, "Target.Raised")-6), 4)
-		for i0 := range 4 {
-			w.Bits(uint64(p.Grid(float64((*v.Target).Colour[i0]), 100, 0, 100, "Target.Colour[]")), 7)
+	if p.NextBlob() {
+		w := p.Begin()
+		{
+			entries, mark := wire.WriteMap(p, w, v.Scores, 1024, "Scores")
+			for key0, value0 := range wire.Entries(entries) {
+				p.Text(w, key0, 1024, "Scores[key]")
+				w.Int(int64(*value0))
+				p.EndEntry(w)
+			}
+			p.SortEntries(w, mark)
 		}
-		w.Ranged(int64(p.Angle(float64((*v.Target).Pitch), 10, -1800, 3600, "Target.Pitch")), -1800, 12)
-		p.WriteQuat(w, float64((*v.Target).Rot[0]), float64((*v.Target).Rot[1]), float64((*v.Target).Rot[2]),
-			float64((*v.Target).Rot[3]), 10, "Target.Rot")
+		p.End(&blobs[3])
 	}
-	p.End(&blobs[4])
-	w = p.Begin()
-	p.Custom(w, &v.Sent, 1024, "Sent")
-	p.End(&blobs[5])
+	if p.NextBlob() {
+		w := p.Begin()
+		if w.Bool(v.Target != nil); v.Target != nil {
+			w.Bits(uint64(wire.Bit((*v.Target).On)), 1)
+			w.Ranged(int64((*v.Target).Small), -128, 8)
+			w.Bits(uint64(wire.Clamp(p, (*v.Target).Percent, 0, 100, "Target.Percent")), 7)
+			w.Bits(uint64(wire.Clamp(p, (*v.Target).Offset, 1000, 5000, "Target.Offset")-1000), 12)
+			w.Bits(uint64((*v.Target).Count), 16)
+			w.Int(int64((*v.Target).Wide))
+			w.Bits(uint64(netgen_enum1_lane(p, int8((*v.Target).Stance), "Target.Stance")), 2)
+			w.Bits(uint64(math.Float32bits((*v.Target).Exact)), 32)
+			w.Bits(uint64(math.Float64bits((*v.Target).Precise)), 64)
+			w.Bits(uint64(math.Float32bits(wire.Clamp(p, (*v.Target).Ranged, 0.25, 0.75,
+				"Target.Ranged"))-1048576000), 32)
+			w.Ranged(int64(p.Grid(float64((*v.Target).Pos.X), 100, -10000, 10000, "Target.Pos.X")), -10000,
+				15)
+			w.Ranged(int64(p.Grid(float64((*v.Target).Pos.Y), 100, -10000, 10000, "Target.Pos.Y")), -10000,
+				15)
+			w.Ranged(int64(p.Grid(float64((*v.Target).Pos.Z), 100, -10000, 10000, "Target.Pos.Z")), -10000,
+				15)
+			w.Ranged(int64(p.Grid((*v.Target).Far, 1000, -549755813888000, 549755813888000, "Target.Far")),
+				-549755813888000, 50)
+			w.Bits(uint64(p.Grid(float64((*v.Target).Raised), 2, 6, 18, "Target.Raised")-6), 4)
+			for i0 := range 4 {
+				w.Bits(uint64(p.Grid(float64((*v.Target).Colour[i0]), 100, 0, 100, "Target.Colour[]")), 7)
+			}
+			w.Ranged(int64(p.Angle(float64((*v.Target).Pitch), 10, -1800, 3600, "Target.Pitch")), -1800, 12)
+			p.WriteQuat(w, float64((*v.Target).Rot[0]), float64((*v.Target).Rot[1]),
+				float64((*v.Target).Rot[2]), float64((*v.Target).Rot[3]), 10, "Target.Rot")
+		}
+		p.End(&blobs[4])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Custom(w, &v.Sent, 1024, "Sent")
+		p.End(&blobs[5])
+	}
 	l[0] = uint32(v.Stamp)
 }
 
@@ -1176,10 +1211,11 @@ var netgenNews_layout = wire.Layout[News]{
 
 func netgenNews_pack(p *wire.Packer, s *wire.State, v *News) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Text, 1024, "Text")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Text, 1024, "Text")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenNews_unpack(v *News, s *wire.State, view wire.View) error {

@@ -56,6 +56,7 @@ type typeJSON struct {
 
 	Owner   bool `json:"owner,omitempty"`
 	Snap    bool `json:"snap,omitempty"`
+	Smooth  bool `json:"smooth,omitempty"`
 	Nonzero bool `json:"nonzero,omitempty"`
 
 	Fields  []fieldJSON `json:"fields,omitempty"`
@@ -121,6 +122,7 @@ func newTypeJSON(n *layout.Node) *typeJSON {
 		Constants:     plainConstants(n),
 		Owner:         n.Owner,
 		Snap:          n.Snap,
+		Smooth:        n.Smooth,
 		Nonzero:       n.Nonzero,
 		Fields:        newFieldsJSON(n),
 		Key:           newTypeJSON(n.Key),

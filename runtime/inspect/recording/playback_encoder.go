@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/netgen-go/netgen/internal/edit"
 	"github.com/netgen-go/netgen/runtime/internal/hooks"
 	"github.com/netgen-go/netgen/runtime/internal/message"
 	"github.com/netgen-go/netgen/runtime/internal/timeline"
@@ -128,6 +129,8 @@ func (p *playbackEncoder) changeOf(id protocol.ID) *entityChange {
 // taken from the reader's world as it stands.
 func (p *playbackEncoder) sendMessage() error {
 	w := p.outbox.Begin()
+	// An encoder with no room sends every blob whole. The message never leaves the process, so its size is no matter.
+	w.EncodeBlobsWith(&edit.Encoder{})
 	p.writer.Begin(w, p.reader.current.snapshot, p.reader.world().peerList())
 	p.writeEntities(w)
 	rpcFrames, err := p.translateRPCs()
@@ -199,7 +202,8 @@ func (p *playbackEncoder) writeOpen(w *wire.Writer, recorded *event) {
 		Teleported: p.changes[recorded.id].teleported,
 	})
 	for _, v := range recorded.values {
-		p.writer.Channel(w, p.channelOf(v).Number)
+		ch := p.channelOf(v)
+		p.writer.Channel(w, ch.Number, ch.WireShape.Blobs > 0, false)
 		p.writeFromZero(w, recorded, v)
 	}
 	p.writer.EndChannels(w)
@@ -248,6 +252,7 @@ func (p *playbackEncoder) writeRecord(w *wire.Writer, recorded *event) {
 		}
 		p.values.WriteChanged(w, true)
 		p.values.SetBaselines(newerLanes, olderLanes)
+		p.values.SetFarBaseline(nil)
 		p.values.WriteDelta(w, ch.WireShape, p.wireStateOf(v), p.fieldsOf(recorded))
 	}
 	s.baselines = [2]record{current, newer}

@@ -42,6 +42,8 @@ type Cell struct {
 	FirstSnapshot timeline.Snapshot
 	// previous holds a stream channel's earlier states. It is nil until the channel first changes.
 	previous *previousStates
+	// packed is nil until the cell is first packed, and stays nil unless the channel has blobs.
+	packed *packedBlobs
 	// written is the quantised live value, with its override counter, as the runtime last set or saw it. If the live
 	// value differs, gameplay has written to the cell. It is nil except on a server, for a channel that clients may
 	// write.
@@ -74,7 +76,14 @@ func (c *Cell) Pack(previous *wire.State) (*wire.State, error) {
 	next := &c.Table.packed
 	copy(next.Blobs, previous.Blobs)
 	packer.Reset()
+	isTracked := c.Channel.Type.Track != nil
+	if isTracked {
+		c.skipIdleBlobs(packer, next)
+	}
 	c.Channel.Type.Pack(packer, next, c.Value)
+	if isTracked {
+		c.keepBlobs(packer, next)
+	}
 	if packer.Err() == nil && c.Channel.Shape.Refuses && !next.Equal(previous) {
 		return next, c.Channel.Type.CheckPacked(next)
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/netgen-go/netgen/internal/layout"
+	"github.com/netgen-go/netgen/internal/limits"
 	"github.com/netgen-go/netgen/runtime/internal/erased"
 	"github.com/netgen-go/netgen/runtime/internal/exact"
 	"github.com/netgen-go/netgen/runtime/internal/message"
@@ -27,12 +29,17 @@ type Channel struct {
 	Relayed bool
 	// Exact returns the form of the channel's unquantised values. Only a smoothed channel may use it.
 	Exact func() *exact.Form
+	// MaxBlob returns the most bytes that one of the channel's blobs can have. Only a channel with blobs may use it.
+	MaxBlob func() int
 }
 
 // NewChannel describes a channel.
 func NewChannel(name string, policy protocol.Policy, t *erased.Type) Channel {
 	ch := Channel{Name: name, Policy: policy, Type: t, Shape: t.Shape}
 	ch.Exact = sync.OnceValue(func() *exact.Form { return exact.NewForm(t) })
+	ch.MaxBlob = sync.OnceValue(func() int {
+		return layout.Generated(t.Shape.Fields).MaxBlobBytes(limits.MaxEditedBytes)
+	})
 	if ch.Writable() {
 		ch.Shape = message.WithStamp(t.Shape, ch.Shared())
 	}

@@ -62,6 +62,20 @@ func (c *Cell) LanesAt(newerAt, olderAt timeline.Snapshot, scratch *[]uint32) (n
 	return newer, older
 }
 
+// FarLanesAt is like [Cell.LanesAt], for one snapshot.
+func (c *Cell) FarLanesAt(at timeline.Snapshot, scratch *[]uint32) []uint32 {
+	present := c.State.Lanes
+	if at >= c.ChangedAt {
+		return present
+	}
+	if len(*scratch) < len(present) {
+		*scratch = make([]uint32, len(present))
+	}
+	lanes := (*scratch)[:len(present)]
+	c.ring.readOne(lanes, present, at)
+	return lanes
+}
+
 // Prefetch reads the fields of the cell that [Cell.LanesAt] needs, which brings them into the processor's cache.
 // The result has no meaning, but the caller must store it, or the compiler will remove the reads.
 func (c *Cell) Prefetch() uint32 {

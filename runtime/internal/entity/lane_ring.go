@@ -69,6 +69,18 @@ func (r *laneRing) read(newer, older, present []uint32, newerAt, olderAt timelin
 	}
 }
 
+// readOne is like read, for one snapshot.
+func (r *laneRing) readOne(lanes, present []uint32, at timeline.Snapshot) {
+	low := r.low.row(at, len(present))
+	lanes = lanes[:len(present)]
+	for i, lane := range present {
+		lanes[i] = joinHalves(highOf(lane), low[i])
+	}
+	if at < r.highChangedAt {
+		r.high.restore(lanes, at)
+	}
+}
+
 // joinRows joins two rows of low halves with the high halves of the present lanes.
 //
 //go:noinline // inlined, the loop would not keep its variables in registers

@@ -38,6 +38,8 @@ type Table struct {
 	setting erased.Stack
 	// packed is scratch memory for the state of a live value.
 	packed wire.State
+	// tracker is scratch memory for finding the blobs of a live value that have changed.
+	tracker wire.Tracker
 	// proposal is scratch memory for a client's write. It is nil until the first write.
 	proposal *proposal
 }
@@ -146,6 +148,7 @@ func (t *Table) recycle(c *Cell) {
 		t.Channel.Type.Clear(c.idleValue)
 	}
 	clear(c.State.Blobs)
+	c.packed = nil
 	for _, release := range t.store.releasers {
 		release(c)
 	}

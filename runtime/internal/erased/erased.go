@@ -41,6 +41,9 @@ type Type struct {
 	// with a plain layout.
 	Same func(a, b Value) bool
 
+	// Track finds the blobs that have changed. It is nil unless the struct is a channel with blobs.
+	Track func(t *wire.Tracker, last, v Value)
+
 	// zero is a value that is never written to.
 	zero Value
 }
@@ -77,6 +80,9 @@ func TypeOf[T any](l *wire.Layout[T]) *Type {
 	}
 	if l.Same != nil {
 		t.Same = func(a, b Value) bool { return l.Same(a.(*T), b.(*T)) }
+	}
+	if l.Track != nil {
+		t.Track = func(tracker *wire.Tracker, last, v Value) { l.Track(tracker, last.(*T), v.(*T)) }
 	}
 	return t
 }

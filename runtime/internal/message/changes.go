@@ -25,7 +25,7 @@ const (
 	// OpClose says that the slot's entity has gone, or is out of view.
 	OpClose Op = iota
 	// OpOpen sends an entity whole, which starts an epoch. An [Opening] follows, and then a list of channels, each with
-	// its value as a delta from zero.
+	// its value: see [ChangesWriter.Channel].
 	OpOpen
 	// OpUpdate changes the entity that is in the slot. A [StreamChange] follows for each of its stream channels, and
 	// then perhaps a record of its datagram channels.
@@ -222,8 +222,19 @@ func (c *ChangesReader) Opening(r *wire.Reader) Opening {
 	return o
 }
 
-// Channel names the next channel of an [OpOpen]. The channel's value must follow.
-func (c *ChangesWriter) Channel(w *wire.Writer, number int) { c.channels.Add(w, number) }
+// Channel names the next channel of an [OpOpen]. The channel's value must follow, as a delta from zero. If the channel
+// has blobs, version 2 also allows a delta from the value that the same slot had. Set fromLast for that.
+func (c *ChangesWriter) Channel(w *wire.Writer, number int, hasBlobs, fromLast bool) {
+	c.channels.Add(w, number)
+	if hasBlobs && c.version >= Version2 {
+		w.Bool(fromLast)
+	}
+}
+
+// ChannelIsFromLast reads what follows the number of a channel in an [OpOpen].
+func (c *ChangesReader) ChannelIsFromLast(r *wire.Reader, hasBlobs bool) bool {
+	return hasBlobs && c.version >= Version2 && r.Bool()
+}
 
 // EndChannels ends an [OpOpen].
 func (c *ChangesWriter) EndChannels(w *wire.Writer) { c.channels.End(w) }

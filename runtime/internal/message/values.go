@@ -1,6 +1,8 @@
 package message
 
 import (
+	"cmp"
+
 	"github.com/netgen-go/netgen/internal/limits"
 	"github.com/netgen-go/netgen/runtime/internal/timeline"
 	"github.com/netgen-go/netgen/runtime/wire"
@@ -15,6 +17,9 @@ type ValueCoder struct {
 	baseline wire.Baseline
 	// flagged says that each channel of the current record starts with a bit that says whether it has changed.
 	flagged bool
+	// now is the snapshot of the current record, and from names its baselines.
+	now  timeline.Snapshot
+	from Baselines
 }
 
 // Write writes a value on its own.
@@ -30,11 +35,14 @@ func (c *ValueCoder) Read(r *wire.Reader, shape *wire.Shape, state, base *wire.S
 	shape.Decode(r, state, &c.baseline, fields)
 }
 
-// Baselines names the snapshots that a record is a delta from. Zero means no baseline, and Older is set only if Newer
-// is.
+// Baselines names the snapshots that a record is a delta from. Zero means no baseline, and each field is set only if
+// the one before it is.
 type Baselines struct {
 	Newer timeline.Snapshot
 	Older timeline.Snapshot
+	// Far is the newest baseline that is at least [limits.FarSpan] snapshots older than Newer. Only smooth fields use
+	// it, and only in a datagram. If it is zero, they use Older in its place.
+	Far timeline.Snapshot
 }
 
 // Recent returns the baselines without any that is too old to use at snapshot now.
@@ -51,6 +59,8 @@ func (b Baselines) Recent(now timeline.Snapshot) Baselines {
 // BeginRecord prepares to write or read a record of snapshot now.
 // Set several if the receiver sees more than one datagram channel of the entity.
 func (c *ValueCoder) BeginRecord(now timeline.Snapshot, from Baselines, several bool) {
+	c.now = now
+	c.from = from
 	c.flagged = several && from.Newer != 0
 	c.baseline.Slope = 0
 	if from.Older != 0 {
@@ -76,6 +86,19 @@ func (c *ValueCoder) SetBaselines(newer, older []uint32) {
 	c.baseline.New = newer
 	c.baseline.Old = older
 }
+
+// SetFarBaseline follows [ValueCoder.SetBaselines] for a channel with smooth fields. It gives the channel's lanes at the
+// record's far baseline, or nil if the record has none.
+func (c *ValueCoder) SetFarBaseline(lanes []uint32) {
+	c.baseline.Far = lanes
+	c.baseline.FarSlope = 0
+	if far := cmp.Or(c.from.Far, c.from.Older); far != 0 {
+		c.baseline.FarSlope = wire.FarSlopeOf(uint64(far), uint64(c.from.Newer), uint64(c.now))
+	}
+}
+
+// Baseline returns what the current channel of a record is a delta from.
+func (c *ValueCoder) Baseline() *wire.Baseline { return &c.baseline }
 
 // WriteDelta writes one channel of a record.
 func (c *ValueCoder) WriteDelta(w *wire.Writer, shape *wire.Shape, state *wire.State, fields wire.View) {

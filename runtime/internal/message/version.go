@@ -9,7 +9,8 @@ type Version uint8
 const (
 	// Version1 is the oldest version that a server still speaks.
 	Version1 Version = 1
-	// Version2 sends predicted state as changes, relays commands, and repeats button presses until they have arrived.
+	// Version2 sends predicted state as changes and blobs as edits, relays commands, repeats button presses until they
+	// have arrived, and links children to their parents.
 	Version2 Version = 2
 	// NewestVersion is the version that this build's clients ask for.
 	NewestVersion Version = protocol.WireVersion

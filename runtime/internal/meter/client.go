@@ -35,8 +35,8 @@ func StartClient(w *core.World, each func(status.Traffic)) *Client {
 	m := &Client{world: w, each: each}
 	m.Stop = w.Taps.Add(&tap.Tap{
 		Received: m.addBytes,
-		Delta: func(ch *entity.Channel, fields wire.View, r wire.Reader) {
-			m.tally.addDelta(ch, fields, r)
+		Delta: func(ch *entity.Channel, base *wire.Baseline, fields wire.View, r wire.Reader) {
+			m.tally.addDelta(ch, base, fields, r)
 		},
 		PredictedDelta: func(ch *entity.Channel, fields wire.View, r wire.Reader) {
 			m.tally.addPredictedDelta(ch, fields, r)

@@ -112,8 +112,8 @@ func (c *Counter) addToEntity(player protocol.Peer, id protocol.ID, bits int) {
 func (c *Counter) Snapshot(to protocol.Peer) { c.snapshots[to]++ }
 
 // Delta counts the delta of a cell, which r is at the start of.
-func (c *Counter) Delta(to protocol.Peer, cell *entity.Cell, fields wire.View, r wire.Reader) {
-	c.addToEntity(to, cell.Entity.ID, c.tally.addDelta(cell.Channel, fields, r))
+func (c *Counter) Delta(to protocol.Peer, cell *entity.Cell, base *wire.Baseline, fields wire.View, r wire.Reader) {
+	c.addToEntity(to, cell.Entity.ID, c.tally.addDelta(cell.Channel, base, fields, r))
 }
 
 // PredictedDelta counts the delta of a cell in a predicted state, which r is at the start of.

@@ -91,7 +91,7 @@ func (t *tally) addToChannel(ch *entity.Channel, bits int) {
 }
 
 // addDelta counts the delta that r is at the start of, and returns its size in bits.
-func (t *tally) addDelta(ch *entity.Channel, fields wire.View, r wire.Reader) int {
+func (t *tally) addDelta(ch *entity.Channel, base *wire.Baseline, fields wire.View, r wire.Reader) int {
 	if ch.Command != nil {
 		return 0
 	}
@@ -100,7 +100,7 @@ func (t *tally) addDelta(ch *entity.Channel, fields wire.View, r wire.Reader) in
 		message.SkipStamp(&r, ch.Shared(), fields)
 	}
 	plan, count := t.planFor(ch.Type.Shape)
-	plan.Skim(&r, fields, count)
+	plan.Skim(&r, base, fields, count)
 	bits := before - r.Remaining()
 	t.addToChannel(ch, bits)
 	return bits
@@ -112,7 +112,7 @@ func (t *tally) addPredictedDelta(ch *entity.Channel, fields wire.View, r wire.R
 	before := r.Remaining()
 	if ch.Command != nil {
 		plan, count := t.planFor(ch.Command.Shape)
-		plan.Skim(&r, fields, count)
+		plan.Skim(&r, nil, fields, count)
 	} else {
 		form := ch.Exact()
 		form.Skim(&r, fields, func(path string, bits int) {
@@ -154,6 +154,6 @@ func (t *tally) addPayload(method *rpc.Entry, kind message.Kind, fields wire.Vie
 	if shape := method.ShapeOf(kind); shape != nil && len(payload) > 0 {
 		r := message.PayloadDelta(payload)
 		plan, count := t.planFor(shape)
-		plan.Skim(&r, fields, count)
+		plan.Skim(&r, nil, fields, count)
 	}
 }

@@ -60,7 +60,7 @@ func (s *Source) ReadDatagram(data []byte, d *message.SnapshotDatagram) error {
 			return fmt.Errorf("%w: %d", errEmptySlot, slot)
 		}
 		newer, older := ep.baselines(header.Snapshot, acked)
-		s.staging.readRecord(ep, header.Snapshot, newer, older)
+		s.staging.readRecord(ep, header.Snapshot, newer, older, ep.farBaseline(header.Snapshot, newer, acked))
 	}
 	return r.Finish()
 }

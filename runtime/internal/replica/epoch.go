@@ -37,6 +37,8 @@ type epoch struct {
 
 	// datagramTables lists the entity's datagram channels. In a record, their lanes lie end to end.
 	datagramTables []*entity.Table
+	// usesFar says that one of those channels has smooth fields.
+	usesFar bool
 	// opening is the state of the datagram channels in the message that sent the entity whole.
 	opening record
 	// streamed holds the last two records that came on the stream, newer first. The opening field's record counts as
@@ -60,6 +62,14 @@ type record struct {
 // set copies the lanes into the record's own memory.
 func (r *record) set(at timeline.Snapshot, seq uint64, lanes []uint32) {
 	*r = record{at: at, seq: seq, lanes: append(r.lanes[:0], lanes...)}
+}
+
+// lanesFrom returns the record's lanes from an offset on, or nil if there is no record.
+func (r *record) lanesFrom(offset int) []uint32 {
+	if r == nil {
+		return nil
+	}
+	return r.lanes[offset:]
 }
 
 // asBaselineFor returns the record if it can be a baseline for a record of snapshot now. Otherwise it returns nil.
@@ -109,6 +119,19 @@ func (ep *epoch) baselines(now timeline.Snapshot, acked message.Received) (newer
 		newer = ep.opening.asBaselineFor(now)
 	}
 	return newer, nil
+}
+
+// farBaseline returns the far baseline of a record in a datagram of snapshot now, or nil: see [message.Baselines].
+func (ep *epoch) farBaseline(now timeline.Snapshot, newer *record, acked message.Received) *record {
+	if !ep.usesFar || newer == nil || newer.at <= ep.openedAt+limits.FarSpan {
+		return nil
+	}
+	for at := newer.at - limits.FarSpan; at > ep.openedAt && now-at < limits.History; at-- {
+		if r := &ep.ring[at%recordRingSize]; r.at == at && acked.Has(r.seq) {
+			return r
+		}
+	}
+	return nil
 }
 
 // keepFromDatagram keeps a record as a possible baseline.

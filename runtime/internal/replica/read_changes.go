@@ -2,6 +2,7 @@ package replica
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/netgen-go/netgen/runtime/internal/entity"
 	"github.com/netgen-go/netgen/runtime/internal/message"
@@ -9,6 +10,8 @@ import (
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 )
+
+var errNeverSent = errors.New("it has a change to a value that was never sent")
 
 // Changes is one message from the server's reliable stream, read and checked but not yet applied.
 type Changes struct {
@@ -56,6 +59,9 @@ type channelValue struct {
 // ReadChanges reads and checks a message of ordered changes. After an error the connection must end.
 func (s *Source) ReadChanges(data []byte) (*Changes, error) {
 	r := s.staging.begin(data)
+	if s.version >= message.Version2 {
+		s.staging.allowEdits()
+	}
 	at, toggled, err := s.changes.Begin(r)
 	if err != nil {
 		return nil, err
@@ -72,7 +78,7 @@ func (s *Source) ReadChanges(data []byte) (*Changes, error) {
 		}
 		switch {
 		case op == message.OpOpen:
-			m.opened = append(m.opened, s.readOpening(r, slot, at))
+			m.opened = append(m.opened, s.readOpening(r, slot, at, current))
 		case current == nil || op == message.OpHandOff && s.others == nil:
 			r.Fail(errEmptySlot)
 		case op == message.OpUpdate:
@@ -86,7 +92,8 @@ func (s *Source) ReadChanges(data []byte) (*Changes, error) {
 	return m, s.checkIDs(m)
 }
 
-func (s *Source) readOpening(r *wire.Reader, slot int, at timeline.Snapshot) opening {
+// readOpening reads an entity that is sent whole. The parameter ending is the slot's epoch until now, or nil.
+func (s *Source) readOpening(r *wire.Reader, slot int, at timeline.Snapshot, ending *epoch) opening {
 	o := opening{Opening: s.changes.Opening(r)}
 	ep := &epoch{slot: slot, id: o.ID, fields: wire.Whole, openedAt: at, appliedAt: at, opening: record{at: at}}
 	if o.Owner != s.world.Roster.Local {
@@ -96,12 +103,21 @@ func (s *Source) readOpening(r *wire.Reader, slot int, at timeline.Snapshot) ope
 	tables := s.world.Entities.Tables
 	for number := range message.ReadList(r, len(tables)) {
 		table := tables[number]
-		v := s.staging.readValue(table, &table.Zero, ep.fields)
+		base := &table.Zero
+		if s.changes.ChannelIsFromLast(r, table.Channel.Shape.Blobs > 0) {
+			if ending == nil || ending.id != o.ID || !slices.Contains(ending.streamTables, table) {
+				r.Fail(errNeverSent)
+				break
+			}
+			base = ending.streamState(slices.Index(ending.streamTables, table))
+		}
+		v := s.staging.readValue(table, base, ep.fields)
 		o.values = append(o.values, v)
 		if table.Channel.Policy.OnStream() {
 			ep.streamTables = append(ep.streamTables, table)
 		} else {
 			ep.datagramTables = append(ep.datagramTables, table)
+			ep.usesFar = ep.usesFar || table.Channel.Shape.UsesFar
 			ep.opening.lanes = append(ep.opening.lanes, v.state.Lanes...)
 		}
 	}
@@ -123,7 +139,7 @@ func (s *Source) readUpdate(r *wire.Reader, ep *epoch, m *Changes) {
 	}
 	if s.changes.HasRecord(r) {
 		at := m.Snapshot
-		s.staging.readRecord(ep, at, ep.streamed[0].asBaselineFor(at), ep.streamed[1].asBaselineFor(at))
+		s.staging.readRecord(ep, at, ep.streamed[0].asBaselineFor(at), ep.streamed[1].asBaselineFor(at), nil)
 	}
 }
 

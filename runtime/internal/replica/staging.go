@@ -1,6 +1,8 @@
 package replica
 
 import (
+	"github.com/netgen-go/netgen/internal/edit"
+	"github.com/netgen-go/netgen/internal/limits"
 	"github.com/netgen-go/netgen/runtime/internal/entity"
 	"github.com/netgen-go/netgen/runtime/internal/message"
 	"github.com/netgen-go/netgen/runtime/internal/tap"
@@ -14,6 +16,8 @@ type staging struct {
 	taps   *tap.List
 	reader wire.Reader
 	values message.ValueCoder
+	// blobs reads the edits in a message of wire version 2.
+	blobs edit.Decoder
 	// records lists the records that have been read.
 	records []stagedRecord
 	// lanes holds the lanes of all those records.
@@ -36,13 +40,22 @@ func (s *staging) begin(input []byte) *wire.Reader {
 	return &s.reader
 }
 
+// allowEdits lets the input that has just begun have blobs that are sent as edits.
+func (s *staging) allowEdits() {
+	s.blobs.Room = limits.MaxEditedBytes
+	s.reader.DecodeBlobsWith(&s.blobs)
+}
+
 func (s *staging) lanesOf(r stagedRecord) []uint32 { return s.lanes[r.start:][:r.epoch.recordLanes()] }
 
 // readValue reads a channel's value on its own, as a delta from a baseline. The result has its own memory.
 func (s *staging) readValue(table *entity.Table, base *wire.State, fields wire.View) channelValue {
 	v := channelValue{table: table}
 	v.state.Set(base)
-	s.taps.Delta(table.Channel, fields, &s.reader)
+	if table.Channel.Shape.Blobs > 0 {
+		s.blobs.MaxBlob = table.Channel.MaxBlob()
+	}
+	s.taps.Delta(table.Channel, nil, fields, &s.reader)
 	s.values.Read(&s.reader, table.Channel.Shape, &v.state, base, fields)
 	if s.reader.Err() == nil {
 		s.reader.Fail(table.CheckBlobs(&v.state, fields))
@@ -50,8 +63,8 @@ func (s *staging) readValue(table *entity.Table, base *wire.State, fields wire.V
 	return v
 }
 
-// readRecord reads an entity's record of snapshot now, and adds it to s.records. Either baseline may be nil.
-func (s *staging) readRecord(ep *epoch, now timeline.Snapshot, newer, older *record) {
+// readRecord reads an entity's record of snapshot now, and adds it to s.records. Any baseline may be nil.
+func (s *staging) readRecord(ep *epoch, now timeline.Snapshot, newer, older, far *record) {
 	// The record starts as a copy of its newer baseline, and each delta is applied in place.
 	start := len(s.lanes)
 	s.records = append(s.records, stagedRecord{epoch: ep, start: start})
@@ -65,6 +78,9 @@ func (s *staging) readRecord(ep *epoch, now timeline.Snapshot, newer, older *rec
 	if older != nil {
 		from.Older = older.at
 	}
+	if far != nil {
+		from.Far = far.at
+	}
 	s.values.BeginRecord(now, from, len(ep.datagramTables) > 1)
 
 	offset := 0
@@ -77,8 +93,11 @@ func (s *staging) readRecord(ep *epoch, now timeline.Snapshot, newer, older *rec
 				olderLanes = older.lanes[offset:]
 			}
 			s.values.SetBaselines(lanes, olderLanes)
+			if shape.UsesFar {
+				s.values.SetFarBaseline(far.lanesFrom(offset))
+			}
 			s.state = wire.State{Lanes: lanes}
-			s.taps.Delta(table.Channel, ep.fields, &s.reader)
+			s.taps.Delta(table.Channel, s.values.Baseline(), ep.fields, &s.reader)
 			s.values.ReadDelta(&s.reader, shape, &s.state, ep.fields)
 		}
 		offset += shape.Lanes

@@ -67,6 +67,9 @@ func (c *Client) fieldsOf(v *view, cell *entity.Cell) wire.View {
 	return c.terms.Channels.View(cell.Table.Number) & v.fields
 }
 
+// takesEdits reports whether the client's wire version lets a blob be sent as edits.
+func (c *Client) takesEdits() bool { return c.terms.Version >= message.Version2 }
+
 // knownCells returns a mask that has bit i set if the client's build has the channel of e.Cells[i].
 func (c *Client) knownCells(e *entity.Entity) (mask uint64) {
 	for i, cell := range e.Cells {
@@ -79,7 +82,12 @@ func (c *Client) knownCells(e *entity.Entity) (mask uint64) {
 
 // baselinesOf returns the baselines for a slot's record in a datagram of snapshot now.
 func (c *Client) baselinesOf(slot int, now timeline.Snapshot) message.Baselines {
-	return c.slots.tracks[slot].baselines(c.datagrams.acked.Seq, now)
+	acked := c.datagrams.acked.Seq
+	from := c.slots.tracks[slot].baselines(acked, now)
+	if trail := c.slots.trailOf(slot); trail != nil && from.Older != 0 {
+		from.Far = trail.farBaseline(acked, now)
+	}
+	return from
 }
 
 // Stats returns the connection's counters, together with the counters that this package keeps.

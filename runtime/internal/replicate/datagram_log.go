@@ -173,8 +173,13 @@ func (c *Client) applyAcknowledgements() {
 		if d.hasPredictedState && d.snapshot >= c.predicted.whole.changedAt {
 			c.predicted.whole.acked = true
 		}
+		record := sentRecord{seq: seq, at: d.snapshot}
 		for slot := range c.datagrams.slotsOf(d) {
-			c.slots.tracks[slot].confirm(sentRecord{seq: seq, at: d.snapshot})
+			t := &c.slots.tracks[slot]
+			t.confirm(record)
+			if trail := c.slots.trailOf(slot); trail != nil && t.isCurrent(record) {
+				trail.confirm(record)
+			}
 		}
 	})
 	c.slots.noteRead(c.stream.read)

@@ -1,6 +1,7 @@
 package replicate
 
 import (
+	"github.com/netgen-go/netgen/internal/edit"
 	"github.com/netgen-go/netgen/runtime/internal/core"
 	"github.com/netgen-go/netgen/runtime/internal/message"
 	"github.com/netgen-go/netgen/runtime/internal/timeline"
@@ -40,8 +41,11 @@ type encoder struct {
 	// The remaining fields are scratch memory.
 
 	values message.ValueCoder
+	blobs  edit.Encoder
 	// lanes holds the two baselines of the current record.
 	lanes []uint32
+	// farLanes holds its far baseline.
+	farLanes []uint32
 	// prefetched is the sum of the words that prefetch has read. Storing the sum keeps the compiler from removing the
 	// reads.
 	prefetched uint32
@@ -53,6 +57,8 @@ type encoder struct {
 	packer    wire.Packer
 	// discarded receives the records that are encoded only for the observer.
 	discarded wire.Writer
+	// blobSkipper lets the observer read past edits.
+	blobSkipper edit.Decoder
 }
 
 // begunSnapshot is a client's snapshot that lacks only its datagrams.
@@ -100,12 +106,14 @@ func (e *encoder) beginSnapshot(c *Client) {
 	if out.budget <= 0 {
 		c.conn.Stats.SkippedSnapshots++
 		unreliable.Clear()
+		c.holdBaselines()
 		return
 	}
 
 	if c.join.reviewed && !c.stream.outbox.Busy() {
 		e.writeChanges(c, out.budget/2)
 	}
+	c.holdBaselines()
 	waiting := c.stream.outbox.Waiting()
 	forStream := min(waiting, c.stream.room((out.budget+1)/2))
 	if forStream == waiting {

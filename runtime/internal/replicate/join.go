@@ -184,7 +184,7 @@ func (e *encoder) continueFirstMessage(c *Client) {
 		if !t.open || join.excludes(c.slots.views[slot].entity) {
 			continue
 		}
-		e.writeOpen(w, c, slot)
+		e.writeOpen(w, c, slot, c.stream.changes.Snapshot())
 		if c.slots.logged.Has(slot) {
 			join.logs.addUnsent(c, slot)
 		}

@@ -13,8 +13,8 @@ import (
 type Observer interface {
 	// Snapshot is told that a client is being sent a snapshot.
 	Snapshot(to protocol.Peer)
-	// Delta is given a reader that is at the start of a cell's delta.
-	Delta(to protocol.Peer, c *entity.Cell, fields wire.View, r wire.Reader)
+	// Delta is given a reader that is at the start of a cell's delta from base.
+	Delta(to protocol.Peer, c *entity.Cell, base *wire.Baseline, fields wire.View, r wire.Reader)
 	// PredictedDelta is given a reader that is at the start of a cell's delta in a predicted state.
 	PredictedDelta(to protocol.Peer, c *entity.Cell, fields wire.View, r wire.Reader)
 	// PredictedState is given a predicted state of wire version 1, and the client's numbers for the channels in it.
@@ -48,7 +48,11 @@ func (e *encoder) observeDeltasFor(c *Client) {
 
 // observeDelta reports the delta that runs from bit start to the end of w.
 func (e *encoder) observeDelta(w *wire.Writer, start int, cell *entity.Cell, fields wire.View) {
-	e.observer.Delta(e.observed.player, cell, fields, readerAt(w, start))
+	r := readerAt(w, start)
+	if e.observed.takesEdits() {
+		r.DecodeBlobsWith(&e.blobSkipper)
+	}
+	e.observer.Delta(e.observed.player, cell, e.values.Baseline(), fields, r)
 }
 
 // readerAt returns a reader of what w holds from bit start on.

@@ -1,6 +1,8 @@
 package replicate
 
 import (
+	"cmp"
+
 	"github.com/netgen-go/netgen/internal/limits"
 	"github.com/netgen-go/netgen/runtime/internal/entity"
 	"github.com/netgen-go/netgen/runtime/internal/message"
@@ -17,6 +19,8 @@ type stream struct {
 	read uint64
 	// callsEnd is the offset in the stream of the end of the last message that carried calls.
 	callsEnd uint64
+	// editRoom is how many more bytes of blobs the current message may send as edits.
+	editRoom int
 }
 
 // room returns how many bytes may be sent now. That is budget, or fewer if the client would otherwise have more than
@@ -29,6 +33,7 @@ func (s *stream) room(budget int) int {
 func (s *stream) begin(now timeline.Snapshot, peers []protocol.Peer) *wire.Writer {
 	w := s.outbox.Begin()
 	s.changes.Begin(w, now, peers)
+	s.editRoom = limits.MaxEditedBytes
 	return w
 }
 
@@ -110,7 +115,7 @@ func (e *encoder) writeSlots(w *wire.Writer, c *Client, since timeline.Snapshot,
 		case !t.open:
 			e.writeClose(w, c, slot)
 		case t.needsOpen:
-			e.writeOpen(w, c, slot)
+			e.writeOpen(w, c, slot, since)
 			slots.unread.Add(slot)
 			e.opened = append(e.opened, slot)
 		default:
@@ -136,15 +141,16 @@ func (e *encoder) writeClose(w *wire.Writer, c *Client, slot int) {
 }
 
 // writeOpen writes the whole state of a slot's entity. That starts a new epoch, in which no earlier record may be used
-// as a baseline.
-func (e *encoder) writeOpen(w *wire.Writer, c *Client, slot int) {
+// as a baseline. The parameter since is the snapshot of the previous message.
+func (e *encoder) writeOpen(w *wire.Writer, c *Client, slot int, since timeline.Snapshot) {
 	v := &c.slots.views[slot]
 	changes := &c.stream.changes
 	changes.Slot(w, slot, message.OpOpen)
 	changes.Opening(w, e.openingOf(c, slot))
 	for cell := range v.cells {
-		changes.Channel(w, c.terms.Channels.Theirs(cell.Table.Number))
-		e.writeValue(w, cell, v.stateOf(cell), &cell.Table.Zero, c.fieldsOf(v, cell))
+		base := e.baselineForReopening(c, slot, cell, since)
+		changes.Channel(w, c.terms.Channels.Theirs(cell.Table.Number), cell.Channel.Shape.Blobs > 0, base != nil)
+		e.writeValue(w, c, cell, v.stateOf(cell), cmp.Or(base, &cell.Table.Zero), c.fieldsOf(v, cell))
 	}
 	changes.EndChannels(w)
 	c.beginEpoch(slot, e.now)
@@ -199,14 +205,18 @@ func (c *Client) beginEpoch(slot int, now timeline.Snapshot) {
 	}
 	v.streamed = message.Baselines{Newer: openedAt}
 	v.writtenAt = now
+	v.opened = openedWith{filters: v.shownFilters, fields: v.fields, standIns: v.hasStandIns()}
+	v.releaseBaselines()
 
 	datagramCells := 0
+	usesFar := false
 	for i, cell := range v.entity.Cells {
 		switch {
 		case cell.Channel.Policy.OnStream():
 		case v.shows(i):
 			v.soleCell = cell
 			datagramCells++
+			usesFar = usesFar || cell.Channel.Shape.UsesFar
 		default:
 			t.plain = false
 		}
@@ -214,6 +224,7 @@ func (c *Client) beginEpoch(slot int, now timeline.Snapshot) {
 	if datagramCells > 1 {
 		v.soleCell = nil
 	}
+	c.slots.resetTrail(slot, usesFar)
 }
 
 // writeUpdate writes the stream channels of a slot that have changed after snapshot since. If withRecord is set, it
@@ -231,15 +242,16 @@ func (e *encoder) writeUpdate(w *wire.Writer, c *Client, slot int, since timelin
 			changes.StreamChange(w, message.Unchanged)
 			continue
 		}
-		base := cell.StateAt(since, v.fields)
+		base := v.lastSent(cell, since)
 		if base != nil {
 			changes.StreamChange(w, message.ChangedFromLast)
 		} else {
 			changes.StreamChange(w, message.ChangedFromZero)
 			base = &cell.Table.Zero
 		}
-		e.writeValue(w, cell, &cell.State, base, c.fieldsOf(v, cell))
+		e.writeValue(w, c, cell, &cell.State, base, c.fieldsOf(v, cell))
 	}
+	v.releaseBaselines()
 
 	changes.HasRecord(w, withRecord)
 	if withRecord {

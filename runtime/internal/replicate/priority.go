@@ -69,7 +69,11 @@ func (e *encoder) listDue(c *Client) {
 		}
 
 		pair := notShared
-		if t.plain {
+		switch {
+		case !t.plain:
+		case slot < len(c.slots.trails):
+			pair = e.shared.numberWithFar(c.baselinesOf(slot, now), now)
+		default:
 			pair = e.shared.numberOf(t.baselines(acked, now), now)
 		}
 		due = append(due, dueRecord{slot: int32(slot), entityIndex: t.entityIndex, pair: pair})

@@ -9,7 +9,7 @@ import (
 // writeRecord writes the datagram channels that a client sees of one entity.
 func (e *encoder) writeRecord(w *wire.Writer, c *Client, v *view, from message.Baselines) {
 	e.values.BeginRecord(e.now, from, v.soleCell == nil)
-	sources := message.Baselines{Newer: v.sourceOf(from.Newer), Older: v.sourceOf(from.Older)}
+	sources := message.Baselines{Newer: v.sourceOf(from.Newer), Older: v.sourceOf(from.Older), Far: from.Far}
 	if cell := v.soleCell; cell != nil {
 		e.writeDelta(w, cell, v.stateOf(cell), c.fieldsOf(v, cell), sources)
 		return
@@ -52,17 +52,31 @@ func (e *encoder) writeDelta(
 	default:
 		e.values.SetBaselines(cell.Table.Zero.Lanes, cell.Table.Zero.Lanes)
 	}
+	shape := cell.Table.Channel.Shape
+	if shape.UsesFar {
+		var farLanes []uint32
+		if from.Far != 0 {
+			farLanes = cell.FarLanesAt(from.Far, &e.farLanes)
+		}
+		e.values.SetFarBaseline(farLanes)
+	}
 	start := w.Len()
-	e.values.WriteDelta(w, cell.Table.Channel.Shape, state, fields)
+	e.values.WriteDelta(w, shape, state, fields)
 	if e.observed != nil {
 		e.observeDelta(w, start, cell, fields)
 	}
 }
 
-// writeValue writes one cell's state outside any record, as a delta from the state base.
-func (e *encoder) writeValue(w *wire.Writer, cell *entity.Cell, state, base *wire.State, fields wire.View) {
+// writeValue writes one cell's state in a client's message, outside any record, as a delta from the state base.
+func (e *encoder) writeValue(w *wire.Writer, c *Client, cell *entity.Cell, state, base *wire.State, fields wire.View) {
 	start := w.Len()
+	if c.takesEdits() {
+		w.EncodeBlobsWith(&e.blobs)
+	}
+	e.blobs.Room = c.stream.editRoom
 	e.values.Write(w, cell.Channel.Shape, state, base, fields)
+	c.stream.editRoom = e.blobs.Room
+	w.EncodeBlobsWith(nil)
 	if e.observed != nil {
 		e.observeDelta(w, start, cell, fields)
 	}

@@ -19,9 +19,9 @@
 //   - A farewell is the last message to a client whose connection the server is closing.
 //   - Work is an estimate of processor time. One unit is the time to encode one lane. See work.go.
 //
-// The package keeps no copy of any value for a client, apart from the rare stand-ins. It remembers only which snapshots
-// the client has, and reads those snapshots from the history that package entity keeps once for everybody. Package
-// entity also defines the terms cell, sweep and journal.
+// The package keeps no copy of any value for a client, apart from a rare [standIn] or [heldBaseline]. It remembers only
+// which snapshots the client has, and reads those snapshots from the history that package entity keeps once for
+// everybody. Package entity also defines the terms cell, sweep and journal.
 package replicate
 
 import (
@@ -29,6 +29,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/netgen-go/netgen/internal/edit"
 	"github.com/netgen-go/netgen/runtime/internal/core"
 	"github.com/netgen-go/netgen/runtime/internal/entity"
 	"github.com/netgen-go/netgen/runtime/internal/message"
@@ -54,6 +55,8 @@ type Replicator struct {
 	viewers viewerIndex
 	// exact holds the values that go in predicted states.
 	exact exactValues
+	// edits holds the edits to blobs that this snapshot has found, for all the encoders to share.
+	edits edit.Cache
 	// views decides what each client sees.
 	views viewUpdater
 	// encoders turns what clients lack into bytes.
@@ -90,7 +93,9 @@ func New(w *core.World, config Config) *Replicator {
 }
 
 func (r *Replicator) newEncoder() *encoder {
-	return &encoder{world: r.world, viewers: &r.viewers, exact: &r.exact, limits: r.limits}
+	e := &encoder{world: r.world, viewers: &r.viewers, exact: &r.exact, limits: r.limits}
+	e.blobs.Cache = &r.edits
+	return e
 }
 
 // Add starts to replicate to a connection that has just joined, and sends it the welcome.
@@ -184,6 +189,7 @@ func (r *Replicator) send() {
 	}
 
 	r.encoders.encodeAll(r.sending)
+	r.edits.Clear()
 	for _, e := range r.encoders.encoders {
 		r.viewers.markResting(e.settled)
 		e.settled = e.settled[:0]

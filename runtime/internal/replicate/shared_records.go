@@ -20,7 +20,9 @@ type sharedRecords struct {
 	// pairs lists the distinct baselines that have been requested. Pair number n is pairs[n-1].
 	pairs []message.Baselines
 	// pairNumbers gives the number of each pair in pairs, by the ages of its newer and its older baseline.
-	pairNumbers [limits.History][limits.History]pairNumber
+	pairNumbers pairTable
+	// byFarAge has a table like pairNumbers for each age of a far baseline. A table is nil until it is needed.
+	byFarAge [limits.History]*pairTable
 	// requested holds the index of each entity that has a request.
 	requested bitset.Set
 	// indexes is scratch memory for the members of requested.
@@ -31,7 +33,9 @@ type sharedRecords struct {
 	spans []recordSpan
 }
 
-// pairNumber stands for a pair of baselines within one batch.
+type pairTable [limits.History][limits.History]pairNumber
+
+// pairNumber stands for a pair of baselines, together with any far baseline, within one batch.
 type pairNumber uint8
 
 const (
@@ -66,12 +70,33 @@ func (s *sharedRecords) reset(entityCount int) {
 	s.entities = append(s.entities, make([]sharedEntity, entityCount-len(s.entities))...)
 	s.pairs = s.pairs[:0]
 	clear(s.pairNumbers[:])
+	for _, table := range s.byFarAge {
+		if table != nil {
+			clear(table[:])
+		}
+	}
 	s.spans = s.spans[:0]
 }
 
 // numberOf returns the number of a pair of baselines for a record of snapshot now, or notShared if no number is left.
 func (s *sharedRecords) numberOf(from message.Baselines, now timeline.Snapshot) pairNumber {
-	number := &s.pairNumbers[ageOf(from.Newer, now)][ageOf(from.Older, now)]
+	return s.numberIn(&s.pairNumbers, from, now)
+}
+
+// numberWithFar is like numberOf, for baselines that may include a far one.
+func (s *sharedRecords) numberWithFar(from message.Baselines, now timeline.Snapshot) pairNumber {
+	if from.Far == 0 {
+		return s.numberOf(from, now)
+	}
+	table := &s.byFarAge[now-from.Far]
+	if *table == nil {
+		*table = &pairTable{}
+	}
+	return s.numberIn(*table, from, now)
+}
+
+func (s *sharedRecords) numberIn(table *pairTable, from message.Baselines, now timeline.Snapshot) pairNumber {
+	number := &table[ageOf(from.Newer, now)][ageOf(from.Older, now)]
 	if *number == notShared && len(s.pairs) < maxPairs {
 		s.pairs = append(s.pairs, from)
 		*number = pairNumber(len(s.pairs))

@@ -11,6 +11,8 @@ import (
 type slotTable struct {
 	views  []view
 	tracks []track
+	// trails reaches only as far as the highest slot whose entity has had smooth fields.
+	trails []trail
 	// slotOf gives the slot of each entity that is in view, by entity index.
 	slotOf map[int32]int32
 	// free holds the slots that are not in use.
@@ -20,6 +22,8 @@ type slotTable struct {
 	pending bitset.Set
 	// ordered holds the slots that may have something for the next message on the stream.
 	ordered bitset.Set
+	// edited holds the slots in which a channel with blobs has changed in this snapshot: see [heldBaseline].
+	edited bitset.Set
 	// unread holds the slots whose entity was sent whole in a message that the client has not yet reported reading.
 	unread bitset.Set
 	// logged holds the slots whose retained logs have frames that the client lacks.
@@ -81,7 +85,7 @@ func (t *slotTable) add(e *entity.Entity, reuse bool) int {
 func (t *slotTable) remove(slot int, handedOff bool) {
 	delete(t.slotOf, t.tracks[slot].entityIndex)
 	sets := [...]*bitset.Set{
-		&t.pending, &t.unread, &t.logged, &t.predictable, &t.filtered, &t.withStandIns, &t.readyForFarewell,
+		&t.pending, &t.edited, &t.unread, &t.logged, &t.predictable, &t.filtered, &t.withStandIns, &t.readyForFarewell,
 	}
 	for _, set := range sets {
 		set.Remove(slot)

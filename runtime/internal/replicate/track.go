@@ -59,11 +59,13 @@ func (t *track) isDue(now timeline.Snapshot) bool {
 	return isTurn || now-t.sentAt > skipped+1
 }
 
+// isCurrent reports whether a record belongs to the slot's current epoch.
+func (t *track) isCurrent(r sentRecord) bool { return !t.needsOpen && r.at >= t.openedAt }
+
 // confirm notes that the client has acknowledged a record.
 func (t *track) confirm(r sentRecord) {
 	switch {
-	case t.needsOpen || r.at < t.openedAt:
-		// The record belongs to an earlier epoch of the slot.
+	case !t.isCurrent(r):
 	case r.seq > t.newer.seq:
 		t.older = t.newer
 		t.newer = r

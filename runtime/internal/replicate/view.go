@@ -28,6 +28,8 @@ type view struct {
 	// streamed holds the snapshots of the last two records that went on the stream. Sending the entity whole counts as
 	// a record.
 	streamed message.Baselines
+	// opened is what the view was when the entity was last sent whole.
+	opened openedWith
 	// fields selects the fields that the client may see: all of them for the entity's owner, and otherwise the public
 	// fields. It is zero until renewView has run.
 	fields wire.View
@@ -51,6 +53,8 @@ type viewExtras struct {
 	// logCursors says how much of each of the entity's retained logs the client has been sent.
 	logCursors []eventlog.Cursor
 	standIns   []standIn
+	// heldBaselines is empty unless a change to a channel with blobs is waiting for the stream.
+	heldBaselines []heldBaseline
 }
 
 func (v *view) extras() *viewExtras {

@@ -157,6 +157,9 @@ func (x *viewerIndex) markStreamChange(cell *entity.Cell, now timeline.Snapshot)
 	x.each(cell.EntityIndex, func(c *Client, slot int) {
 		if v := &c.slots.views[slot]; v.shows(i) && cell.ChangedFor(v.fields) == now {
 			c.slots.ordered.Add(slot)
+			if cell.Channel.Shape.Blobs > 0 && c.takesEdits() {
+				c.slots.edited.Add(slot)
+			}
 		}
 	})
 }

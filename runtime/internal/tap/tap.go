@@ -18,8 +18,8 @@ type Tap struct {
 
 	// Received is given the size of each datagram, and of each read from the stream even if that read is empty.
 	Received func(bytes int)
-	// Delta is given a reader that is at the start of one channel's delta.
-	Delta func(ch *entity.Channel, fields wire.View, r wire.Reader)
+	// Delta is given a reader that is at the start of one channel's delta. The baseline is nil outside a record.
+	Delta func(ch *entity.Channel, base *wire.Baseline, fields wire.View, r wire.Reader)
 	// PredictedDelta is given a reader that is at the start of one channel's delta in a predicted state.
 	PredictedDelta func(ch *entity.Channel, fields wire.View, r wire.Reader)
 	// PredictedState is given each predicted state of wire version 1.
@@ -70,10 +70,10 @@ func (l *List) Received(bytes int) {
 }
 
 // Delta calls each [Tap.Delta] with a copy of the reader.
-func (l *List) Delta(ch *entity.Channel, fields wire.View, r *wire.Reader) {
+func (l *List) Delta(ch *entity.Channel, base *wire.Baseline, fields wire.View, r *wire.Reader) {
 	for _, t := range l.taps {
 		if t.Delta != nil {
-			t.Delta(ch, fields, *r)
+			t.Delta(ch, base, fields, *r)
 		}
 	}
 }

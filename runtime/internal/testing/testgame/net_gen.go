@@ -580,21 +580,25 @@ var netgenBag_layout = wire.Layout[Bag]{
 	},
 	Pack: netgenBag_pack, Unpack: netgenBag_unpack,
 	WriteExact: netgenBag_writeExact, ReadExact: netgenBag_readExact,
+	Track: netgenBag_track,
 }
 
 func netgenBag_pack(p *wire.Packer, s *wire.State, v *Bag) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Items, 2000, "Items") {
-		w.Int(int64(v.Items[i0]))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Items, 2000, "Items") {
+			w.Int(int64(v.Items[i0]))
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 	l[0] = uint32(v.Coins)
-	w = p.Begin()
-	p.Text(w, v.Notes, 1024, "Notes")
-	p.End(&blobs[1])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Notes, 1024, "Notes")
+		p.End(&blobs[1])
+	}
 }
 
 func netgenBag_unpack(v *Bag, s *wire.State, view wire.View) error {
@@ -679,6 +683,15 @@ func netgenBag_readExact(r *wire.Reader, v *Bag, view wire.View) {
 	if view.Owner() {
 		v.Notes = r.Text(1024, "Notes")
 	}
+}
+
+func netgenBag_track(t *wire.Tracker, last, v *Bag) {
+	for i0 := range wire.TrackSlice(t, &last.Items, v.Items) {
+		wire.Track(t, &last.Items[i0], v.Items[i0])
+	}
+	t.EndBlob()
+	wire.Track(t, &last.Notes, v.Notes)
+	t.EndBlob()
 }
 
 // BoardCodec is the wire.Codec of Board.
@@ -1360,14 +1373,16 @@ var netgenHand_layout = wire.Layout[Hand]{
 	},
 	Pack: netgenHand_pack, Unpack: netgenHand_unpack,
 	WriteExact: netgenHand_writeExact, ReadExact: netgenHand_readExact,
+	Track: netgenHand_track,
 }
 
 func netgenHand_pack(p *wire.Packer, s *wire.State, v *Hand) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Bytes(w, v.Cards, 1024, "Cards")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Bytes(w, v.Cards, 1024, "Cards")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenHand_unpack(v *Hand, s *wire.State, view wire.View) error {
@@ -1394,6 +1409,11 @@ func netgenHand_writeExact(p *wire.Packer, w *wire.Writer, v *Hand, view wire.Vi
 
 func netgenHand_readExact(r *wire.Reader, v *Hand, view wire.View) {
 	v.Cards = r.Bytes(1024, "Cards")
+}
+
+func netgenHand_track(t *wire.Tracker, last, v *Hand) {
+	wire.TrackBytes(t, &last.Cards, v.Cards)
+	t.EndBlob()
 }
 
 // HeavierCodec is the wire.Codec of Heavier.
@@ -1849,14 +1869,16 @@ var netgenLoadout_layout = wire.Layout[Loadout]{
 	Pack: netgenLoadout_pack, Unpack: netgenLoadout_unpack,
 	WriteExact: netgenLoadout_writeExact, ReadExact: netgenLoadout_readExact,
 	Check: netgenLoadout_check,
+	Track: netgenLoadout_track,
 }
 
 func netgenLoadout_pack(p *wire.Packer, s *wire.State, v *Loadout) {
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Name, 1024, "Name")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Name, 1024, "Name")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenLoadout_unpack(v *Loadout, s *wire.State, view wire.View) error {
@@ -1887,6 +1909,11 @@ func netgenLoadout_readExact(r *wire.Reader, v *Loadout, view wire.View) {
 
 func netgenLoadout_check(p *wire.Packer, v *Loadout) {
 	wire.CheckLen(p, len(v.Name), 1024, "Name")
+}
+
+func netgenLoadout_track(t *wire.Tracker, last, v *Loadout) {
+	wire.Track(t, &last.Name, v.Name)
+	t.EndBlob()
 }
 
 // MoveCodec is the wire.Codec of Move.
@@ -2143,11 +2170,12 @@ var netgenPing_layout = wire.Layout[Ping]{
 func netgenPing_pack(p *wire.Packer, s *wire.State, v *Ping) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(v.N)
-	w = p.Begin()
-	p.Bytes(w, v.Padding, 2000, "Padding")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Bytes(w, v.Padding, 2000, "Padding")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenPing_unpack(v *Ping, s *wire.State, view wire.View) error {
@@ -2793,11 +2821,12 @@ var netgenSay_layout = wire.Layout[Say]{
 func netgenSay_pack(p *wire.Packer, s *wire.State, v *Say) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(v.N)
-	w = p.Begin()
-	p.Text(w, v.Text, 2000000, "Text")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Text, 2000000, "Text")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenSay_unpack(v *Say, s *wire.State, view wire.View) error {
@@ -3021,11 +3050,12 @@ var netgenTell_layout = wire.Layout[Tell]{
 func netgenTell_pack(p *wire.Packer, s *wire.State, v *Tell) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(v.N)
-	w = p.Begin()
-	p.Text(w, v.Text, 100000, "Text")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Text, 100000, "Text")
+		p.End(&blobs[0])
+	}
 }
 
 func netgenTell_unpack(v *Tell, s *wire.State, view wire.View) error {

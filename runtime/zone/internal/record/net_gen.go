@@ -297,41 +297,44 @@ var netgenAnswer_layout = wire.Layout[Answer]{
 func netgenAnswer_pack(p *wire.Packer, s *wire.State, v *Answer) {
 	l := (*[4]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0], l[1] = wire.Split(int64(v.Sent))
 	l[2], l[3] = wire.Split(int64(v.Now))
-	w = p.Begin()
-	p.Text(w, v.Refusal, 1024, "Refusal")
-	p.End(&blobs[0])
-	w = p.Begin()
-	if w.Bool(v.Grant != nil); v.Grant != nil {
-		w.Bits(uint64((*v.Grant).Zone), 16)
-		w.Int(int64((*v.Grant).Epoch))
-		w.Int(int64((*v.Grant).World.Start))
-		w.Bits(uint64((*v.Grant).World.TickRate), 16)
-		p.Text(w, (*v.Grant).World.Key, 1024, "Grant.World.Key")
-		for i0 := range wire.WriteSlice(p, w, (*v.Grant).World.Zones, 1024, "Grant.World.Zones") {
-			p.Text(w, (*v.Grant).World.Zones[i0], 1024, "Grant.World.Zones[]")
-		}
-		for i0 := range wire.WriteSlice(p, w, (*v.Grant).Terms.Build, 1024, "Grant.Terms.Build") {
-			p.Text(w, (*v.Grant).Terms.Build[i0].Name, 1024, "Grant.Terms.Build[].Name")
-			w.Bits(uint64((*v.Grant).Terms.Build[i0].Major), 16)
-			w.Bits(uint64((*v.Grant).Terms.Build[i0].Minor), 16)
-			w.Int(int64((*v.Grant).Terms.Build[i0].Hash))
-		}
-		for i0 := range wire.WriteSlice(p, w, (*v.Grant).Terms.Zones, 1024, "Grant.Terms.Zones") {
-			p.Text(w, (*v.Grant).Terms.Zones[i0].Name, 1024, "Grant.Terms.Zones[].Name")
-			w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Zones[i0].MinX)), 32)
-			w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Zones[i0].MinY)), 32)
-			w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Zones[i0].MaxX)), 32)
-			w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Zones[i0].MaxY)), 32)
-		}
-		w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Hysteresis)), 32)
-		w.Int(int64((*v.Grant).Terms.Lease))
-		w.Int(int64((*v.Grant).Terms.TickRate))
-		w.Int(int64((*v.Grant).Terms.SnapshotRate))
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Refusal, 1024, "Refusal")
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[1])
+	if p.NextBlob() {
+		w := p.Begin()
+		if w.Bool(v.Grant != nil); v.Grant != nil {
+			w.Bits(uint64((*v.Grant).Zone), 16)
+			w.Int(int64((*v.Grant).Epoch))
+			w.Int(int64((*v.Grant).World.Start))
+			w.Bits(uint64((*v.Grant).World.TickRate), 16)
+			p.Text(w, (*v.Grant).World.Key, 1024, "Grant.World.Key")
+			for i0 := range wire.WriteSlice(p, w, (*v.Grant).World.Zones, 1024, "Grant.World.Zones") {
+				p.Text(w, (*v.Grant).World.Zones[i0], 1024, "Grant.World.Zones[]")
+			}
+			for i0 := range wire.WriteSlice(p, w, (*v.Grant).Terms.Build, 1024, "Grant.Terms.Build") {
+				p.Text(w, (*v.Grant).Terms.Build[i0].Name, 1024, "Grant.Terms.Build[].Name")
+				w.Bits(uint64((*v.Grant).Terms.Build[i0].Major), 16)
+				w.Bits(uint64((*v.Grant).Terms.Build[i0].Minor), 16)
+				w.Int(int64((*v.Grant).Terms.Build[i0].Hash))
+			}
+			for i0 := range wire.WriteSlice(p, w, (*v.Grant).Terms.Zones, 1024, "Grant.Terms.Zones") {
+				p.Text(w, (*v.Grant).Terms.Zones[i0].Name, 1024, "Grant.Terms.Zones[].Name")
+				w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Zones[i0].MinX)), 32)
+				w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Zones[i0].MinY)), 32)
+				w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Zones[i0].MaxX)), 32)
+				w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Zones[i0].MaxY)), 32)
+			}
+			w.Bits(uint64(math.Float32bits((*v.Grant).Terms.Hysteresis)), 32)
+			w.Int(int64((*v.Grant).Terms.Lease))
+			w.Int(int64((*v.Grant).Terms.TickRate))
+			w.Int(int64((*v.Grant).Terms.SnapshotRate))
+		}
+		p.End(&blobs[1])
+	}
 }
 
 func netgenAnswer_unpack(v *Answer, s *wire.State, view wire.View) error {
@@ -518,21 +521,26 @@ var netgenApplication_layout = wire.Layout[Application]{
 func netgenApplication_pack(p *wire.Packer, s *wire.State, v *Application) {
 	l := (*[5]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Server, 1024, "Server")
-	p.End(&blobs[0])
-	w = p.Begin()
-	p.Text(w, v.Address, 1024, "Address")
-	p.End(&blobs[1])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Build, 1024, "Build") {
-		p.Text(w, v.Build[i0].Name, 1024, "Build[].Name")
-		w.Bits(uint64(v.Build[i0].Major), 16)
-		w.Bits(uint64(v.Build[i0].Minor), 16)
-		w.Int(int64(v.Build[i0].Hash))
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Server, 1024, "Server")
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[2])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Address, 1024, "Address")
+		p.End(&blobs[1])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Build, 1024, "Build") {
+			p.Text(w, v.Build[i0].Name, 1024, "Build[].Name")
+			w.Bits(uint64(v.Build[i0].Major), 16)
+			w.Bits(uint64(v.Build[i0].Minor), 16)
+			w.Int(int64(v.Build[i0].Hash))
+		}
+		p.End(&blobs[2])
+	}
 	l[0] = uint32(v.TickRate)
 	l[1] = uint32(v.SnapshotRate)
 	l[2], l[3] = wire.Split(int64(v.Sent))
@@ -769,81 +777,92 @@ var netgenCheckpoint_layout = wire.Layout[Checkpoint]{
 func netgenCheckpoint_pack(p *wire.Packer, s *wire.State, v *Checkpoint) {
 	l := (*[7]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0], l[1] = wire.Split(int64(v.Tick))
 	l[2], l[3] = wire.Split(int64(v.LastID))
 	l[4], l[5] = wire.Split(int64(v.Serial))
 	l[6] = uint32(wire.Bit(v.OwnOnly))
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Cargo.Build, 1024, "Cargo.Build") {
-		p.Text(w, v.Cargo.Build[i0].Name, 1024, "Cargo.Build[].Name")
-		w.Bits(uint64(v.Cargo.Build[i0].Major), 16)
-		w.Bits(uint64(v.Cargo.Build[i0].Minor), 16)
-		w.Int(int64(v.Cargo.Build[i0].Hash))
-	}
-	p.End(&blobs[0])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Cargo.Entities, 16777216, "Cargo.Entities") {
-		w.Int(int64(v.Cargo.Entities[i0].ID))
-		p.Bytes(w, v.Cargo.Entities[i0].State, 16777216, "Cargo.Entities[].State")
-		p.Bytes(w, v.Cargo.Entities[i0].Private, 16777216, "Cargo.Entities[].Private")
-	}
-	p.End(&blobs[1])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Cargo.Players, 16777216, "Cargo.Players") {
-		w.Int(int64(v.Cargo.Players[i0].Peer))
-		p.Text(w, v.Cargo.Players[i0].Name, 1024, "Cargo.Players[].Name")
-		w.Int(int64(v.Cargo.Players[i0].Calls))
-		for i1 := range wire.WriteSlice(p, w, v.Cargo.Players[i0].Focus, 16777216, "Cargo.Players[].Focus") {
-			w.Int(int64(v.Cargo.Players[i0].Focus[i1]))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Cargo.Build, 1024, "Cargo.Build") {
+			p.Text(w, v.Cargo.Build[i0].Name, 1024, "Cargo.Build[].Name")
+			w.Bits(uint64(v.Cargo.Build[i0].Major), 16)
+			w.Bits(uint64(v.Cargo.Build[i0].Minor), 16)
+			w.Int(int64(v.Cargo.Build[i0].Hash))
 		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[2])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Outbox, 16777216, "Outbox") {
-		w.Bits(uint64(v.Outbox[i0].From), 16)
-		w.Bits(uint64(v.Outbox[i0].To), 16)
-		w.Int(int64(v.Outbox[i0].Serial))
-		w.Int(int64(v.Outbox[i0].Tick))
-		w.Int(int64(v.Outbox[i0].Began))
-		w.Int(int64(v.Outbox[i0].Owner))
-		for i1 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Build, 1024, "Outbox[].Cargo.Build") {
-			p.Text(w, v.Outbox[i0].Cargo.Build[i1].Name, 1024, "Outbox[].Cargo.Build[].Name")
-			w.Bits(uint64(v.Outbox[i0].Cargo.Build[i1].Major), 16)
-			w.Bits(uint64(v.Outbox[i0].Cargo.Build[i1].Minor), 16)
-			w.Int(int64(v.Outbox[i0].Cargo.Build[i1].Hash))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Cargo.Entities, 16777216, "Cargo.Entities") {
+			w.Int(int64(v.Cargo.Entities[i0].ID))
+			p.Bytes(w, v.Cargo.Entities[i0].State, 16777216, "Cargo.Entities[].State")
+			p.Bytes(w, v.Cargo.Entities[i0].Private, 16777216, "Cargo.Entities[].Private")
 		}
-		for i1 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Entities, 16777216, "Outbox[].Cargo.Entities") {
-			w.Int(int64(v.Outbox[i0].Cargo.Entities[i1].ID))
-			p.Bytes(w, v.Outbox[i0].Cargo.Entities[i1].State, 16777216, "Outbox[].Cargo.Entities[].State")
-			p.Bytes(w, v.Outbox[i0].Cargo.Entities[i1].Private, 16777216, "Outbox[].Cargo.Entities[].Private")
-		}
-		for i1 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Players, 16777216, "Outbox[].Cargo.Players") {
-			w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Peer))
-			p.Text(w, v.Outbox[i0].Cargo.Players[i1].Name, 1024, "Outbox[].Cargo.Players[].Name")
-			w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Calls))
-			for i2 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Players[i1].Focus, 16777216,
-				"Outbox[].Cargo.Players[].Focus") {
-				w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Focus[i2]))
+		p.End(&blobs[1])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Cargo.Players, 16777216, "Cargo.Players") {
+			w.Int(int64(v.Cargo.Players[i0].Peer))
+			p.Text(w, v.Cargo.Players[i0].Name, 1024, "Cargo.Players[].Name")
+			w.Int(int64(v.Cargo.Players[i0].Calls))
+			for i1 := range wire.WriteSlice(p, w, v.Cargo.Players[i0].Focus, 16777216, "Cargo.Players[].Focus") {
+				w.Int(int64(v.Cargo.Players[i0].Focus[i1]))
 			}
 		}
+		p.End(&blobs[2])
 	}
-	p.End(&blobs[3])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Inboxes, 1024, "Inboxes") {
-		w.Bits(uint64(v.Inboxes[i0].From), 16)
-		w.Int(int64(v.Inboxes[i0].Floor))
-		for i1 := range wire.WriteSlice(p, w, v.Inboxes[i0].Serials, 16777216, "Inboxes[].Serials") {
-			w.Int(int64(v.Inboxes[i0].Serials[i1]))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Outbox, 16777216, "Outbox") {
+			w.Bits(uint64(v.Outbox[i0].From), 16)
+			w.Bits(uint64(v.Outbox[i0].To), 16)
+			w.Int(int64(v.Outbox[i0].Serial))
+			w.Int(int64(v.Outbox[i0].Tick))
+			w.Int(int64(v.Outbox[i0].Began))
+			w.Int(int64(v.Outbox[i0].Owner))
+			for i1 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Build, 1024, "Outbox[].Cargo.Build") {
+				p.Text(w, v.Outbox[i0].Cargo.Build[i1].Name, 1024, "Outbox[].Cargo.Build[].Name")
+				w.Bits(uint64(v.Outbox[i0].Cargo.Build[i1].Major), 16)
+				w.Bits(uint64(v.Outbox[i0].Cargo.Build[i1].Minor), 16)
+				w.Int(int64(v.Outbox[i0].Cargo.Build[i1].Hash))
+			}
+			for i1 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Entities, 16777216, "Outbox[].Cargo.Entities") {
+				w.Int(int64(v.Outbox[i0].Cargo.Entities[i1].ID))
+				p.Bytes(w, v.Outbox[i0].Cargo.Entities[i1].State, 16777216, "Outbox[].Cargo.Entities[].State")
+				p.Bytes(w, v.Outbox[i0].Cargo.Entities[i1].Private, 16777216, "Outbox[].Cargo.Entities[].Private")
+			}
+			for i1 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Players, 16777216, "Outbox[].Cargo.Players") {
+				w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Peer))
+				p.Text(w, v.Outbox[i0].Cargo.Players[i1].Name, 1024, "Outbox[].Cargo.Players[].Name")
+				w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Calls))
+				for i2 := range wire.WriteSlice(p, w, v.Outbox[i0].Cargo.Players[i1].Focus, 16777216,
+					"Outbox[].Cargo.Players[].Focus") {
+					w.Int(int64(v.Outbox[i0].Cargo.Players[i1].Focus[i2]))
+				}
+			}
 		}
+		p.End(&blobs[3])
 	}
-	p.End(&blobs[4])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Entered, 16777216, "Entered") {
-		w.Int(int64(v.Entered[i0].Peer))
-		w.Int(int64(v.Entered[i0].Until))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Inboxes, 1024, "Inboxes") {
+			w.Bits(uint64(v.Inboxes[i0].From), 16)
+			w.Int(int64(v.Inboxes[i0].Floor))
+			for i1 := range wire.WriteSlice(p, w, v.Inboxes[i0].Serials, 16777216, "Inboxes[].Serials") {
+				w.Int(int64(v.Inboxes[i0].Serials[i1]))
+			}
+		}
+		p.End(&blobs[4])
 	}
-	p.End(&blobs[5])
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Entered, 16777216, "Entered") {
+			w.Int(int64(v.Entered[i0].Peer))
+			w.Int(int64(v.Entered[i0].Until))
+		}
+		p.End(&blobs[5])
+	}
 }
 
 func netgenCheckpoint_unpack(v *Checkpoint, s *wire.State, view wire.View) error {
@@ -1201,20 +1220,25 @@ var netgenDirections_layout = wire.Layout[Directions]{
 func netgenDirections_pack(p *wire.Packer, s *wire.State, v *Directions) {
 	l := (*[2]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Places, 1024, "Places") {
-		w.Bits(uint64(v.Places[i0].Zone), 16)
-		w.Int(int64(v.Places[i0].Epoch))
-		p.Text(w, v.Places[i0].Address, 1024, "Places[].Address")
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Places, 1024, "Places") {
+			w.Bits(uint64(v.Places[i0].Zone), 16)
+			w.Int(int64(v.Places[i0].Epoch))
+			p.Text(w, v.Places[i0].Address, 1024, "Places[].Address")
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
-	w = p.Begin()
-	p.Text(w, v.Lobby, 1024, "Lobby")
-	p.End(&blobs[1])
-	w = p.Begin()
-	p.Text(w, v.Ticket, 1024, "Ticket")
-	p.End(&blobs[2])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Lobby, 1024, "Lobby")
+		p.End(&blobs[1])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Ticket, 1024, "Ticket")
+		p.End(&blobs[2])
+	}
 	l[0], l[1] = wire.Split(int64(v.Until))
 }
 
@@ -1368,55 +1392,59 @@ var netgenEntry_layout = wire.Layout[Entry]{
 func netgenEntry_pack(p *wire.Packer, s *wire.State, v *Entry) {
 	l := (*[6]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0], l[1] = wire.Split(int64(v.Epoch))
 	l[2], l[3] = wire.Split(int64(v.Number))
 	l[4], l[5] = wire.Split(int64(v.LastID))
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Changes, 16777216, "Changes") {
-		w.Bits(uint64(netgen_enum1_lane(p, uint8(v.Changes[i0].Step), "Changes[].Step")), 3)
-		w.Bits(uint64(v.Changes[i0].Parcel.From), 16)
-		w.Bits(uint64(v.Changes[i0].Parcel.To), 16)
-		w.Int(int64(v.Changes[i0].Parcel.Serial))
-		w.Int(int64(v.Changes[i0].Parcel.Tick))
-		w.Int(int64(v.Changes[i0].Parcel.Began))
-		w.Int(int64(v.Changes[i0].Parcel.Owner))
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Build, 1024,
-			"Changes[].Parcel.Cargo.Build") {
-			p.Text(w, v.Changes[i0].Parcel.Cargo.Build[i1].Name, 1024, "Changes[].Parcel.Cargo.Build[].Name")
-			w.Bits(uint64(v.Changes[i0].Parcel.Cargo.Build[i1].Major), 16)
-			w.Bits(uint64(v.Changes[i0].Parcel.Cargo.Build[i1].Minor), 16)
-			w.Int(int64(v.Changes[i0].Parcel.Cargo.Build[i1].Hash))
-		}
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Entities, 16777216,
-			"Changes[].Parcel.Cargo.Entities") {
-			w.Int(int64(v.Changes[i0].Parcel.Cargo.Entities[i1].ID))
-			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].State, 16777216,
-				"Changes[].Parcel.Cargo.Entities[].State")
-			p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].Private, 16777216,
-				"Changes[].Parcel.Cargo.Entities[].Private")
-		}
-		for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players, 16777216,
-			"Changes[].Parcel.Cargo.Players") {
-			w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Peer))
-			p.Text(w, v.Changes[i0].Parcel.Cargo.Players[i1].Name, 1024, "Changes[].Parcel.Cargo.Players[].Name")
-			w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Calls))
-			for i2 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216,
-				"Changes[].Parcel.Cargo.Players[].Focus") {
-				w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Focus[i2]))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Changes, 16777216, "Changes") {
+			w.Bits(uint64(netgen_enum1_lane(p, uint8(v.Changes[i0].Step), "Changes[].Step")), 3)
+			w.Bits(uint64(v.Changes[i0].Parcel.From), 16)
+			w.Bits(uint64(v.Changes[i0].Parcel.To), 16)
+			w.Int(int64(v.Changes[i0].Parcel.Serial))
+			w.Int(int64(v.Changes[i0].Parcel.Tick))
+			w.Int(int64(v.Changes[i0].Parcel.Began))
+			w.Int(int64(v.Changes[i0].Parcel.Owner))
+			for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Build, 1024,
+				"Changes[].Parcel.Cargo.Build") {
+				p.Text(w, v.Changes[i0].Parcel.Cargo.Build[i1].Name, 1024, "Changes[].Parcel.Cargo.Build[].Name")
+				w.Bits(uint64(v.Changes[i0].Parcel.Cargo.Build[i1].Major), 16)
+				w.Bits(uint64(v.Changes[i0].Parcel.Cargo.Build[i1].Minor), 16)
+				w.Int(int64(v.Changes[i0].Parcel.Cargo.Build[i1].Hash))
 			}
+			for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Entities, 16777216,
+				"Changes[].Parcel.Cargo.Entities") {
+				w.Int(int64(v.Changes[i0].Parcel.Cargo.Entities[i1].ID))
+				p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].State, 16777216,
+					"Changes[].Parcel.Cargo.Entities[].State")
+				p.Bytes(w, v.Changes[i0].Parcel.Cargo.Entities[i1].Private, 16777216,
+					"Changes[].Parcel.Cargo.Entities[].Private")
+			}
+			for i1 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players, 16777216,
+				"Changes[].Parcel.Cargo.Players") {
+				w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Peer))
+				p.Text(w, v.Changes[i0].Parcel.Cargo.Players[i1].Name, 1024,
+					"Changes[].Parcel.Cargo.Players[].Name")
+				w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Calls))
+				for i2 := range wire.WriteSlice(p, w, v.Changes[i0].Parcel.Cargo.Players[i1].Focus, 16777216,
+					"Changes[].Parcel.Cargo.Players[].Focus") {
+					w.Int(int64(v.Changes[i0].Parcel.Cargo.Players[i1].Focus[i2]))
+				}
+			}
+			w.Int(int64(v.Changes[i0].Floor))
+			w.Int(int64(v.Changes[i0].Until))
 		}
-		w.Int(int64(v.Changes[i0].Floor))
-		w.Int(int64(v.Changes[i0].Until))
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
-	w = p.Begin()
-	if w.Bool(v.Piece != nil); v.Piece != nil {
-		w.Int(int64((*v.Piece).Index))
-		w.Int(int64((*v.Piece).Count))
-		p.Bytes(w, (*v.Piece).Data, 16777216, "Piece.Data")
+	if p.NextBlob() {
+		w := p.Begin()
+		if w.Bool(v.Piece != nil); v.Piece != nil {
+			w.Int(int64((*v.Piece).Index))
+			w.Int(int64((*v.Piece).Count))
+			p.Bytes(w, (*v.Piece).Data, 16777216, "Piece.Data")
+		}
+		p.End(&blobs[1])
 	}
-	p.End(&blobs[1])
 }
 
 func netgenEntry_unpack(v *Entry, s *wire.State, view wire.View) error {
@@ -1643,13 +1671,16 @@ var netgenLease_layout = wire.Layout[Lease]{
 func netgenLease_pack(p *wire.Packer, s *wire.State, v *Lease) {
 	l := (*[8]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Server, 1024, "Server")
-	p.End(&blobs[0])
-	w = p.Begin()
-	p.Text(w, v.Address, 1024, "Address")
-	p.End(&blobs[1])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Server, 1024, "Server")
+		p.End(&blobs[0])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Address, 1024, "Address")
+		p.End(&blobs[1])
+	}
 	l[0], l[1] = wire.Split(int64(v.Terms))
 	l[2], l[3] = wire.Split(int64(v.Epoch))
 	l[4], l[5] = wire.Split(int64(v.Renewal))
@@ -1829,55 +1860,60 @@ var netgenMessage_layout = wire.Layout[Message]{
 func netgenMessage_pack(p *wire.Packer, s *wire.State, v *Message) {
 	l := (*[10]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(netgen_enum2_lane(p, uint8(v.Topic), "Topic"))
 	l[1] = uint32(v.From)
 	l[2], l[3] = wire.Split(int64(v.Epoch))
 	l[4], l[5] = wire.Split(int64(v.Serial))
 	l[6], l[7] = wire.Split(int64(v.Tick))
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Players, 65536, "Players") {
-		w.Int(int64(v.Players[i0]))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Players, 65536, "Players") {
+			w.Int(int64(v.Players[i0]))
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
 	l[8], l[9] = wire.Split(int64(v.Floor))
-	w = p.Begin()
-	if w.Bool(v.Parcel != nil); v.Parcel != nil {
-		w.Bits(uint64((*v.Parcel).From), 16)
-		w.Bits(uint64((*v.Parcel).To), 16)
-		w.Int(int64((*v.Parcel).Serial))
-		w.Int(int64((*v.Parcel).Tick))
-		w.Int(int64((*v.Parcel).Began))
-		w.Int(int64((*v.Parcel).Owner))
-		for i0 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Build, 1024, "Parcel.Cargo.Build") {
-			p.Text(w, (*v.Parcel).Cargo.Build[i0].Name, 1024, "Parcel.Cargo.Build[].Name")
-			w.Bits(uint64((*v.Parcel).Cargo.Build[i0].Major), 16)
-			w.Bits(uint64((*v.Parcel).Cargo.Build[i0].Minor), 16)
-			w.Int(int64((*v.Parcel).Cargo.Build[i0].Hash))
-		}
-		for i0 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Entities, 16777216, "Parcel.Cargo.Entities") {
-			w.Int(int64((*v.Parcel).Cargo.Entities[i0].ID))
-			p.Bytes(w, (*v.Parcel).Cargo.Entities[i0].State, 16777216, "Parcel.Cargo.Entities[].State")
-			p.Bytes(w, (*v.Parcel).Cargo.Entities[i0].Private, 16777216, "Parcel.Cargo.Entities[].Private")
-		}
-		for i0 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Players, 16777216, "Parcel.Cargo.Players") {
-			w.Int(int64((*v.Parcel).Cargo.Players[i0].Peer))
-			p.Text(w, (*v.Parcel).Cargo.Players[i0].Name, 1024, "Parcel.Cargo.Players[].Name")
-			w.Int(int64((*v.Parcel).Cargo.Players[i0].Calls))
-			for i1 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Players[i0].Focus, 16777216,
-				"Parcel.Cargo.Players[].Focus") {
-				w.Int(int64((*v.Parcel).Cargo.Players[i0].Focus[i1]))
+	if p.NextBlob() {
+		w := p.Begin()
+		if w.Bool(v.Parcel != nil); v.Parcel != nil {
+			w.Bits(uint64((*v.Parcel).From), 16)
+			w.Bits(uint64((*v.Parcel).To), 16)
+			w.Int(int64((*v.Parcel).Serial))
+			w.Int(int64((*v.Parcel).Tick))
+			w.Int(int64((*v.Parcel).Began))
+			w.Int(int64((*v.Parcel).Owner))
+			for i0 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Build, 1024, "Parcel.Cargo.Build") {
+				p.Text(w, (*v.Parcel).Cargo.Build[i0].Name, 1024, "Parcel.Cargo.Build[].Name")
+				w.Bits(uint64((*v.Parcel).Cargo.Build[i0].Major), 16)
+				w.Bits(uint64((*v.Parcel).Cargo.Build[i0].Minor), 16)
+				w.Int(int64((*v.Parcel).Cargo.Build[i0].Hash))
+			}
+			for i0 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Entities, 16777216, "Parcel.Cargo.Entities") {
+				w.Int(int64((*v.Parcel).Cargo.Entities[i0].ID))
+				p.Bytes(w, (*v.Parcel).Cargo.Entities[i0].State, 16777216, "Parcel.Cargo.Entities[].State")
+				p.Bytes(w, (*v.Parcel).Cargo.Entities[i0].Private, 16777216, "Parcel.Cargo.Entities[].Private")
+			}
+			for i0 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Players, 16777216, "Parcel.Cargo.Players") {
+				w.Int(int64((*v.Parcel).Cargo.Players[i0].Peer))
+				p.Text(w, (*v.Parcel).Cargo.Players[i0].Name, 1024, "Parcel.Cargo.Players[].Name")
+				w.Int(int64((*v.Parcel).Cargo.Players[i0].Calls))
+				for i1 := range wire.WriteSlice(p, w, (*v.Parcel).Cargo.Players[i0].Focus, 16777216,
+					"Parcel.Cargo.Players[].Focus") {
+					w.Int(int64((*v.Parcel).Cargo.Players[i0].Focus[i1]))
+				}
 			}
 		}
+		p.End(&blobs[1])
 	}
-	p.End(&blobs[1])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Eyes, 65536, "Eyes") {
-		w.Int(int64(v.Eyes[i0].Peer))
-		w.Bits(uint64(math.Float32bits(v.Eyes[i0].X)), 32)
-		w.Bits(uint64(math.Float32bits(v.Eyes[i0].Y)), 32)
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Eyes, 65536, "Eyes") {
+			w.Int(int64(v.Eyes[i0].Peer))
+			w.Bits(uint64(math.Float32bits(v.Eyes[i0].X)), 32)
+			w.Bits(uint64(math.Float32bits(v.Eyes[i0].Y)), 32)
+		}
+		p.End(&blobs[2])
 	}
-	p.End(&blobs[2])
 }
 
 func netgenMessage_unpack(v *Message, s *wire.State, view wire.View) error {
@@ -2165,38 +2201,43 @@ var netgenParcel_layout = wire.Layout[Parcel]{
 func netgenParcel_pack(p *wire.Packer, s *wire.State, v *Parcel) {
 	l := (*[10]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(v.From)
 	l[1] = uint32(v.To)
 	l[2], l[3] = wire.Split(int64(v.Serial))
 	l[4], l[5] = wire.Split(int64(v.Tick))
 	l[6], l[7] = wire.Split(int64(v.Began))
 	l[8], l[9] = wire.Split(int64(v.Owner))
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Cargo.Build, 1024, "Cargo.Build") {
-		p.Text(w, v.Cargo.Build[i0].Name, 1024, "Cargo.Build[].Name")
-		w.Bits(uint64(v.Cargo.Build[i0].Major), 16)
-		w.Bits(uint64(v.Cargo.Build[i0].Minor), 16)
-		w.Int(int64(v.Cargo.Build[i0].Hash))
-	}
-	p.End(&blobs[0])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Cargo.Entities, 16777216, "Cargo.Entities") {
-		w.Int(int64(v.Cargo.Entities[i0].ID))
-		p.Bytes(w, v.Cargo.Entities[i0].State, 16777216, "Cargo.Entities[].State")
-		p.Bytes(w, v.Cargo.Entities[i0].Private, 16777216, "Cargo.Entities[].Private")
-	}
-	p.End(&blobs[1])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Cargo.Players, 16777216, "Cargo.Players") {
-		w.Int(int64(v.Cargo.Players[i0].Peer))
-		p.Text(w, v.Cargo.Players[i0].Name, 1024, "Cargo.Players[].Name")
-		w.Int(int64(v.Cargo.Players[i0].Calls))
-		for i1 := range wire.WriteSlice(p, w, v.Cargo.Players[i0].Focus, 16777216, "Cargo.Players[].Focus") {
-			w.Int(int64(v.Cargo.Players[i0].Focus[i1]))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Cargo.Build, 1024, "Cargo.Build") {
+			p.Text(w, v.Cargo.Build[i0].Name, 1024, "Cargo.Build[].Name")
+			w.Bits(uint64(v.Cargo.Build[i0].Major), 16)
+			w.Bits(uint64(v.Cargo.Build[i0].Minor), 16)
+			w.Int(int64(v.Cargo.Build[i0].Hash))
 		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[2])
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Cargo.Entities, 16777216, "Cargo.Entities") {
+			w.Int(int64(v.Cargo.Entities[i0].ID))
+			p.Bytes(w, v.Cargo.Entities[i0].State, 16777216, "Cargo.Entities[].State")
+			p.Bytes(w, v.Cargo.Entities[i0].Private, 16777216, "Cargo.Entities[].Private")
+		}
+		p.End(&blobs[1])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Cargo.Players, 16777216, "Cargo.Players") {
+			w.Int(int64(v.Cargo.Players[i0].Peer))
+			p.Text(w, v.Cargo.Players[i0].Name, 1024, "Cargo.Players[].Name")
+			w.Int(int64(v.Cargo.Players[i0].Calls))
+			for i1 := range wire.WriteSlice(p, w, v.Cargo.Players[i0].Focus, 16777216, "Cargo.Players[].Focus") {
+				w.Int(int64(v.Cargo.Players[i0].Focus[i1]))
+			}
+		}
+		p.End(&blobs[2])
+	}
 }
 
 func netgenParcel_unpack(v *Parcel, s *wire.State, view wire.View) error {
@@ -2410,15 +2451,18 @@ var netgenRumour_layout = wire.Layout[Rumour]{
 func netgenRumour_pack(p *wire.Packer, s *wire.State, v *Rumour) {
 	l := (*[2]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0] = uint32(v.From)
 	l[1] = uint32(v.Rank)
-	w = p.Begin()
-	p.Text(w, v.Code, 1024, "Code")
-	p.End(&blobs[0])
-	w = p.Begin()
-	p.Text(w, v.Reason, 1024, "Reason")
-	p.End(&blobs[1])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Code, 1024, "Code")
+		p.End(&blobs[0])
+	}
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Reason, 1024, "Reason")
+		p.End(&blobs[1])
+	}
 }
 
 func netgenRumour_unpack(v *Rumour, s *wire.State, view wire.View) error {
@@ -2543,24 +2587,27 @@ var netgenTerms_layout = wire.Layout[Terms]{
 func netgenTerms_pack(p *wire.Packer, s *wire.State, v *Terms) {
 	l := (*[5]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Build, 1024, "Build") {
-		p.Text(w, v.Build[i0].Name, 1024, "Build[].Name")
-		w.Bits(uint64(v.Build[i0].Major), 16)
-		w.Bits(uint64(v.Build[i0].Minor), 16)
-		w.Int(int64(v.Build[i0].Hash))
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Build, 1024, "Build") {
+			p.Text(w, v.Build[i0].Name, 1024, "Build[].Name")
+			w.Bits(uint64(v.Build[i0].Major), 16)
+			w.Bits(uint64(v.Build[i0].Minor), 16)
+			w.Int(int64(v.Build[i0].Hash))
+		}
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[0])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Zones, 1024, "Zones") {
-		p.Text(w, v.Zones[i0].Name, 1024, "Zones[].Name")
-		w.Bits(uint64(math.Float32bits(v.Zones[i0].MinX)), 32)
-		w.Bits(uint64(math.Float32bits(v.Zones[i0].MinY)), 32)
-		w.Bits(uint64(math.Float32bits(v.Zones[i0].MaxX)), 32)
-		w.Bits(uint64(math.Float32bits(v.Zones[i0].MaxY)), 32)
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Zones, 1024, "Zones") {
+			p.Text(w, v.Zones[i0].Name, 1024, "Zones[].Name")
+			w.Bits(uint64(math.Float32bits(v.Zones[i0].MinX)), 32)
+			w.Bits(uint64(math.Float32bits(v.Zones[i0].MinY)), 32)
+			w.Bits(uint64(math.Float32bits(v.Zones[i0].MaxX)), 32)
+			w.Bits(uint64(math.Float32bits(v.Zones[i0].MaxY)), 32)
+		}
+		p.End(&blobs[1])
 	}
-	p.End(&blobs[1])
 	l[0] = uint32(math.Float32bits(v.Hysteresis))
 	l[1], l[2] = wire.Split(int64(v.Lease))
 	l[3] = uint32(v.TickRate)
@@ -2741,17 +2788,20 @@ var netgenWorld_layout = wire.Layout[World]{
 func netgenWorld_pack(p *wire.Packer, s *wire.State, v *World) {
 	l := (*[3]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
 	l[0], l[1] = wire.Split(int64(v.Start))
 	l[2] = uint32(v.TickRate)
-	w = p.Begin()
-	p.Text(w, v.Key, 1024, "Key")
-	p.End(&blobs[0])
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Zones, 1024, "Zones") {
-		p.Text(w, v.Zones[i0], 1024, "Zones[]")
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Key, 1024, "Key")
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[1])
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Zones, 1024, "Zones") {
+			p.Text(w, v.Zones[i0], 1024, "Zones[]")
+		}
+		p.End(&blobs[1])
+	}
 }
 
 func netgenWorld_unpack(v *World, s *wire.State, view wire.View) error {

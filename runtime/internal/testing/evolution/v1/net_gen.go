@@ -520,15 +520,17 @@ var netgenLook_layout = wire.Layout[Look]{
 	Pack: netgenLook_pack, Unpack: netgenLook_unpack,
 	WriteExact: netgenLook_writeExact, ReadExact: netgenLook_readExact,
 	Check: netgenLook_check,
+	Track: netgenLook_track,
 }
 
 func netgenLook_pack(p *wire.Packer, s *wire.State, v *Look) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Name, 1024, "Name")
-	p.End(&blobs[0])
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Name, 1024, "Name")
+		p.End(&blobs[0])
+	}
 	l[0] = uint32(v.Hat)
 }
 
@@ -601,6 +603,11 @@ func netgenLook_readExact(r *wire.Reader, v *Look, view wire.View) {
 
 func netgenLook_check(p *wire.Packer, v *Look) {
 	wire.CheckLen(p, len(v.Name), 1024, "Name")
+}
+
+func netgenLook_track(t *wire.Tracker, last, v *Look) {
+	wire.Track(t, &last.Name, v.Name)
+	t.EndBlob()
 }
 
 // OrderCodec is the wire.Codec of Order.

@@ -752,21 +752,25 @@ var netgenLook_layout = wire.Layout[Look]{
 	Pack: netgenLook_pack, Unpack: netgenLook_unpack,
 	WriteExact: netgenLook_writeExact, ReadExact: netgenLook_readExact,
 	Check: netgenLook_check,
+	Track: netgenLook_track,
 }
 
 func netgenLook_pack(p *wire.Packer, s *wire.State, v *Look) {
 	l := (*[1]uint32)(s.Lanes)
 	blobs := s.Blobs
-	var w *wire.Writer
-	w = p.Begin()
-	p.Text(w, v.Name, 1024, "Name")
-	p.End(&blobs[0])
-	l[0] = uint32(v.Hat)
-	w = p.Begin()
-	for i0 := range wire.WriteSlice(p, w, v.Badges, 1024, "Badges") {
-		p.Text(w, v.Badges[i0], 1024, "Badges[]")
+	if p.NextBlob() {
+		w := p.Begin()
+		p.Text(w, v.Name, 1024, "Name")
+		p.End(&blobs[0])
 	}
-	p.End(&blobs[1])
+	l[0] = uint32(v.Hat)
+	if p.NextBlob() {
+		w := p.Begin()
+		for i0 := range wire.WriteSlice(p, w, v.Badges, 1024, "Badges") {
+			p.Text(w, v.Badges[i0], 1024, "Badges[]")
+		}
+		p.End(&blobs[1])
+	}
 }
 
 func netgenLook_unpack(v *Look, s *wire.State, view wire.View) error {
@@ -866,6 +870,15 @@ func netgenLook_check(p *wire.Packer, v *Look) {
 	for i0 := range v.Badges {
 		wire.CheckLen(p, len(v.Badges[i0]), 1024, "Badges[]")
 	}
+}
+
+func netgenLook_track(t *wire.Tracker, last, v *Look) {
+	wire.Track(t, &last.Name, v.Name)
+	t.EndBlob()
+	for i0 := range wire.TrackSlice(t, &last.Badges, v.Badges) {
+		wire.Track(t, &last.Badges[i0], v.Badges[i0])
+	}
+	t.EndBlob()
 }
 
 // OrderCodec is the wire.Codec of Order.
