@@ -133,6 +133,9 @@ func (g *generator) channelPolicy(policy protocol.Policy) jen.Code {
 	if policy.Filtered {
 		fields = append(fields, keyed("Filtered", jen.True()))
 	}
+	if policy.Relative {
+		fields = append(fields, keyed("Relative", jen.True()))
+	}
 	if policy.Since > 0 {
 		fields = append(fields, keyed("Since", num(policy.Since)))
 	}

@@ -19,6 +19,7 @@ func (c *checker) parseChannel(s *Struct, d *directive) *Channel {
 		Priority:   protocol.Priority(d.choice("priority")),
 		Reliable:   d.has("reliable"),
 		Filtered:   d.has("filtered"),
+		Relative:   d.has("relative"),
 	}}
 	if name, ok := d.args["name"]; ok {
 		ch.Name = strings.ToLower(name)
@@ -46,6 +47,10 @@ func forbiddenInChannelName(r rune) bool {
 // checkPrediction reports the options and fields that a predicted or interpolated channel cannot have.
 func (c *checker) checkPrediction(s *Struct, policy protocol.Policy, pos token.Pos) {
 	if policy.Prediction == protocol.PredictionNone {
+		if policy.Relative {
+			c.report(pos, "relative affects only how a channel is drawn between snapshots; "+
+				"remove it, or add prediction=interpolate or prediction=reconcile")
+		}
 		return
 	}
 	if policy.Prediction == protocol.PredictionReconcile && policy.Ownership != protocol.OwnershipServer {

@@ -44,6 +44,7 @@ type ChannelDescription struct {
 	Interval   string `json:"interval,omitempty"`
 	Reliable   bool   `json:"reliable"`
 	Filtered   bool   `json:"filtered"`
+	Relative   bool   `json:"relative,omitempty"`
 }
 
 // RPCDescription is an RPC in the words of its directive.
@@ -105,6 +106,7 @@ func (c *Channel) describe() *ChannelDescription {
 		Priority:   c.Policy.Priority.String(),
 		Reliable:   c.Policy.Reliable,
 		Filtered:   c.Policy.Filtered,
+		Relative:   c.Policy.Relative,
 	}
 	if c.Policy.Interval > 0 {
 		d.Interval = c.Policy.Interval.String()

@@ -61,13 +61,28 @@ func (p *Package) Fingerprint() string {
 	for _, s := range p.Structs {
 		// Only a float that is not finite could fail, and a node has none.
 		tree, _ := json.Marshal(s.Root)
-		fmt.Fprintln(sum, s.Name, s.Channel, string(tree))
+		fmt.Fprintln(sum, s.Name, s.Channel.fingerprintText(), string(tree))
 		if s.RPC != nil {
 			fmt.Fprintln(sum, s.RPC.lockText(), s.RPC.Rate, s.RPC.Since)
 		}
 		writeGoFacts(sum, s.Root)
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+// fingerprintText returns the channel's part of a fingerprint. Its form must stay the same for a channel that uses no
+// newer argument, or vet would call the code of an earlier generator stale.
+func (c *Channel) fingerprintText() string {
+	if c == nil {
+		return "<nil>"
+	}
+	p := c.Policy
+	text := fmt.Sprintf("&{%s {%v %v %v %v %v %v %v}}",
+		c.Name, p.Ownership, p.Prediction, p.Priority, p.Interval, p.Reliable, p.Filtered, p.Since)
+	if p.Relative {
+		text += " relative"
+	}
+	return text
 }
 
 // writeGoFacts writes which members of unions are pointers, and which functions convert. Generated code depends on

@@ -88,6 +88,7 @@ func Directives() []DirectiveSpec {
 			},
 			{Name: "reliable", Help: "Sends changes in order on the stream."},
 			{Name: "filtered", Help: "Hides it until a rule shows it."},
+			{Name: "relative", Help: "Says that a child's values are relative to its parent. It needs a prediction."},
 		}},
 		{Name: "rpc", Target: OnStruct, Help: rpcHelp, Args: []KeySpec{
 			{Name: "to", Choices: []string{"server", "clients"}, Help: "Who handles it."},

@@ -10,6 +10,8 @@ const (
 	MaxDatagramsPerSnapshot = 32
 	// MaxEntityChannels is the most channels on one entity.
 	MaxEntityChannels = 64
+	// MaxAncestors is the most entities above a child: its parent, that entity's parent, and so on.
+	MaxAncestors = 32
 	// DefaultPeers is the limit on players if a server's configuration sets none.
 	DefaultPeers = 256
 	// MaxVisible is the most entities that one client is told of at a time.

@@ -33,6 +33,7 @@ type channel struct {
 type value struct {
 	Entity world.ID   `json:"entity,string"`
 	Owner  world.Peer `json:"owner,string"`
+	Parent world.ID   `json:"parent,string,omitzero"`
 	Text   string     `json:"text"`
 }
 
@@ -78,6 +79,9 @@ func policyOf(ch hooks.Channel) []string {
 	if p.Filtered {
 		words = append(words, "filtered")
 	}
+	if p.Relative {
+		words = append(words, "relative")
+	}
 	return words
 }
 
@@ -106,7 +110,7 @@ func valuesOf(w hooks.World, ch hooks.Channel, skip int) (values []value) {
 		} else if len(raw) > maxValueBytes {
 			text = strings.ToValidUTF8(text, "") + "…"
 		}
-		values = append(values, value{Entity: v.Entity, Owner: v.Owner, Text: text})
+		values = append(values, value{Entity: v.Entity, Owner: v.Owner, Parent: v.Parent, Text: text})
 	}
 	return values
 }

@@ -18,6 +18,9 @@ type Policy struct {
 	Filtered bool
 	// Since is the minor version that added the channel.
 	Since int
+	// Relative is true if a child's values are relative to its parent, so that the two need not be drawn at the same
+	// moment.
+	Relative bool
 }
 
 // OnStream reports whether the channel's values travel on the ordered stream

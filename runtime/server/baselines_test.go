@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -73,12 +74,13 @@ func TestEverySequenceNumberWraps(t *testing.T) {
 	m := NewMatch(t, server.Config{SnapshotRate: 60, StartTick: math.MaxUint32 - 1000})
 	e := m.Spawn(world.Server, ScoreChannel.With(Score{}), BagChannel.With(Bag{}))
 	c := m.Join(nettest.Link{Delay: 20 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.05, Duplicate: 0.05})
+	random := rand.New(rand.NewPCG(1, 1))
 	m.Step = func() {
 		ScoreChannel.Get(e).Points = int64(m.World.Tick())
 		if m.World.Tick()%8 == 0 {
 			BagChannel.Get(e).Items = make([]int32, 1000+m.World.Tick()%64)
 			for i := range BagChannel.Get(e).Items {
-				BagChannel.Get(e).Items[i] = 1 << 20
+				BagChannel.Get(e).Items[i] = random.Int32N(1 << 20)
 			}
 		}
 	}

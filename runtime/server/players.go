@@ -116,10 +116,13 @@ func (p *players) leave(player world.Peer, reason error) {
 
 	delete(w.Roster.Names, player)
 	for _, e := range w.Entities.Owned(player) {
-		if e.Kept {
+		switch {
+		case e.Dead:
+			// It has gone with its parent.
+		case e.Kept:
 			e.SetOwner(world.Server)
-		} else {
-			e.Destroy()
+		default:
+			w.DestroyFamily(e)
 		}
 	}
 }

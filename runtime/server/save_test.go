@@ -92,7 +92,7 @@ func FuzzRestore(f *testing.F) {
 	_, _, saved := newSavedMatch(f)
 	f.Add(saved)
 	// The first save format has no checksum, so in that format a changed bit reaches the parser.
-	saved = hooks.SaveAsFormat1(saved)
+	saved = hooks.SaveInOldestFormat(saved)
 	for i := range saved {
 		damaged := bytes.Clone(saved)
 		damaged[i] ^= 1 << (i % 8)

@@ -74,7 +74,7 @@ func TestThePlayersOfASaveWithNoKeysHoldNoSlots(t *testing.T) {
 	first := p.host(session.Options{Slots: 2})
 	peer := p.join(first, session.Options{}).peer()
 	p.saveAndCrash(first)
-	p.editServerConfig(func(c *server.Config) { c.Restore = hooks.SaveAsFormat1(c.Restore) })
+	p.editServerConfig(func(c *server.Config) { c.Restore = hooks.SaveInOldestFormat(c.Restore) })
 	p.join(p.host(session.Options{Slots: 2}), session.Options{})
 	expectError(t, "the game was told", p.left[peer], session.RejoinExpired)
 }

@@ -178,9 +178,9 @@ func (s *stateSender) encodeState(edition int) ([]byte, error) {
 		Standbys:     s.standbyAddresses(),
 		RequiresAuth: h.admission.requiresAuth,
 		JoinLimit:    h.admission.limiter.limit,
-		// Use save format 1, because every build can read it. That format has no checksum, but the state is compressed
-		// with gzip, which adds one.
-		World: hooks.SaveAsFormat1(saved),
+		// Every build can read save format 1. That format has no checksum, but the state is compressed with gzip, which
+		// adds one.
+		World: hooks.SaveInOldestFormat(saved),
 	}
 	return state.encode()
 }

@@ -21,7 +21,7 @@ func (e Entity) ref() entity.Ref { return core.EntityHandle(e).Ref() }
 // been predicted. To the rest of the game it exists until the server has confirmed that.
 func (e Entity) live() *entity.Entity {
 	record := e.ref().Live()
-	if record != nil && record.Ended && e.core().Loop.Phase == core.Stepping {
+	if record != nil && record.HasEnded() && e.core().Loop.Phase == core.Stepping {
 		return nil
 	}
 	return record
@@ -57,7 +57,8 @@ func (e Entity) Keep() error {
 	})
 }
 
-// Despawn removes the entity on every machine. Only the server may call it, with one exception.
+// Despawn removes the entity on every machine, with its children: see [Entity.SetParent]. Only the server may call it,
+// with one exception.
 //
 // In Step, a client may predict the despawn of an entity that it owns and predicts, such as its own rocket. The entity
 // is then gone as far as Step can tell. Elsewhere it is left out of every loop, but it stays alive, where it ended,

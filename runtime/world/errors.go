@@ -23,8 +23,12 @@ var (
 	ErrNotInProtocol = core.ErrNotInProtocol
 	// ErrTooLarge means that the entity would have too many channels, or might not fit in a datagram.
 	ErrTooLarge = entity.ErrTooLarge
-	// ErrRoot means that the root was to be despawned or given to a player.
+	// ErrRoot means that the root was to be despawned, given to a player, or made a parent or a child.
 	ErrRoot = core.ErrRoot
+	// ErrCycle means that an entity was to become a child of itself, or of one of its descendants.
+	ErrCycle = entity.ErrCycle
+	// ErrTooDeep means that an entity would have more than 32 ancestors.
+	ErrTooDeep = entity.ErrTooDeep
 	// ErrBusy means that too many calls of [Go] are running.
 	ErrBusy = jobs.ErrBusy
 	// ErrNotAttached means that a command was set for an entity that does not take it.

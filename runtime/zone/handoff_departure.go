@@ -51,14 +51,17 @@ type departure struct {
 func (d *departure) isStillHere() bool { return d.phase < released }
 
 // affectedPlayers returns the players who need a connection to the receiving zone: the players whose home moves, and
-// the owner of the entity that crossed the border. The result is a new slice.
+// the owners of the entities. The result is a new slice.
 func (d *departure) affectedPlayers() []world.Peer {
 	var players []world.Peer
 	for _, p := range d.parcel.Players {
 		players = append(players, p.Peer)
 	}
-	if owner := d.parcel.Owner; owner != world.Server && !slices.Contains(players, owner) {
-		players = append(players, owner)
+	// A hand-off that was resumed from the journal knows only the owner of the entity that crossed the border.
+	for _, owner := range append([]world.Peer{d.parcel.Owner}, d.party.owners...) {
+		if owner != world.Server && !slices.Contains(players, owner) {
+			players = append(players, owner)
+		}
 	}
 	return players
 }

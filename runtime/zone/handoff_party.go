@@ -8,7 +8,8 @@ import (
 )
 
 // party is the group that one hand-off moves to another zone. It consists of an entity that has crossed a border, the
-// players whose home zone changes with that entity, and those players' entities that have no position.
+// players whose home zone changes with that entity, those players' entities that have no position, and the
+// descendants of all those entities.
 type party struct {
 	// lead is the entity that has crossed the border. It is 0 if a player's home moves without such an entity.
 	lead world.ID
@@ -20,20 +21,33 @@ type party struct {
 	entities []world.ID
 	// players lists the players whose home moves.
 	players []world.Peer
+	// owners lists the players who own any of the entities.
+	owners []world.Peer
 }
 
 func (p *party) hasSameMembers(other *party) bool {
 	return p.leadOwner == other.leadOwner &&
 		slices.Equal(p.entities, other.entities) &&
-		slices.Equal(p.players, other.players)
+		slices.Equal(p.players, other.players) &&
+		slices.Equal(p.owners, other.owners)
 }
 
-// addPlayer adds a player, and the player's entities that have no position.
+// addFamily adds an entity that has no parent, and its descendants.
+func (p *party) addFamily(top hooks.ZoneEntity) {
+	for e := range top.Family {
+		p.entities = append(p.entities, e.ID())
+		if owner := e.Owner(); owner != world.Server && !slices.Contains(p.owners, owner) {
+			p.owners = append(p.owners, owner)
+		}
+	}
+}
+
+// addPlayer adds a player, and the player's entities that have neither a position nor a parent.
 func (p *party) addPlayer(peer world.Peer, owned ownedEntities) {
 	p.players = append(p.players, peer)
 	for _, e := range owned[peer] {
-		if !e.HasPosition() {
-			p.entities = append(p.entities, e.ID())
+		if !e.HasPosition() && !e.IsChild() {
+			p.addFamily(e)
 		}
 	}
 }
@@ -103,22 +117,27 @@ func (f *partyFinder) index() {
 	f.anchored = map[hooks.ZoneEntity][]world.Peer{}
 	for _, peer := range f.core.Peers() {
 		if f.core.IsHome(peer) {
-			anchor, _ := anchorOf(f.core, peer, f.owned)
-			f.anchored[anchor] = append(f.anchored[anchor], peer)
+			if anchor, rank := anchorOf(f.core, peer, f.owned); rank != noAnchor {
+				f.anchored[anchor.Top()] = append(f.anchored[anchor.Top()], peer)
+			}
 		}
 	}
 }
 
-// partyLedBy returns the party that goes with an entity. It reports false if the owner's home would move with the
-// entity, and the owner is disconnected. The entity must then stay, because the owner could not be told which zone is
-// the new home.
+// partyLedBy returns the party that goes with an entity. It reports false for a child, which goes only with its
+// parent. It also reports false if an owner's home would move with the entity, and that owner is disconnected. The
+// entity must then stay, because the owner could not be told which zone is the new home.
 func (f *partyFinder) partyLedBy(lead hooks.ZoneEntity) (p party, ok bool) {
+	if lead.IsChild() {
+		return party{}, false
+	}
 	f.index()
-	p = party{lead: lead.ID(), leadOwner: lead.Owner(), entities: []world.ID{lead.ID()}}
+	p = party{lead: lead.ID(), leadOwner: lead.Owner()}
+	p.addFamily(lead)
 	for _, peer := range f.anchored[lead] {
 		if f.core.Connected(peer) {
 			p.addPlayer(peer, f.owned)
-		} else if peer == lead.Owner() {
+		} else if slices.Contains(p.owners, peer) {
 			return party{}, false
 		}
 	}

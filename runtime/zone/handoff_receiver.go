@@ -131,7 +131,7 @@ func (r *handOffReceiver) importParcel(m *record.Message) {
 	}
 	r.arrived++
 	r.recordArrival(m)
-	if m.Parcel.Owner != world.Server || len(m.Parcel.Players) > 0 {
+	if m.Parcel.Owner != world.Server || len(m.Parcel.Players)+len(m.Players) > 0 {
 		r.refreshes.reset() // The new viewpoint must be reported before the receipt is sent.
 	}
 	if len(entities) > 0 {

@@ -98,6 +98,9 @@ func (s *handOffSender) checkBorders() {
 	}
 	here := s.zone.area()
 	for e := range s.core.Entities() {
+		if e.IsChild() {
+			continue
+		}
 		at, known := e.Position()
 		if !known || here.Contains(at.X, at.Y) || s.isLeaving(e.ID()) {
 			continue
@@ -147,8 +150,10 @@ func (s *handOffSender) begin(p party, to uint16) {
 	for _, id := range p.entities {
 		s.leaving[id] = true
 	}
-	if p.leadOwner != world.Server && !slices.Contains(s.players.ensure(p.leadOwner).neededZones, to) {
-		s.refreshes.reset() // The entity has jumped, so its owner has yet to be told to connect to the receiver.
+	for _, owner := range p.owners {
+		if p.lead != 0 && !slices.Contains(s.players.ensure(owner).neededZones, to) {
+			s.refreshes.reset() // The entity has jumped, so its owner has yet to be told to connect to the receiver.
+		}
 	}
 	s.journal.writeNow(record.Change{Step: record.Leaving, Parcel: d.parcel}, func() {
 		if d.phase == recording {
@@ -307,9 +312,7 @@ func (s *handOffSender) release(d *departure) {
 	if lead, found := s.core.Find(d.party.lead); found {
 		s.keepViewpoint(d, lead)
 	}
-	for _, id := range d.party.entities {
-		s.removeEntity(id, s.zone.layout[d.parcel.To])
-	}
+	s.removeEntities(d.party.entities, s.zone.layout[d.parcel.To])
 }
 
 func (s *handOffSender) recordViewers(d *departure) {
@@ -337,13 +340,18 @@ func (s *handOffSender) keepViewpoint(d *departure, lead hooks.ZoneEntity) {
 	}
 }
 
-func (s *handOffSender) removeEntity(id world.ID, to Zone) {
-	if e, found := s.core.Find(id); found && s.config.OnDepart != nil {
-		s.core.RunCallback(func() { s.config.OnDepart(e.Handle(), to) })
+// removeEntities calls OnDepart for every entity before it removes any, so that the game sees whole families.
+func (s *handOffSender) removeEntities(ids []world.ID, to Zone) {
+	for _, id := range ids {
+		if e, found := s.core.Find(id); found && s.config.OnDepart != nil {
+			s.core.RunCallback(func() { s.config.OnDepart(e.Handle(), to) })
+		}
 	}
-	// OnDepart may have despawned the entity.
-	if e, found := s.core.Find(id); found {
-		e.RemoveAsHandedOff()
+	for _, id := range ids {
+		// OnDepart may have despawned the entity.
+		if e, found := s.core.Find(id); found {
+			e.RemoveAsHandedOff()
+		}
 	}
 }
 

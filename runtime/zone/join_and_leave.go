@@ -3,6 +3,7 @@ package zone
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/netgen-go/netgen/runtime/internal/fault"
 	"github.com/netgen-go/netgen/runtime/internal/hooks"
@@ -69,10 +70,10 @@ func (m *membership) refuse(peer world.Peer, err error) {
 func (m *membership) storeJoin(p *player) {
 	var owned []world.ID
 	for _, e := range entitiesByOwner(m.core)[p.peer] {
-		if !m.sender.isLeaving(e.ID()) {
-			owned = append(owned, e.ID())
-		}
+		owned = append(owned, e.WithDependants()...)
 	}
+	slices.Sort(owned)
+	owned = slices.DeleteFunc(slices.Compact(owned), m.sender.isLeaving)
 	state, err := m.transfer.export(owned, []world.Peer{p.peer}, forStorage)
 	if err != nil || encodedSizeBound(&state) > maxHandOffSize {
 		// The player's state is too large for a journal entry, or could not be exported. Store a checkpoint instead,
@@ -111,10 +112,14 @@ func (m *membership) leave(w *world.World, peer world.Peer, reason error) {
 func (m *membership) storeLeave(peer world.Peer, wasHome bool) {
 	removed := record.Cargo{Players: []record.Player{{Peer: peer}}}
 	for _, e := range entitiesByOwner(m.core)[peer] {
-		if !e.OutlivesOwner() && len(removed.Entities) < maxHandOffSize/recordOverhead {
-			removed.Entities = append(removed.Entities, record.Entity{ID: e.ID()})
+		if e.OutlivesOwner() {
+			continue
+		}
+		for _, id := range e.WithDependants() {
+			removed.Entities = append(removed.Entities, record.Entity{ID: id})
 		}
 	}
+	removed.Entities = removed.Entities[:min(len(removed.Entities), maxHandOffSize/recordOverhead)]
 	if wasHome || len(removed.Entities) > 0 {
 		m.journal.writeNow(record.Change{Step: record.Left, Parcel: record.Parcel{Cargo: removed}}, func() {})
 	}

@@ -106,9 +106,7 @@ func (t *stateTransfer) forgetDespawned() {
 
 // importedEntity is an entity that is in the world, but that the game's code has not been told of yet.
 type importedEntity struct {
-	handle world.Entity
-	// notifyLogs runs the callbacks that the game has registered for the entity's retained logs.
-	notifyLogs func() error
+	hooks.Imported
 	// packed is what the game's Pack returned for the entity.
 	packed []byte
 }
@@ -119,9 +117,12 @@ func (t *stateTransfer) importAll(states ...record.Cargo) ([]world.Entity, error
 	entities, err := t.importEntities(states)
 	if err != nil {
 		for _, e := range entities {
-			_ = e.handle.Despawn() // This fails only for the root, and then the zone does not start.
+			_ = e.Handle.Despawn() // This fails only for the root, and then the zone does not start.
 		}
 		return nil, err
+	}
+	for _, e := range entities {
+		e.LinkParent()
 	}
 	for _, state := range states {
 		for _, resident := range state.Players {
@@ -131,9 +132,9 @@ func (t *stateTransfer) importAll(states ...record.Cargo) ([]world.Entity, error
 	// The game's code runs last, so that it sees everything that was imported together.
 	var handles []world.Entity
 	for _, e := range entities {
-		t.reportFailure(e.notifyLogs)
-		t.reportFailure(func() error { return t.unpack(e.handle, e.packed) })
-		handles = append(handles, e.handle)
+		t.reportFailure(e.ReplayLogs)
+		t.reportFailure(func() error { return t.unpack(e.Handle, e.packed) })
+		handles = append(handles, e.Handle)
 	}
 	return handles, nil
 }
@@ -151,12 +152,11 @@ func (t *stateTransfer) importEntities(states []record.Cargo) (entities []import
 			}
 		}
 		for _, exported := range state.Entities {
-			handle, notifyLogs, err := t.core.Import(exported.ID, exported.State, terms)
+			imported, err := t.core.Import(exported.ID, exported.State, terms)
 			if err != nil {
 				return entities, err
 			}
-			e := importedEntity{handle: handle, notifyLogs: notifyLogs, packed: exported.Private}
-			entities = append(entities, e)
+			entities = append(entities, importedEntity{Imported: imported, packed: exported.Private})
 		}
 	}
 	return entities, nil

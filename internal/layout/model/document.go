@@ -46,6 +46,7 @@ type channelJSON struct {
 	IntervalSeconds float64 `json:"intervalSeconds"`
 	Reliable        bool    `json:"reliable"`
 	Filtered        bool    `json:"filtered"`
+	Relative        bool    `json:"relative,omitempty"`
 	// OnStream is true if the values travel on the ordered stream and never in datagrams.
 	OnStream bool `json:"onStream"`
 }
@@ -185,6 +186,7 @@ func newChannelJSON(s *Struct) *channelJSON {
 		IntervalSeconds: policy.Interval.Seconds(),
 		Reliable:        policy.Reliable,
 		Filtered:        policy.Filtered,
+		Relative:        policy.Relative,
 		OnStream:        policy.OnStream(),
 	}
 }

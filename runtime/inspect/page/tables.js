@@ -49,8 +49,8 @@ function ownersCell({ name, owners }, nameOf, view) {
 // The channel has total entities, and the first skip of them are on earlier pages.
 function valueRows({ name, values }, skip, total, nameOf, view) {
   const valueRow = (key, ...cells) => keyed(`${name} ${key}`, el("tr", "value", ...cells));
-  const rows = (values ?? []).map(({ entity, owner, text }) => {
-    const heading = cell(`${entity} of `, nameOf(owner));
+  const rows = (values ?? []).map(({ entity, owner, parent, text }) => {
+    const heading = cell(`${entity} of `, nameOf(owner), parent ? `, child of ${parent}` : "");
     return valueRow(entity, heading, wide(3, cell(text)));
   });
   const end = skip + rows.length;

@@ -12,10 +12,11 @@ import (
 )
 
 // A file consists of the magic string, the version byte and a sequence of chunks. docs/inspecting.md specifies the
-// format, and golden/hello.recording pins it.
+// format, and the recordings in golden pin it.
 const (
-	magic   = "netgen recording\n"
-	version = 1
+	magic = "netgen recording\n"
+	// version is the format that is written. Format 2 added parents, and stores changes to blobs as edits.
+	version = 2
 )
 
 // maxChunkBytes is the longest chunk body. It has room for the largest world that a client can be sent, together

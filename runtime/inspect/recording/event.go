@@ -16,7 +16,7 @@ const (
 	// opPeers says that players have joined or left.
 	opPeers
 	// opOpen gives an entity's owner and all of its channels. It occurs when the entity comes into view, and again
-	// when the owner or the set of channels changes.
+	// when the owner, the parent or the set of channels changes.
 	opOpen
 	// opChange gives a new value for one channel of an entity.
 	opChange
@@ -39,6 +39,8 @@ type event struct {
 	owner protocol.Peer
 	// prefab identifies the entity's prefab in an opOpen event. It is 0 if the entity has no prefab.
 	prefab uint32
+	// parent is the entity's parent in an opOpen event, or 0.
+	parent protocol.ID
 	// teleported is true in an opOpen event if the entity must not be interpolated from its previous values.
 	teleported bool
 	// unchanged is true if an opChange event that was read from a file leaves the value as it was.
@@ -73,11 +75,13 @@ type value struct {
 	state   wire.State
 	// isSharedZero is true if state points into the memory of a [zeroStates], and so must not be modified.
 	isSharedZero bool
+	// blobBytes is the total size of the state's blobs. It is set only for a value that was read from a file.
+	blobBytes int64
 }
 
 // openEventOf returns the opOpen event for an entity.
 func openEventOf(e hooks.EntityState, teleported bool) event {
-	open := event{op: opOpen, id: e.ID, owner: e.Owner, prefab: e.Prefab, teleported: teleported}
+	open := event{op: opOpen, id: e.ID, owner: e.Owner, prefab: e.Prefab, parent: e.Parent, teleported: teleported}
 	for _, c := range e.Channels {
 		open.values = append(open.values, value{channel: c.Channel, state: c.State})
 	}

@@ -3,6 +3,7 @@ package recording
 import (
 	"slices"
 
+	"github.com/netgen-go/netgen/internal/edit"
 	"github.com/netgen-go/netgen/internal/limits"
 	"github.com/netgen-go/netgen/runtime/internal/message"
 	"github.com/netgen-go/netgen/runtime/protocol"
@@ -19,11 +20,20 @@ type eventCodec struct {
 	// maxWords is the limit on world.words. Only reading enforces it.
 	maxWords int64
 
+	// version is the format of the file. Only reading uses it.
+	version byte
+	// editCredit is how many more bytes of blobs may be made from edits: see editBytesPerByte.
+	editCredit int64
+
 	// world holds the values that changes are encoded against.
 	world worldState
 	// lastID is the entity of the previous event in this chunk. An event stores its entity as a difference from lastID.
 	lastID protocol.ID
 	zeros  zeroStates
+	// The remaining fields are scratch memory for edits.
+	editCache   edit.Cache
+	editEncoder edit.Encoder
+	editDecoder edit.Decoder
 }
 
 // channelCodec says how the values of one recorded channel are encoded.
@@ -154,12 +164,13 @@ func readPeers(r *wire.Reader) []protocol.Peer {
 	return peers
 }
 
-// writeOpen writes an entity's owner, prefab and channels. Each channel's index is written as the gap from the
+// writeOpen writes an entity's owner, prefab, parent and channels. Each channel's index is written as the gap from the
 // previous index, and a gap of 0 ends the list. Each value is a delta from zero.
 func (c *eventCodec) writeOpen(w *wire.Writer, e *event) {
 	w.Count(uint64(e.owner))
 	w.Count(uint64(e.prefab))
 	w.Bool(e.teleported)
+	w.Count(uint64(e.parent))
 
 	previous := -1
 	for _, v := range e.values {
@@ -175,6 +186,9 @@ func (c *eventCodec) readOpen(r *wire.Reader, e *event) {
 	e.owner = protocol.Peer(r.Count())
 	e.prefab = uint32(r.Count())
 	e.teleported = r.Bool()
+	if c.version > 1 {
+		e.parent = protocol.ID(r.Count())
+	}
 
 	// The new values replace any that the entity already has, so the old values do not count towards the limit.
 	words := c.world.words
@@ -223,8 +237,17 @@ func (c *eventCodec) writeValue(w *wire.Writer, v value, previous *wire.State) {
 	channel := c.channels[v.channel]
 	baseline := previous.Alone()
 	w.Reserve(channel.shape.MaxBits)
+	room := c.editRoom()
+	c.editEncoder.Cache = &c.editCache
+	c.editEncoder.Room = room
+	w.EncodeBlobsWith(&c.editEncoder)
 	channel.shape.Encode(w, &v.state, &baseline, channel.view)
+	c.editCredit -= int64(room - c.editEncoder.Room)
+	c.editCache.Clear()
 }
+
+// editRoom returns how many bytes of blobs the next value may make from edits.
+func (c *eventCodec) editRoom() int { return int(min(c.editCredit, limits.MaxEditedBytes)) }
 
 // readValue applies a delta to v in place, so that the work depends on the size of the delta and not on the size of
 // the value. otherWords is how much the world's other values count towards maxWords.
@@ -235,7 +258,7 @@ func (c *eventCodec) readValue(r *wire.Reader, v *value, otherWords int64) (chan
 	if otherWords+c.world.wordsOf(*v) > c.maxWords {
 		const wordsPerMiB = 1 << 18
 		mebibytes := c.maxWords / wordsPerMiB
-		r.Fail(tooLarge("its world has over %d MiB of numbers, which is the limit for a file of its size", mebibytes))
+		r.Fail(tooLarge("its world has over %d MiB of values, which is the limit for a file of its size", mebibytes))
 		return false
 	}
 	if !changed {
@@ -247,7 +270,17 @@ func (c *eventCodec) readValue(r *wire.Reader, v *value, otherWords int64) (chan
 		v.state = channel.shape.NewState()
 	}
 	baseline := v.state.Alone()
+	room := c.editRoom()
+	c.editDecoder = edit.Decoder{Room: room, MaxBlob: room}
+	if c.version > 1 {
+		r.DecodeBlobsWith(&c.editDecoder)
+	}
 	channel.shape.Decode(r, &v.state, &baseline, channel.view)
+	c.editCredit -= int64(room - c.editDecoder.Room)
+	v.blobBytes = 0
+	for _, blob := range v.state.Blobs {
+		v.blobBytes += int64(len(blob))
+	}
 	return true
 }
 

@@ -19,6 +19,8 @@ var ErrNotRecording = errors.New("it is not a recording")
 type File struct {
 	from   io.ReaderAt
 	header header
+	// version is the file's format.
+	version byte
 	// bodyStart is the offset of the first chunk after the header.
 	bodyStart int64
 	// end is the offset at which the last undamaged chunk ends.
@@ -44,11 +46,12 @@ func Open(from io.ReaderAt, size int64) (*File, error) {
 	if from == nil {
 		return nil, errors.New("open a recording: the reader is nil")
 	}
-	if err := checkMagicAndVersion(from, size); err != nil {
+	fileVersion, err := readVersion(from, size)
+	if err != nil {
 		return nil, err
 	}
 
-	f := &File{from: from}
+	f := &File{from: from, version: fileVersion}
 	chunks := newChunkReader(from, int64(len(magic)+1), size)
 	if err := f.readHeader(chunks); err != nil {
 		return nil, fmt.Errorf("the recording's header: %w", err)
@@ -60,20 +63,21 @@ func Open(from io.ReaderAt, size int64) (*File, error) {
 	return f, nil
 }
 
-func checkMagicAndVersion(from io.ReaderAt, size int64) error {
+// readVersion checks the start of a file, and returns the file's format.
+func readVersion(from io.ReaderAt, size int64) (byte, error) {
 	prefix := make([]byte, len(magic)+1)
 	n, err := from.ReadAt(prefix, 0)
 	switch {
 	case n < len(prefix) && !errors.Is(err, io.EOF):
-		return err
+		return 0, err
 	case string(prefix) == strings.Replace(magic, "\n", "\r\n", 1):
-		return fmt.Errorf("%w any more: it was copied as text, which changed its bytes", ErrNotRecording)
+		return 0, fmt.Errorf("%w any more: it was copied as text, which changed its bytes", ErrNotRecording)
 	case size < int64(len(prefix)) || string(prefix[:len(magic)]) != magic:
-		return ErrNotRecording
-	case prefix[len(magic)] != version:
-		return fmt.Errorf("the recording has format %d, and this build reads %d", prefix[len(magic)], version)
+		return 0, ErrNotRecording
+	case prefix[len(magic)] == 0 || prefix[len(magic)] > version:
+		return 0, fmt.Errorf("the recording has format %d, and this build reads up to %d", prefix[len(magic)], version)
 	}
-	return nil
+	return prefix[len(magic)], nil
 }
 
 func (f *File) readHeader(chunks *chunkReader) error {

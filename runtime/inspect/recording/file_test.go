@@ -88,7 +88,7 @@ func TestWhatIsNotARecordingIsRefusedWithItsCause(t *testing.T) {
 	for data, want := range map[string]string{
 		"":                                      "not a recording",
 		"{\"seconds\":0,\"event\":\"connect\"}": "not a recording",
-		"netgen recording\n\x02":                "format 2, and this build reads 1",
+		"netgen recording\n\x03":                "format 3, and this build reads up to 2",
 		string(valid[:100]):                     "header: it is cut short",
 		string(joinChunks([][]byte{[]byte("H[")})):      "header: unexpected end of JSON",
 		strings.ReplaceAll(string(valid), "\n", "\r\n"): "copied as text",

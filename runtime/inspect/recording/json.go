@@ -25,6 +25,7 @@ type lineStart struct {
 	Entity     protocol.ID   `json:"entity,omitzero"`
 	Owner      protocol.Peer `json:"owner,omitzero"`
 	Prefab     uint32        `json:"prefab,omitzero"`
+	Parent     protocol.ID   `json:"parent,omitzero"`
 	Teleported bool          `json:"teleported,omitzero"`
 }
 
@@ -215,7 +216,9 @@ func (t *jsonPrinter) printChange(e *event) {
 }
 
 func (t *jsonPrinter) printOpen(e *event, entityExists bool) {
-	l := lineStart{Event: "spawn", Entity: e.id, Owner: e.owner, Prefab: e.prefab, Teleported: e.teleported}
+	l := lineStart{
+		Event: "spawn", Entity: e.id, Owner: e.owner, Prefab: e.prefab, Parent: e.parent, Teleported: e.teleported,
+	}
 	if entityExists {
 		l.Event = "restate"
 	}

@@ -39,6 +39,10 @@ func maxPrintedWords(size int64) int64 {
 	return scaledLimit{base: 1 << 22, perByte: 1 << 10, ceiling: maxWorldWords}.forSize(size)
 }
 
+// editBytesPerByte is how many bytes of blobs edits may make for each byte of a file. The recorder stores a blob whole
+// whenever edits would exceed that.
+const editBytesPerByte = 4 << 10
+
 // maxLineBytes limits the length of one line that [File.WriteJSON] prints.
 func maxLineBytes(size int64) int64 {
 	return scaledLimit{base: 24 << 20, perByte: 128, ceiling: 1 << 30}.forSize(size)

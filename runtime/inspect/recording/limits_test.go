@@ -144,7 +144,7 @@ func costlyFiles() map[string]costlyFile {
 			"the limit is 1048576",
 		},
 		"spawns of a huge array":  {buildFile("a", huge, nothing, 2000, spawnZero), "more text"},
-		"sparse huge arrays":      {buildFile("a", huge, nothing, 1000, spawnSparse), "MiB of numbers"},
+		"sparse huge arrays":      {buildFile("a", huge, nothing, 1000, spawnSparse), "MiB of values"},
 		"changes to a huge array": {buildFile("a", huge, spawnZero, 2000, flip), "more text"},
 		"changes that change nothing": {
 			buildFile("a", huge, spawnZero, 4000, func(s *chunkBuilder) { s.change(false) }),

@@ -73,7 +73,7 @@ func (v *viewer) describeWorld() []string {
 	lines := []string{fmt.Sprint(v.world.Local(), slices.Collect(v.world.Peers()), v.logHashes[v.world.Root().ID()])}
 	for e := range v.world.Entities() {
 		lines = append(lines, fmt.Sprint(
-			e.ID(), e.Owner(), e.Prefab(),
+			e.ID(), e.Owner(), e.Prefab(), e.Parent().ID(),
 			BodyChannel.Get(e), ScoreChannel.Get(e), BagChannel.Get(e), CursorChannel.Get(e),
 		))
 	}
@@ -156,6 +156,15 @@ func (m *match) step(w *world.World) {
 		must(m.t, log.Append(w.Root(), Dig{Depth: r.Uint32()}))
 	case 11:
 		e.Teleport()
+	case 14, 15:
+		err := e.SetParent(all[r.IntN(len(all))])
+		if !errors.Is(err, world.ErrCycle) && !errors.Is(err, world.ErrRoot) {
+			must(m.t, err)
+		}
+	case 16, 17, 18:
+		for _, bag := range BagChannel.All(w) {
+			bag.Items = slices.Insert(bag.Items, r.IntN(len(bag.Items)), r.Int32())
+		}
 	}
 }
 

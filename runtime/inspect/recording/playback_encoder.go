@@ -199,6 +199,7 @@ func (p *playbackEncoder) writeOpen(w *wire.Writer, recorded *event) {
 		ID:         recorded.id,
 		Owner:      recorded.owner,
 		Prefab:     recorded.prefab,
+		Parent:     recorded.parent,
 		Teleported: p.changes[recorded.id].teleported,
 	})
 	for _, v := range recorded.values {

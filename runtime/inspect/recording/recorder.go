@@ -249,6 +249,7 @@ func (r *Recorder) writeChunk(kind byte, body []byte) {
 // writeBytes calls the game's writer. A panic in the writer is returned as an error, because the call happens in the
 // middle of the client's update.
 func (r *Recorder) writeBytes(data []byte) error {
+	r.events.editCredit += editBytesPerByte * int64(len(data))
 	return fault.Safely(func() error {
 		_, err := r.to.Write(data)
 		return err

@@ -33,6 +33,8 @@ func (r *tickReader) atEnd() bool { return r.nextKind == 0 }
 
 // seek moves to a seek point, and reads its chunk ahead. A keyframe there is treated as a start chunk.
 func (r *tickReader) seek(f *File, to seekPoint) error {
+	r.events.version = f.version
+	r.events.editCredit = editBytesPerByte * f.end
 	r.chunks = newChunkReader(f.from, to.offset, f.end)
 	return r.readAhead(true)
 }

@@ -76,7 +76,7 @@ func (s *worldState) wordsOf(values ...value) int64 {
 		if v.isSharedZero && s.sharedZerosAreFree {
 			continue
 		}
-		words += int64(len(v.state.Lanes) + blobWords*len(v.state.Blobs))
+		words += int64(len(v.state.Lanes)+blobWords*len(v.state.Blobs)) + v.blobBytes/4
 	}
 	return words
 }

@@ -152,6 +152,7 @@ func (s *Session) Update(now time.Time) {
 	if s.IsOpen() && s.State == Connected {
 		s.advanceInterpolation()
 		newTicks = s.simulation.run()
+		s.World.Prediction.Display.UpdateFamilies()
 		if s.IsOpen() {
 			isTurn = s.startSending(newTicks)
 			s.World.Entities.Notify()

@@ -61,7 +61,9 @@ func (c *comparison) compareVisibleEntities() {
 	for original := range c.authority.Entities.All {
 		copied := c.replica.Entities.Find(original.ID)
 		// A client need not have an entity that is beyond the interest radius, even if the entity is within the margin.
-		if copied == nil && c.authority.Visibility.Nearness(viewer, original) != interest.Near {
+		// It must still have the children of an entity that it does have.
+		hasParent := c.replica.Entities.Find(original.Parent.Ref().ID()) != nil
+		if copied == nil && !hasParent && c.authority.Visibility.Nearness(viewer, original) != interest.Near {
 			continue
 		}
 		if !c.authority.Visibility.Relevant(viewer, original) {
@@ -81,6 +83,8 @@ func (c *comparison) compareEntity(original, copied *entity.Entity) {
 		c.notef("entity %d has the owner %d, and on the server %d", original.ID, copied.Owner, original.Owner)
 	}
 
+	c.compareParent(original, copied)
+
 	// shown has a bit for each of the server's cells that no ShowIf rule hides from the client.
 	shown := c.authority.Visibility.ShownCells(c.replica.Roster.Local, original)
 	unmatched := slices.Clone(copied.Cells)
@@ -99,6 +103,17 @@ func (c *comparison) compareEntity(original, copied *entity.Entity) {
 	}
 	for _, cell := range unmatched {
 		c.notef("entity %d has channel %s, which is gone or hidden", original.ID, cell.Channel.Name)
+	}
+}
+
+// compareParent checks that the client's copy of a child has the same parent, if the client sees that parent.
+func (c *comparison) compareParent(original, copied *entity.Entity) {
+	want := c.replica.Entities.Find(original.Parent.Ref().ID())
+	if c.replica.WireVersion == message.Version1 {
+		want = nil
+	}
+	if copied.Parent != want {
+		c.notef("entity %d has the parent %d, and should have %d", original.ID, copied.Parent.Ref().ID(), want.Ref().ID())
 	}
 }
 

@@ -11,7 +11,7 @@ var (
 	ErrDead           = errors.New("the entity does not exist")
 	ErrUnknownPeer    = errors.New("the peer is not in the game")
 	ErrNotInProtocol  = errors.New("it is not part of this world's protocol; compose its package's Protocol")
-	ErrRoot           = errors.New("the root entity always exists and belongs to the server")
+	ErrRoot           = errors.New("the root entity always exists, belongs to the server, and has no parent or child")
 	ErrSealed         = errors.New("a visibility rule must not change the world")
 	ErrWrongGoroutine = errors.New(
 		"the world belongs to the goroutine that runs its server; from any other, use World.Post")

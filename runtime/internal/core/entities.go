@@ -52,7 +52,7 @@ func (w *World) Despawn(e *entity.Entity) error {
 	if e.ID == entity.RootID {
 		return ErrRoot
 	}
-	e.Destroy()
+	w.DestroyFamily(e)
 	return nil
 }
 
@@ -75,11 +75,15 @@ func (w *World) checkOwner(owner protocol.Peer) error {
 	return nil
 }
 
-// Teleport says that an entity has jumped on this tick, so that no machine draws it on the way.
+// Teleport says that an entity has jumped on this tick, so that no machine draws it on the way. Its descendants jump
+// with it.
 func (w *World) Teleport(e *entity.Entity) {
 	w.Prediction.Display.NoteTeleport(e, w.Prediction.Replaying)
 	if w.Roster.IsServer {
 		w.replicateTeleport(e)
+	}
+	for _, child := range e.Children {
+		w.Teleport(child)
 	}
 }
 
@@ -87,6 +91,9 @@ func (w *World) Teleport(e *entity.Entity) {
 func (w *World) TeleportForClient(e *entity.Entity) {
 	w.Prediction.Display.StopFading(e)
 	w.replicateTeleport(e)
+	for _, child := range e.Children {
+		w.TeleportForClient(child)
+	}
 }
 
 func (w *World) replicateTeleport(e *entity.Entity) {

@@ -28,6 +28,12 @@ type Entity struct {
 	Cells []*Cell
 	// Logs holds the entity's retained logs.
 	Logs []*eventlog.Log
+	family
+	// SentParent is, on a client, the ID of the parent that a server last named. It outlasts the parent itself.
+	SentParent protocol.ID
+	// ReparentedAt is, on a server, the first snapshot in which the entity has had its present parent, or none. It is
+	// zero if the parent has never changed.
+	ReparentedAt timeline.Snapshot
 	// Cause is the entity that spawned this one in a predicted spawn, or zero.
 	Cause protocol.ID
 	// BornAt is the tick on which Cause spawned the entity. Client and server match a predicted spawn by Cause and
@@ -120,12 +126,13 @@ func (e *Entity) sortKey() protocol.ID { return e.ID }
 
 func (e *Entity) gone() bool { return e.Dead }
 
-// Absent reports whether gameplay's loops must leave the entity out, because it is Hidden or Ended.
-func (e *Entity) Absent() bool { return e.Hidden || e.Ended }
+// Absent reports whether gameplay's loops must leave the entity out, because it is Hidden or has ended.
+func (e *Entity) Absent() bool { return e.Hidden || e.HasEnded() }
 
-// Destroy removes the entity, with its channels and logs.
+// Destroy removes the entity, with its channels and logs. Its children live on, with no parent.
 func (e *Entity) Destroy() {
 	s := e.store
+	e.unlinkAll()
 	e.Clear()
 	e.noteLostCells()
 	s.owners.remove(e)

@@ -6,8 +6,8 @@ import "github.com/netgen-go/netgen/runtime/internal/timeline"
 type Journal struct {
 	// Swept is the snapshot of the last call of [Store.Sweep].
 	Swept timeline.Snapshot
-	// Restructured lists the entities that were spawned, despawned or teleported, or whose owner, flags or set of
-	// channels changed.
+	// Restructured lists the entities that were spawned, despawned or teleported, or whose owner, parent, flags or
+	// set of channels changed.
 	Restructured []*Entity
 	// Changed lists the cells whose State the last call of [Store.Sweep] changed.
 	Changed []Change

@@ -8,13 +8,13 @@ type Point struct{ X, Y float32 }
 // SquaredDistance returns the square of the distance between two points.
 func SquaredDistance(a, b Point) float32 { return (a.X-b.X)*(a.X-b.X) + (a.Y-b.Y)*(a.Y-b.Y) }
 
-// PositionCell returns the cell that says where the entity is. It returns nil if there is no such cell, and always for
-// the root.
+// PositionCell returns the cell that says where the entity is. For a child, that is a cell of its topmost ancestor. It
+// returns nil if there is no such cell, and always for the root.
 func (e *Entity) PositionCell() *Cell {
 	if e.ID == RootID {
 		return nil
 	}
-	for _, c := range e.Cells {
+	for _, c := range e.Top().Cells {
 		if c.Table.Locate != nil {
 			return c
 		}

@@ -70,6 +70,8 @@ type Store struct {
 	recycler recycler
 	// releasers holds the functions that [PerCell.OnRecycle] has added. Each is called for every cell that is recycled.
 	releasers []func(*Cell)
+	// links counts the entities that have a parent.
+	links int
 	// loops counts the loops that are now ranging over the entities or over a table.
 	loops int
 	// packer is scratch memory for quantising a value.
@@ -142,6 +144,7 @@ func (s *Store) CreateUnwatched(id protocol.ID, owner protocol.Peer) *Entity {
 		firstID: id,
 		Owner:   owner,
 		Cells:   e.Cells[:0],
+		family:  family{Children: e.Children[:0]},
 		watched: watchedEntity{owner: owner, lostCells: e.watched.lostCells},
 	}
 	s.owners.add(e)

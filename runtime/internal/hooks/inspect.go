@@ -21,6 +21,8 @@ func (w World) Meter(each func(status.Traffic)) (stop func()) { return w.core.St
 type Value struct {
 	Entity world.ID
 	Owner  world.Peer
+	// Parent is zero if the entity has no parent.
+	Parent world.ID
 	// State is the quantised value. It must not be changed, and is valid only until the world is next updated.
 	State *wire.State
 	// Leaving says that the entity has been despawned, and is kept only so that it can be drawn a little longer.
@@ -32,7 +34,8 @@ func (w World) Values(channel int) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for c := range w.core.Entities.Tables[channel].All {
 			e := c.Entity
-			if !yield(Value{Entity: e.ID, Owner: e.Owner, State: &c.State, Leaving: e.Leaving}) {
+			v := Value{Entity: e.ID, Owner: e.Owner, Parent: e.Parent.Ref().ID(), State: &c.State, Leaving: e.Leaving}
+			if !yield(v) {
 				return
 			}
 		}

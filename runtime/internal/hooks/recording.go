@@ -19,6 +19,8 @@ type EntityState struct {
 	ID     world.ID
 	Owner  world.Peer
 	Prefab uint32
+	// Parent is zero unless the entity has a parent that the client sees.
+	Parent world.ID
 	// Channels holds the entity's channels, in order of number.
 	Channels []ChannelState
 }
@@ -32,7 +34,7 @@ type ChannelState struct {
 }
 
 func copyEntity(e *entity.Entity) EntityState {
-	copied := EntityState{ID: e.ID, Owner: e.Owner, Prefab: e.Prefab}
+	copied := EntityState{ID: e.ID, Owner: e.Owner, Prefab: e.Prefab, Parent: e.SentParent}
 	for _, c := range e.Cells {
 		copied.Channels = append(copied.Channels, copyCell(c))
 	}

@@ -15,5 +15,5 @@ func (w World) SetDoorState(state []byte) { w.core.DoorState = state }
 // It applies to the ShowIf rules that have been set so far.
 func (w World) HideFilteredWhile(hidden func() bool) { w.core.Visibility.HideFilteredWhile(hidden) }
 
-// SaveAsFormat1 converts what Server.Save returned to format 1, for a machine whose build may read no other format.
-func SaveAsFormat1(saved []byte) []byte { return persist.AsFormat1(saved) }
+// SaveInOldestFormat converts what Server.Save returned, for a machine whose build may be older.
+func SaveInOldestFormat(saved []byte) []byte { return persist.InOldestFormat(saved) }

@@ -51,14 +51,21 @@ func (z *Zone) DestroyAllButRoot() {
 	}
 }
 
+// Imported is an entity that [Zone.Import] has made. Once all related entities are in place, the caller must call
+// LinkParent for each of them, and then ReplayLogs.
+type Imported struct {
+	Handle     world.Entity
+	LinkParent func()
+	// ReplayLogs runs the game's callbacks that follow the entity's logs.
+	ReplayLogs func() error
+}
+
 // Import makes an entity from what [ZoneEntity.Export] returned. For the root, it replaces the root's contents.
-// The terms are those of the build that exported the entity. The caller must later call replayLogs,
-// which runs the game's callbacks that follow the entity's logs.
-func (z *Zone) Import(
-	id world.ID, exported []byte, terms message.Terms,
-) (e world.Entity, replayLogs func() error, err error) {
-	record, replayLogs, err := persist.Import(z.core, id, exported, terms)
-	return world.Entity(z.core.HandleOf(record)), replayLogs, err
+// The terms are those of the build that exported the entity.
+func (z *Zone) Import(id world.ID, exported []byte, terms message.Terms) (Imported, error) {
+	made, err := persist.Import(z.core, id, exported, terms)
+	handle := world.Entity(z.core.HandleOf(made.Entity))
+	return Imported{Handle: handle, LinkParent: made.LinkParent, ReplayLogs: made.ReplayLogs}, err
 }
 
 // Handle returns the entity as gameplay sees it.
@@ -69,6 +76,35 @@ func (e ZoneEntity) ID() world.ID { return e.record.ID }
 
 // Owner returns the entity's owner.
 func (e ZoneEntity) Owner() world.Peer { return e.record.Owner }
+
+// IsChild reports whether the entity has a parent.
+func (e ZoneEntity) IsChild() bool { return e.record.Parent != nil }
+
+// Top returns the entity's topmost ancestor, or the entity itself if it has no parent.
+func (e ZoneEntity) Top() ZoneEntity { return ZoneEntity{world: e.world, record: e.record.Top()} }
+
+// Family visits the entity, and then its descendants.
+func (e ZoneEntity) Family(yield func(ZoneEntity) bool) {
+	if !yield(e) {
+		return
+	}
+	for descendant := range e.record.Descendants {
+		if !yield(ZoneEntity{world: e.world, record: descendant}) {
+			return
+		}
+	}
+}
+
+// WithDependants returns the IDs of the entity and of the descendants that would be despawned with it.
+func (e ZoneEntity) WithDependants() []world.ID {
+	ids := []world.ID{e.ID()}
+	for _, child := range e.record.Children {
+		if child.GoesWithParent() {
+			ids = append(ids, ZoneEntity{world: e.world, record: child}.WithDependants()...)
+		}
+	}
+	return ids
+}
 
 // OutlivesOwner reports whether the entity stays in the world when its owner leaves.
 func (e ZoneEntity) OutlivesOwner() bool { return e.record.Kept }
@@ -82,7 +118,7 @@ func (e ZoneEntity) IsSteered() bool {
 	return e.record.HasWritable() || slices.ContainsFunc(e.record.Cells, takesCommand)
 }
 
-// HasPosition reports whether the entity has a channel that says where it is.
+// HasPosition reports whether the entity, or for a child its topmost ancestor, has a channel that says where it is.
 func (e ZoneEntity) HasPosition() bool { return e.record.PositionCell() != nil }
 
 // Position returns where the entity is. It reports false if the entity has no position,

@@ -8,7 +8,8 @@ import (
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
-// Space knows where each entity was at the last snapshot. It names entities by [entity.Entity.Index].
+// Space knows where each entity was at the last snapshot. It names entities by [entity.Entity.Index]. A child is
+// wherever its topmost ancestor is, and only that ancestor is in the grid.
 type Space struct {
 	Distances
 	// Everywhere holds the entities that count as near every player: each entity that has no position, or has
@@ -29,8 +30,10 @@ type Space struct {
 // placement is what the space knows of one entity.
 type placement struct {
 	entity *entity.Entity
-	// cell is the cell that has the entity's position, or nil.
-	cell  *entity.Cell
+	// cell is the cell that has the entity's position, or nil. For a child it is a cell of the topmost ancestor.
+	cell *entity.Cell
+	// top is the index of the entity's topmost ancestor, or of the entity itself if it has no parent.
+	top   int
 	owner protocol.Peer
 	// ownedAt is the entity's place in its owner's [Viewpoints.Owned].
 	ownedAt int
@@ -58,6 +61,11 @@ func (s *Space) Update(journal *entity.Journal) {
 	s.grid.now = journal.Swept
 	for _, e := range journal.Restructured {
 		s.place(e)
+		if e.Parent == nil {
+			for descendant := range e.Descendants {
+				s.place(descendant) // the family may have gained or lost its position
+			}
+		}
 	}
 	for _, change := range journal.Changed {
 		if change.HasPosition && s.placements[change.EntityIndex].cell == change.Cell {
@@ -66,32 +74,32 @@ func (s *Space) Update(journal *entity.Journal) {
 	}
 }
 
-// place updates the position and the owner of an entity that is new or dead, or whose owner or channels have changed.
+// place updates the position and the owner of an entity that is new or dead, or whose owner, parent or channels have
+// changed.
 func (s *Space) place(e *entity.Entity) {
 	for len(s.placements) <= e.Index {
 		s.placements = append(s.placements, placement{})
 	}
 	old := s.placements[e.Index]
 	cell := e.PositionCell()
-	s.placements[e.Index] = placement{entity: e, cell: cell, owner: e.Owner}
+	s.placements[e.Index] = placement{entity: e, cell: cell, top: e.Top().Index, owner: e.Owner}
 	if v := s.viewpoints[old.owner]; v != nil && old.cell != nil {
 		s.disown(v, e.Index, old.ownedAt)
 	}
 
 	s.Everywhere.Remove(e.Index)
-	if !e.Dead && (cell == nil || e.AlwaysNear) {
+	if !e.Dead && (cell == nil || e.AlwaysNear && e.Parent == nil) {
 		s.Everywhere.Add(e.Index)
 	}
-	if cell == nil {
+	switch {
+	case cell == nil || e.Parent != nil:
 		s.grid.remove(e.Index)
-		return
-	}
-	// Read the live position only from a cell that is new to the space. Any other cell moves when the journal lists a
-	// change, because the channel's interval may hold the move back.
-	if cell != old.cell || cell.FirstSnapshot == s.grid.now {
+	case cell != old.cell || cell.FirstSnapshot == s.grid.now:
+		// Read the live position only from a cell that is new to the space. Any other cell moves when the journal lists
+		// a change, because the channel's interval may hold the move back.
 		s.grid.put(e.Index, s.livePosition(cell))
 	}
-	if e.Owner != 0 {
+	if cell != nil && e.Owner != 0 {
 		v := s.ViewpointsOf(e.Owner)
 		s.placements[e.Index].ownedAt = len(v.Owned)
 		v.Owned = append(v.Owned, e.Index)
@@ -121,6 +129,9 @@ func (s *Space) livePosition(c *entity.Cell) entity.Point {
 }
 
 func (s *Space) liveNearness(viewer protocol.Peer, e *entity.Entity) Nearness {
+	if e.Parent != nil && e.Owner != viewer {
+		return s.liveNearness(viewer, e.Parent)
+	}
 	v := s.viewpoints[viewer]
 	cell := e.PositionCell()
 	if v == nil || cell == nil || e.AlwaysNear || e.Owner == viewer {
@@ -130,10 +141,14 @@ func (s *Space) liveNearness(viewer protocol.Peer, e *entity.Entity) Nearness {
 }
 
 // Classify returns how near an entity was to a player's viewpoints at the last snapshot, and its level of detail.
-// Set own if the player owns the entity. In a nil Space everything is near and in full detail.
+// Set own if the player owns the entity. In a nil Space everything is near and in full detail. A child always counts as
+// near, because whether its parent is seen decides instead.
 func (s *Space) Classify(v *Viewpoints, index int, own bool) (Nearness, Detail) {
-	if s == nil || own || !s.grid.has(index) {
+	if s == nil || own {
 		return Near, FullDetail
+	}
+	if !s.grid.has(index) {
+		return Near, s.detailOfChild(v, index)
 	}
 	squared := v.squaredDistanceTo(s.grid.at(index))
 	if s.Everywhere.Has(index) {
@@ -142,13 +157,31 @@ func (s *Space) Classify(v *Viewpoints, index int, own bool) (Nearness, Detail) 
 	return s.nearness(squared), s.detail(squared)
 }
 
+// detailOfChild returns the level of detail of an entity that is not in the grid.
+func (s *Space) detailOfChild(v *Viewpoints, index int) Detail {
+	at, isPlaced := s.positionOf(index)
+	if !isPlaced {
+		return FullDetail
+	}
+	return s.detail(v.squaredDistanceTo(at))
+}
+
+// positionOf returns where an entity was at the last snapshot, if it had a position.
+func (s *Space) positionOf(index int) (at entity.Point, isPlaced bool) {
+	if index >= len(s.placements) || !s.grid.has(s.placements[index].top) {
+		return entity.Point{}, false
+	}
+	return s.grid.at(s.placements[index].top), true
+}
+
 // Distance returns how far an entity is from the nearest of a player's viewpoints. It is 0 if the entity has no
 // position.
 func (s *Space) Distance(v *Viewpoints, index int) float32 {
-	if !s.grid.has(index) {
+	at, isPlaced := s.positionOf(index)
+	if !isPlaced {
 		return 0
 	}
-	return float32(math.Sqrt(float64(v.squaredDistanceTo(s.grid.at(index)))))
+	return float32(math.Sqrt(float64(v.squaredDistanceTo(at))))
 }
 
 // Within returns the entities within Radius of a point, in no order and perhaps with repeats.

@@ -45,13 +45,16 @@ func (s *Space) ViewpointsOf(player protocol.Peer) *Viewpoints {
 func (s *Space) MoveViewpoints(v *Viewpoints, focus []entity.Ref, remote []entity.Point) {
 	points := v.Points[:0]
 	for _, ref := range focus {
-		if e := ref.Live(); e != nil && s.grid.has(e.Index) {
-			points = append(points, s.grid.at(e.Index))
+		if e := ref.Live(); e != nil && s.grid.has(e.Top().Index) {
+			points = append(points, s.grid.at(e.Top().Index))
 		}
 	}
 	if len(points) == 0 {
 		for _, index := range v.Owned {
-			points = append(points, s.grid.at(index))
+			// A child adds no viewpoint if the player also owns the top of its family.
+			if p := &s.placements[index]; p.top == index || s.placements[p.top].owner != p.owner {
+				points = append(points, s.grid.at(p.top))
+			}
 		}
 	}
 	points = append(points, remote...)

@@ -71,13 +71,17 @@ func (v *Visibility) HideFilteredWhile(hidden func() bool) {
 // FilterBit returns a different bit for each of the first 64 filtered channels, and zero for any other channel.
 func (v *Visibility) FilterBit(table *entity.Table) uint64 { return v.filters[table.Number].bit }
 
-// Relevant reports whether the game's rule lets a player be told of an entity. An owner is always told.
+// Relevant reports whether the game's rule lets a player be told of an entity, and of the entity's parent. An owner is
+// always told.
 func (v *Visibility) Relevant(viewer protocol.Peer, e *entity.Entity) (relevant bool) {
 	if e.ID == entity.RootID {
 		return v.SeesRoot == nil || v.SeesRoot(viewer)
 	}
 	if v.Relevance == nil || e.Owner == viewer {
 		return true
+	}
+	if e.Parent != nil && !v.Relevant(viewer, e.Parent) {
+		return false
 	}
 	v.faults.Protect("Relevance", func() { relevant = v.Relevance(viewer, e.Ref()) })
 	return relevant

@@ -44,6 +44,8 @@ type Opening struct {
 	Prefab uint32
 	// Teleported says that the entity jumped to this state, and must not be drawn on the way.
 	Teleported bool
+	// Parent is zero unless the entity has a parent that the client sees. Version 1 does not have it.
+	Parent protocol.ID
 	// Cause is zero unless the client may have predicted the spawn. In version 1 it is the entity that spawned this
 	// one. From version 2 it is the first entity up the chain of causes that is not a predicted spawn itself.
 	Cause protocol.ID
@@ -192,6 +194,7 @@ func (c *ChangesWriter) Opening(w *wire.Writer, o Opening) {
 		w.Bits(uint64(o.Prefab), 32)
 	}
 	w.Bool(o.Teleported)
+	writeParent(w, c.version, o.ID, o.Parent)
 	w.Bool(o.Cause != 0)
 	if o.Cause == 0 {
 		return
@@ -211,6 +214,7 @@ func (c *ChangesReader) Opening(r *wire.Reader) Opening {
 		o.Prefab = uint32(r.Take(32))
 	}
 	o.Teleported = r.Bool()
+	o.Parent = readParent(r, c.version, o.ID)
 	if !r.Bool() {
 		return o
 	}
@@ -220,6 +224,23 @@ func (c *ChangesReader) Opening(r *wire.Reader) Opening {
 		o.Path = uint32(r.Count()) + 1
 	}
 	return o
+}
+
+func writeParent(w *wire.Writer, version Version, child, parent protocol.ID) {
+	if version == Version1 {
+		return
+	}
+	w.Bool(parent != 0)
+	if parent != 0 {
+		w.Int(int64(parent - child))
+	}
+}
+
+func readParent(r *wire.Reader, version Version, child protocol.ID) protocol.ID {
+	if version == Version1 || !r.Bool() {
+		return 0
+	}
+	return child + protocol.ID(r.Int())
 }
 
 // Channel names the next channel of an [OpOpen]. The channel's value must follow, as a delta from zero. If the channel

@@ -28,6 +28,8 @@ type PredictedEntity struct {
 	Teleported bool
 	// TeleportAge is how many snapshots ago the entity jumped. It is sent only if Teleported is set.
 	TeleportAge timeline.Snapshot
+	// Parent is as in [Opening]. Version 1 does not have it.
+	Parent protocol.ID
 }
 
 // Fields returns which fields the entity's values have.
@@ -39,21 +41,23 @@ func (e PredictedEntity) Fields() wire.View {
 }
 
 // Write writes the entity. A list of its channels must follow.
-func (e PredictedEntity) Write(w *wire.Writer) {
+func (e PredictedEntity) Write(w *wire.Writer, version Version) {
 	w.Count(uint64(e.ID))
 	w.Bool(e.Own)
 	w.Bool(e.Teleported)
 	if e.Teleported {
 		w.Count(uint64(e.TeleportAge))
 	}
+	writeParent(w, version, e.ID, e.Parent)
 }
 
 // ReadPredictedEntity reads what [PredictedEntity.Write] wrote.
-func ReadPredictedEntity(r *wire.Reader) PredictedEntity {
+func ReadPredictedEntity(r *wire.Reader, version Version) PredictedEntity {
 	e := PredictedEntity{ID: protocol.ID(r.Count()), Own: r.Bool(), Teleported: r.Bool()}
 	if e.Teleported {
 		e.TeleportAge = timeline.Snapshot(r.Below(limits.History))
 	}
+	e.Parent = readParent(r, version, e.ID)
 	return e
 }
 

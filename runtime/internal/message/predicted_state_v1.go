@@ -27,7 +27,7 @@ func (p *PredictedStateWriter) BeginEntity(e PredictedEntity) {
 	w := &p.entity
 	w.Reset()
 	p.channels = List{}
-	e.Write(w)
+	e.Write(w, Version1)
 }
 
 // Channel names the entity's next channel, and returns the writer for that channel's exact value.
@@ -52,7 +52,7 @@ func (p *PredictedStateWriter) Bytes() []byte { return p.state.Bytes() }
 func ReadPredictedState(r *wire.Reader) iter.Seq[PredictedEntity] {
 	return func(yield func(PredictedEntity) bool) {
 		for r.More() {
-			if !yield(ReadPredictedEntity(r)) {
+			if !yield(ReadPredictedEntity(r, Version1)) {
 				return
 			}
 		}

@@ -13,8 +13,8 @@ import (
 
 // A saved world starts with the magic text and the number of its format.
 //
-// Format 1 goes on with the hash of each package, and then the world. Format 2 goes on with [core.World.DoorState] and
-// a whole file of format 1, and ends with the CRC-32 of all that came before.
+// Format 1 goes on with the hash of each package, and then the world. Format 2 goes on with [core.World.DoorState],
+// the parents and a whole file of format 1, and ends with the CRC-32 of all that came before.
 const (
 	magic         = "netgen world"
 	bareFormat    = 1
@@ -26,50 +26,66 @@ var ErrOtherBuild = errors.New("it was saved by a build with other declarations"
 
 var errDamaged = errors.New("the saved world is damaged or cut short")
 
-// wrap turns a file of format 1 into a file of format 2.
-func wrap(bare, doorState []byte) []byte {
+// contents is what a file of format 2 holds.
+type contents struct {
+	// bare is a whole file of format 1.
+	bare      []byte
+	doorState []byte
+	// parents is the result of [encodeParents].
+	parents []byte
+}
+
+// wrap returns a file of format 2.
+func (c contents) wrap() []byte {
 	var w wire.Writer
 	w.Raw([]byte(magic))
 	w.Count(checkedFormat)
-	w.Count(uint64(len(doorState)))
-	w.Raw(doorState)
-	w.Raw(bare)
+	for _, part := range [][]byte{c.doorState, c.parents} {
+		w.Count(uint64(len(part)))
+		w.Raw(part)
+	}
+	w.Raw(c.bare)
 	return binary.LittleEndian.AppendUint32(w.Bytes(), crc32.ChecksumIEEE(w.Bytes()))
 }
 
-// unwrap checks a file of either format, and returns it as format 1.
-func unwrap(saved []byte) (bare, doorState []byte, err error) {
+// unwrap checks a file of either format, and returns its parts.
+func unwrap(saved []byte) (c contents, err error) {
 	r := wire.ReaderOn(saved)
 	if string(r.Raw(uint64(len(magic)))) != magic {
-		return nil, nil, errors.New("it is not a saved world")
+		return c, errors.New("it is not a saved world")
 	}
 	format := r.Count()
 	switch {
 	case r.Err() != nil:
-		return nil, nil, errDamaged
+		return c, errDamaged
 	case format == bareFormat:
-		return saved, nil, nil
+		return contents{bare: saved}, nil
 	case format != checkedFormat:
-		return nil, nil, fmt.Errorf("the saved world has format %d, and this build reads up to %d",
-			format, checkedFormat)
+		return c, fmt.Errorf("the saved world has format %d, and this build reads up to %d", format, checkedFormat)
 	}
 
 	end := len(saved) - crc32.Size
 	if crc32.ChecksumIEEE(saved[:end]) != binary.LittleEndian.Uint32(saved[end:]) {
-		return nil, nil, fmt.Errorf("%w: its checksum is wrong", errDamaged)
+		return c, fmt.Errorf("%w: its checksum is wrong", errDamaged)
 	}
-	doorState = r.Raw(r.Count())
-	bare = r.Raw(uint64(max(r.Remaining()/8-crc32.Size, 0)))
+	c.doorState = slices.Clone(r.Raw(r.Count()))
+	c.parents = r.Raw(r.Count())
+	c.bare = r.Raw(uint64(max(r.Remaining()/8-crc32.Size, 0)))
 	if r.Err() != nil {
-		return nil, nil, errDamaged
+		return contents{}, errDamaged
 	}
-	return bare, slices.Clone(doorState), nil
+	return c, nil
 }
 
-// AsFormat1 converts what [Save] returned to format 1, for a machine whose build may read no other format.
-func AsFormat1(saved []byte) []byte {
-	bare, _, _ := unwrap(saved) // Save wrote it, so it is valid
-	return bare
+// InOldestFormat converts what [Save] returned for a machine whose build may be older. It leaves out the door's state.
+// The result has format 1 unless some entity has a parent, which that format cannot say.
+func InOldestFormat(saved []byte) []byte {
+	c, _ := unwrap(saved) // Save wrote it, so it is valid
+	if len(c.parents) == 0 {
+		return c.bare
+	}
+	c.doorState = nil
+	return c.wrap()
 }
 
 func writeHeader(w *wire.Writer, packages []protocol.Package) {

@@ -54,7 +54,8 @@ func withheld(world *core.World, c *entity.Cell) zoned.Withheld {
 }
 
 // Export returns all that another zone needs to go on with an entity. That is what a saved world has of the entity,
-// followed by its commands and by the counters that order its clients' writes and calls.
+// followed by its commands and by the counters that order its clients' writes and calls. A child ends with the ID of its
+// parent.
 func Export(world *core.World, e *entity.Entity) ([]byte, error) {
 	var writer entityWriter
 	w := &writer.w
@@ -78,6 +79,9 @@ func Export(world *core.World, e *entity.Entity) ([]byte, error) {
 		}
 	}
 	w.Count(uint64(e.Overrides()))
+	if e.Parent != nil {
+		w.Count(uint64(e.Parent.ID))
+	}
 	return w.Bytes(), nil
 }
 
@@ -99,17 +103,24 @@ func (ew *entityWriter) writeLastGoodValue(world *core.World, c *entity.Cell) er
 	return nil
 }
 
+// Imported is an entity that [Import] has made. Once all related entities are in place, the caller must call
+// LinkParent for each of them, and then ReplayLogs.
+type Imported struct {
+	Entity *entity.Entity
+	// LinkParent gives the entity its parent. After a crash the parent may be in another zone, and the entity then has
+	// none.
+	LinkParent func()
+	// ReplayLogs gives the entity's logs to the game.
+	ReplayLogs func() error
+}
+
 // Import makes the entity that another zone exported, or for the root replaces its contents. It adds the entity's owner
 // to the game. The parameter build says how the exporting zone numbers its channels and methods. The zero value means
 // that the exporting zone has this build.
-//
-// The caller must call replayLogs, which gives the entity's logs to the game, once all related entities are in place.
-func Import(
-	world *core.World, id protocol.ID, exported []byte, build message.Terms,
-) (e *entity.Entity, replayLogs func() error, err error) {
+func Import(world *core.World, id protocol.ID, exported []byte, build message.Terms) (Imported, error) {
 	isRoot := id == entity.RootID
 	if id == 0 || entity.IsLocalID(id) || !isRoot && world.Entities.Find(id) != nil {
-		return nil, nil, fmt.Errorf("entity %d is here already, or cannot be", id)
+		return Imported{}, fmt.Errorf("entity %d is here already, or cannot be", id)
 	}
 	peek := wire.ReaderOn(exported)
 	if owner := protocol.Peer(peek.Count()); owner != 0 {
@@ -121,7 +132,7 @@ func Import(
 
 	r := wire.ReaderOn(exported)
 	reader := &entityReader{world: world, r: &r, build: build}
-	e = reader.read(id)
+	e := reader.read(id)
 	*world.Zone.LastCall(e) = r.Count()
 	e.Cause = protocol.ID(r.Count())
 	e.BornAt = protocol.Tick(r.Count())
@@ -130,14 +141,19 @@ func Import(
 		importCell(&r, world, c)
 	}
 	e.RestoreOverrides(uint32(r.Count()))
+	var parent protocol.ID
+	if r.More() {
+		parent = protocol.ID(r.Count())
+	}
 
 	if err := r.Finish(); err != nil {
 		if !isRoot {
 			e.Destroy()
 		}
-		return nil, nil, fmt.Errorf("entity %d: %w", id, err)
+		return Imported{}, fmt.Errorf("entity %d: %w", id, err)
 	}
-	return e, reader.replayLogs, nil
+	linkParent := func() { e.TryLink(world.Entities.Find(parent)) }
+	return Imported{Entity: e, LinkParent: linkParent, ReplayLogs: reader.replayLogs}, nil
 }
 
 func importCell(r *wire.Reader, world *core.World, c *entity.Cell) {

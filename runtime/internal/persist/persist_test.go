@@ -22,7 +22,7 @@ func TestASaveRestoresInBothFormatsAndNoticesAnyDamage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, file := range [][]byte{saved, persist.AsFormat1(saved)} {
+	for _, file := range [][]byte{saved, persist.InOldestFormat(saved)} {
 		restored := newServer(t)
 		restored.Roster.Remove(1)
 		if _, err := persist.Restore(restored.World, file); err != nil {
@@ -53,13 +53,14 @@ func TestAHandOffKeepsTheCountersThatAClientQuotes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, _, err := persist.Import(to.World, c.Entity.ID, exported, message.Terms{})
+	imported, err := persist.Import(to.World, c.Entity.ID, exported, message.Terms{})
 	if err != nil {
 		t.Fatal(err)
 	}
+	e := imported.Entity
 	fixture.Same(t, "the last call", *to.Zone.LastCall(e), 12)
 	fixture.Same(t, "the stamp", e.Cells[0].CurrentStamp(), c.CurrentStamp())
-	if _, _, err := persist.Import(to.World, e.ID, exported, message.Terms{}); err == nil {
+	if _, err := persist.Import(to.World, e.ID, exported, message.Terms{}); err == nil {
 		t.Error("the entity was imported twice")
 	}
 }

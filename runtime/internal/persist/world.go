@@ -36,17 +36,18 @@ func Save(world *core.World, lastPeer protocol.Peer) ([]byte, error) {
 		}
 	}
 	w.Count(0)
-	return wrap(w.Bytes(), world.DoorState), nil
+	return contents{bare: w.Bytes(), doorState: world.DoorState, parents: encodeParents(world.Entities)}.wrap(), nil
 }
 
 // Restore replaces a new server's world with a saved one, and returns the last number that was given to a player.
 // After an error the world must not be used.
 func Restore(world *core.World, saved []byte) (lastPeer protocol.Peer, err error) {
-	saved, world.DoorState, err = unwrap(saved)
+	file, err := unwrap(saved)
 	if err != nil {
 		return 0, err
 	}
-	r := wire.ReaderOn(saved)
+	world.DoorState = file.doorState
+	r := wire.ReaderOn(file.bare)
 	minors, err := readHeader(&r, world.Protocol.Identities())
 	if err != nil {
 		return 0, err
@@ -60,6 +61,7 @@ func Restore(world *core.World, saved []byte) (lastPeer protocol.Peer, err error
 	focus := readPlayers(&r, world, lastPeer)
 	world.Prediction.Policy.OwnOnly = r.Bool()
 	entities.readAll()
+	r.Fail(restoreParents(world.Entities, file.parents))
 
 	err = r.Finish()
 	if errors.Is(err, entity.ErrTooLarge) {

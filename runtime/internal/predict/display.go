@@ -26,7 +26,7 @@ type Frame struct {
 
 // Display works out the value to draw for each cell of an interpolate or reconcile channel.
 //
-// Each value is drawn either in the present or in the past: see [timelineOf]. On both timelines a correction appears
+// Each value is drawn either in the present or in the past: see [timelineOf] and families.go. On both timelines a correction appears
 // gradually, and not as a jump.
 type Display struct {
 	Frame Frame
@@ -44,6 +44,9 @@ type Display struct {
 	// smoothing holds the settings of each channel, by number.
 	smoothing []Smoothing
 	pair      exactPair
+	families  presentFamilies
+	// isAnyAhead says that the last call of UpdateFamilies left some cell ahead.
+	isAnyAhead bool
 	// blenders holds scratch memory for each channel, by number. An element is nil until it is first needed.
 	blenders []*blender
 }
@@ -67,6 +70,8 @@ type motion struct {
 	correction correction
 	remote     remoteWrite
 	check      check
+	// isAhead says that the cell would be drawn in the past, but that a relative is drawn in the present.
+	isAhead bool
 }
 
 // resetMotion forgets a cell's past, and keeps the memory. It clears every copy of the cell's value, because a copy's
@@ -76,6 +81,7 @@ func resetMotion(m *motion, c *entity.Cell) {
 	m.saved.reset(c.Channel.Type)
 	m.correction.stop()
 	m.remote.isLast = false
+	m.isAhead = false
 	m.check = check{authority: m.check.authority, uncorrected: m.check.uncorrected}
 	copies := [...]erased.Value{
 		m.shown, m.correction.wrong, m.correction.right, m.remote.value, m.check.authority, m.check.uncorrected,
@@ -105,6 +111,9 @@ func newDisplay(store *entity.Store, clock *timeline.Clock, players *roster.Rost
 // View returns the value to draw for a cell, or nil if the cell is not to be drawn yet.
 // The value lasts until the next call for the same cell.
 func (d *Display) View(c *entity.Cell) erased.Value {
+	if c.Entity.Parent != nil && d.isWaitingForAncestor(c.Entity) {
+		return nil
+	}
 	if !c.Channel.Smoothed() {
 		return c.Value
 	}
@@ -141,14 +150,30 @@ func (d *Display) viewInPresent(c *entity.Cell, m *motion) erased.Value {
 // viewInPast interpolates between two samples. It returns nil if the cell is not to be drawn yet.
 func (d *Display) viewInPast(c *entity.Cell, m *motion) erased.Value {
 	m.startView(c)
-	if between, found := d.interpolate(c, m); found {
-		d.blend(c.Table, m.shown, between, d.fieldsOf(c.Entity))
-	} else if !d.roster.IsServer && !m.correction.isUnderWay() && !d.policy.Predicted(c.Entity) && c.Entity.Cause == 0 {
-		// The interpolation clock has not reached the cell's first received value, and the cell has never been drawn.
+	if point, found := d.pointToDraw(c, m); found {
+		d.blend(c.Table, m.shown, point, d.fieldsOf(c.Entity))
+	} else if d.isStillToAppear(c, m) {
 		return nil
 	}
 	d.applyCorrection(c, m)
 	return m.shown
+}
+
+func (d *Display) pointToDraw(c *entity.Cell, m *motion) (point between, found bool) {
+	if m.isAhead {
+		return d.extrapolate(c, m)
+	}
+	return d.interpolate(c, m)
+}
+
+// isStillToAppear reports whether a cell in the past has never been drawn, because the interpolation clock has not
+// reached its first received value.
+func (d *Display) isStillToAppear(c *entity.Cell, m *motion) bool {
+	if d.roster.IsServer || m.correction.isUnderWay() || d.policy.Predicted(c.Entity) || c.Entity.Cause != 0 {
+		return false
+	}
+	_, found := d.pointToDraw(c, m)
+	return !found
 }
 
 // fieldsOf returns the fields that this machine has of an entity's channels.

@@ -30,6 +30,8 @@ type ExactEntity struct {
 	Own bool
 	// TeleportedAt is the snapshot of a recent teleport, or zero.
 	TeleportedAt timeline.Snapshot
+	// Parent is the entity's [entity.Entity.SentParent] at the state's snapshot.
+	Parent protocol.ID
 	// firstValue and endValue say which of the state's Values are the entity's.
 	firstValue, endValue int
 }

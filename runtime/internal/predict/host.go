@@ -23,6 +23,9 @@ func (d *Display) SetHostFrame(alpha float64) {
 		InterpolationTick: now - float64(d.clock.SnapshotTicks),
 		Time:              d.clock.Duration(d.clock.Tick) + time.Duration(alpha*float64(d.clock.Duration(1))),
 	}
+	if d.roster.Local != 0 {
+		d.UpdateFamilies()
+	}
 }
 
 // SaveBeforeStep keeps each smoothed value as it is before the current tick's Step.

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"slices"
 	"time"
 
 	"github.com/netgen-go/netgen/internal/limits"
@@ -99,6 +100,9 @@ func (r *Reconciler) Reconcile(server *Server, state *ExactState) error {
 	if state.At <= lastChecked || tick < r.confirmedAt || r.ticks.WillSoonSimulate(tick) {
 		return nil
 	}
+	if r.disagreesOnAParent(state) {
+		return nil
+	}
 	server.checkedAt = state.At
 	found, err := r.compare(state, tick)
 	if err != nil {
@@ -119,6 +123,15 @@ func (r *Reconciler) Reconcile(server *Server, state *ExactState) error {
 		r.reportCorrections()
 	}
 	return nil
+}
+
+// disagreesOnAParent reports whether a state has overtaken a change of parent on the stream, or been overtaken by one.
+// Its values may then be in the coordinates of another parent than the one that the game would draw them on.
+func (r *Reconciler) disagreesOnAParent(state *ExactState) bool {
+	return slices.ContainsFunc(state.Entities, func(listed ExactEntity) bool {
+		e := r.state.Display.store.Find(listed.ID)
+		return e != nil && !e.Leaving && e.SentParent != listed.Parent
+	})
 }
 
 // reviveUnconfirmed brings back each entity whose despawn the client predicted long before a tick, and that the server

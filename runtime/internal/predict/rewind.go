@@ -36,6 +36,8 @@ type Rewinder struct {
 	moved []movedCell
 	// present holds the live values of the moved cells, by channel number.
 	present []erased.Stack
+	// families is scratch memory for the families that the shooter draws in the present.
+	families presentFamilies
 	// lanes is scratch memory for two states from a cell's history.
 	lanes []uint32
 }
@@ -44,6 +46,8 @@ type Rewinder struct {
 type Predictor interface {
 	// Predicts reports whether the client is being sent the exact state of an entity that its player does not own.
 	Predicts(e *entity.Entity) bool
+	// KnowsParents reports whether the client is told which entities have parents.
+	KnowsParents() bool
 }
 
 // shooter is the player for whom a server rewinds.
@@ -66,6 +70,8 @@ func (s shooter) relationTo(c *entity.Cell) relation {
 	}
 	return machine
 }
+
+func (s shooter) timeline(c *entity.Cell) drawnAt { return timelineOf(c.Channel, s.relationTo(c)) }
 
 type movedCell struct {
 	cell *entity.Cell
@@ -152,21 +158,36 @@ func (r *Rewinder) limitLag(player protocol.Peer, lag float64) float64 {
 
 // moveAll gives each cell that a player interpolates its value at a past snapshot, which may be fractional.
 func (r *Rewinder) moveAll(viewer shooter, snapshot float64) {
+	r.families.reset()
+	if r.display.store.HasFamilies() && viewer.client != nil && viewer.client.KnowsParents() {
+		r.eachDrawn(viewer.player, func(c *entity.Cell) {
+			if viewer.timeline(c) == present {
+				r.families.add(c)
+			}
+		})
+	}
+	r.eachDrawn(viewer.player, func(c *entity.Cell) { r.move(c, viewer, snapshot) })
+}
+
+// eachDrawn visits the smoothed cells that a player's client may have been drawing.
+func (r *Rewinder) eachDrawn(player protocol.Peer, visit func(*entity.Cell)) {
 	if r.Visible == nil {
 		for c := range r.display.smoothedCells {
-			r.move(c, viewer, snapshot)
+			visit(c)
 		}
 		return
 	}
-	r.Visible(viewer.player, func(e *entity.Entity) {
+	r.Visible(player, func(e *entity.Entity) {
 		for c := range e.Smoothed {
-			r.move(c, viewer, snapshot)
+			visit(c)
 		}
 	})
 }
 
 func (r *Rewinder) move(c *entity.Cell, viewer shooter, snapshot float64) {
-	if timelineOf(c.Channel, viewer.relationTo(c)) == present {
+	// A cell's history from before a change of parent may be in other coordinates.
+	hasNewParent := c.Entity.ReparentedAt > r.display.store.Journal.Swept && !c.Fresh()
+	if viewer.timeline(c) == present || r.families.includes(c) || hasNewParent {
 		return
 	}
 	r.keepPresent(c)
@@ -180,7 +201,7 @@ func (r *Rewinder) move(c *entity.Cell, viewer shooter, snapshot float64) {
 func (r *Rewinder) historyAt(c *entity.Cell, snapshot float64) between {
 	clock := r.display.clock
 	newest := r.display.store.Journal.Swept
-	oldest := max(c.FirstSnapshot, newest-min(newest, limits.History-1))
+	oldest := max(c.FirstSnapshot, c.Entity.ReparentedAt, newest-min(newest, limits.History-1))
 	at := min(max(snapshot, float64(oldest)), float64(newest))
 	from := timeline.Snapshot(at)
 	to := timeline.Snapshot(math.Ceil(at))

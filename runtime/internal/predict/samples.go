@@ -70,6 +70,11 @@ func (d *Display) AddLateSample(c *entity.Cell, tick protocol.Tick, lanes []uint
 }
 
 func (d *Display) addSample(c *entity.Cell, m *motion, tick protocol.Tick, teleported bool) {
+	if m.isAhead && !teleported {
+		// Each sample changes where the motion leads.
+		d.BeginCorrection(c)
+		defer d.EndCorrection(c)
+	}
 	if len(m.samples) > 0 {
 		last := m.samples[len(m.samples)-1]
 		// A channel that has an interval is sent its last value again between changes. Such a repeat does not mean that

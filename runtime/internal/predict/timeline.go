@@ -5,8 +5,8 @@ import (
 	"github.com/netgen-go/netgen/runtime/protocol"
 )
 
-// A machine draws each smoothed value on one of two timelines. This file is the only place that chooses between them,
-// and docs/prediction.md has the same choices as a table.
+// A machine draws each smoothed value on one of two timelines. This file chooses between them, and
+// docs/prediction.md has the same choices as a table. Only a relative in the present overrules it: see families.go.
 
 // drawnAt is a timeline.
 type drawnAt uint8

@@ -22,12 +22,7 @@ func (s *Source) ApplyChanges(m *Changes) {
 		o.isRenewal = s.Has(o.ID) && s.epochs.byID[o.ID].slot == o.epoch.slot
 	}
 
-	for _, c := range m.closed {
-		if e := c.epoch.entity; e != nil && !accepted[e.ID] {
-			s.replica.Despawns.add(e, s.world.Clock.TickOf(m.Snapshot), c.handedOff)
-		}
-		s.epochs.end(c.epoch, m.Snapshot)
-	}
+	s.applyClosings(m, accepted)
 	for i := range m.opened {
 		o := &m.opened[i]
 		if accepted[o.ID] {
@@ -37,6 +32,7 @@ func (s *Source) ApplyChanges(m *Changes) {
 		}
 		s.epochs.begin(o.epoch)
 	}
+	s.linkParents(m)
 	for i := range m.updated {
 		s.applyUpdate(&m.updated[i], m.Snapshot)
 	}
@@ -46,6 +42,40 @@ func (s *Source) ApplyChanges(m *Changes) {
 		s.applyRecord(staged.epoch, m.Snapshot, lanes)
 	}
 	s.noteSnapshot(m.Snapshot)
+}
+
+// applyClosings ends the epochs that a message ends, and despawns their entities unless they are in reopened.
+func (s *Source) applyClosings(m *Changes, reopened map[protocol.ID]bool) {
+	despawns := s.replica.Despawns
+	tick := s.world.Clock.TickOf(m.Snapshot)
+	// Every entity is marked before any is removed, because a child that leaves with its parent lasts as long as it.
+	for _, c := range m.closed {
+		if e := c.epoch.entity; e != nil && !reopened[e.ID] && !c.handedOff {
+			despawns.markLeaving(e, tick)
+		}
+	}
+	for _, c := range m.closed {
+		if e := c.epoch.entity; e != nil && !reopened[e.ID] && !e.Dead {
+			despawns.add(e, tick, c.handedOff)
+		}
+		s.epochs.end(c.epoch, m.Snapshot)
+	}
+}
+
+// linkParents gives each entity that a message has sent whole the parent that the message names.
+func (s *Source) linkParents(m *Changes) {
+	store := s.world.Entities
+	// The old links go first, because the message may turn a parent into its own child's child.
+	for i := range m.opened {
+		if e := m.opened[i].epoch.entity; e != nil && e.Parent != nil && e.Parent.ID != e.SentParent {
+			e.Link(nil)
+		}
+	}
+	for i := range m.opened {
+		if e := m.opened[i].epoch.entity; e != nil && e.Parent == nil && e.SentParent != 0 {
+			e.TryLink(store.Find(e.SentParent))
+		}
+	}
 }
 
 // acceptOpenings returns the IDs of the entities that a message sends whole, and that the client should take from this
@@ -86,6 +116,9 @@ func (s *Source) applyOpening(o *opening) {
 		s.others.Opened(e, at)
 	}
 	e.Prefab = o.Prefab
+	// A link also changes when the parent enters or leaves the player's sight, and that is no teleport.
+	isReparented := o.Teleported && o.Parent != e.SentParent
+	e.SentParent = o.Parent
 	if s.version >= message.Version2 {
 		w.Prediction.Spawns.SetLineage(e, predict.Lineage{Origin: o.Cause, Path: o.Path})
 	}
@@ -109,6 +142,9 @@ func (s *Source) applyOpening(o *opening) {
 			cell = e.Add(v.table)
 		}
 		s.replica.receive(cell, &v.state, o.epoch.fields)
+		if isReparented {
+			display.StartAfresh(cell, o.epoch.fields)
+		}
 		display.AddOpeningSample(cell, w.Clock.TickOf(at), o.Teleported)
 	}
 	display.AfterTransfer(e)

@@ -29,7 +29,7 @@ type PendingDespawn struct {
 }
 
 // add schedules the removal of an entity that a server stopped sending at a tick. An entity that is not drawn in the
-// past is removed at once.
+// past is removed at once. A child that leaves with its parent is removed when the parent is.
 func (d *Despawns) add(e *entity.Entity, tick protocol.Tick, handedOff bool) {
 	if e.ID == entity.RootID {
 		return // the root stays while the player moves from one home zone to the next
@@ -40,17 +40,41 @@ func (d *Despawns) add(e *entity.Entity, tick protocol.Tick, handedOff bool) {
 		return
 	}
 	d.markLeaving(e, tick)
-	hasSmoothed := slices.ContainsFunc(e.Cells, func(c *entity.Cell) bool { return c.Channel.Smoothed() })
-	if hasSmoothed && !e.Ended && !d.world.Prediction.Policy.Predicted(e) {
+	if d.isDrawnInPast(topmostLeaving(e)) {
 		d.Pending = append(d.Pending, PendingDespawn{Entity: e.Ref(), Tick: tick})
 	} else {
-		e.Destroy()
+		destroyLeaving(e)
 	}
+}
+
+func (d *Despawns) isDrawnInPast(e *entity.Entity) bool {
+	hasSmoothed := slices.ContainsFunc(e.Cells, func(c *entity.Cell) bool { return c.Channel.Smoothed() })
+	return hasSmoothed && !e.Ended && !d.world.Prediction.Policy.Predicted(e)
+}
+
+// topmostLeaving returns the highest of an entity's ancestors that is leaving with it, or else the entity itself.
+func topmostLeaving(e *entity.Entity) *entity.Entity {
+	for e.Parent != nil && e.Parent.Leaving {
+		e = e.Parent
+	}
+	return e
+}
+
+// destroyLeaving removes an entity, and those of its descendants that are leaving too.
+func destroyLeaving(e *entity.Entity) {
+	for len(e.Children) > 0 {
+		if child := e.Children[len(e.Children)-1]; child.Leaving {
+			destroyLeaving(child)
+		} else {
+			child.Link(nil)
+		}
+	}
+	e.Destroy()
 }
 
 // markLeaving sets an entity's Leaving flag and, the first time, tells any meter or recorder that the entity has gone.
 func (d *Despawns) markLeaving(e *entity.Entity, tick protocol.Tick) {
-	if !e.Leaving {
+	if !e.Leaving && e.ID != entity.RootID {
 		d.world.Taps.Closed(e.ID, d.world.Clock.SnapshotOf(tick))
 		e.Leaving = true
 	}
@@ -71,7 +95,7 @@ func (d *Despawns) RemoveDue(betweenHomes bool) {
 			return false
 		}
 		d.markLeaving(e, p.Tick)
-		e.Destroy()
+		destroyLeaving(e)
 		return true
 	})
 }
@@ -88,7 +112,7 @@ func (d *Despawns) makeWayFor(opened map[protocol.ID]bool) {
 			return false
 		}
 		if !p.HandedOff {
-			e.Destroy()
+			destroyLeaving(e)
 		}
 		return true
 	})

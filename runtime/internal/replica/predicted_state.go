@@ -134,7 +134,7 @@ func (p *PredictedStates) readChanges(next *predict.ExactState) (oldestUseful ti
 		isInBaseline := len(unread) > 0 && unread[0].Slot == slot
 		switch {
 		case op == message.PredictedPut:
-			p.readEntity(next, slot, message.ReadPredictedEntity(r))
+			p.readEntity(next, slot, message.ReadPredictedEntity(r, p.version))
 		case op == message.PredictedChange && isInBaseline:
 			next.CopyEntity(baseline, &unread[0])
 			p.readChangedValues(next)
@@ -168,7 +168,7 @@ func (p *PredictedStates) readWhole(next *predict.ExactState) {
 
 // readEntity adds an entity to a state, and reads its list of channels.
 func (p *PredictedStates) readEntity(next *predict.ExactState, slot int, listed message.PredictedEntity) {
-	added := predict.ExactEntity{Slot: slot, ID: listed.ID, Own: listed.Own}
+	added := predict.ExactEntity{Slot: slot, ID: listed.ID, Own: listed.Own, Parent: listed.Parent}
 	if listed.Teleported {
 		added.TeleportedAt = next.At - min(listed.TeleportAge, next.At)
 	}

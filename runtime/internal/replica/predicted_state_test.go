@@ -35,7 +35,7 @@ func changesTo(baselineAge timeline.Snapshot, op message.PredictedOp) []byte {
 	message.PredictedHeader{BaselineAge: baselineAge}.Write(&w)
 	new(message.PredictedSlots).Add(&w, 3, op)
 	if op == message.PredictedPut {
-		message.PredictedEntity{ID: 7, Own: true}.Write(&w)
+		message.PredictedEntity{ID: 7, Own: true}.Write(&w, message.Version2)
 	}
 	return w.Bytes()
 }

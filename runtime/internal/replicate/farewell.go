@@ -158,7 +158,6 @@ func (f *farewell) reviewEntity(e *entity.Entity, allValues bool) (slot int, see
 	if seen && slots.readyForFarewell.Has(slot) {
 		return slot, true
 	}
-	f.views.viewers.noteRestructured(e)
 	f.views.review(f.client, e, e.Restructured())
 	slot, seen = slots.find(e)
 	if !seen {

@@ -51,9 +51,12 @@ func (j *joinProgress) postpone(e *entity.Entity) {
 }
 
 // excludes reports whether a half-written first message must leave an entity out. That is so if the entity was spawned
-// after the message began, or if the entity has been postponed.
+// after the message began, or if the entity has been postponed, or if its parent must be left out.
 func (j *joinProgress) excludes(e *entity.Entity) bool {
-	return j.isHalfWritten() && (e.FirstSnapshot > j.startedAt || j.postponedIndexes.Has(e.Index))
+	if !j.isHalfWritten() {
+		return false
+	}
+	return e.FirstSnapshot > j.startedAt || j.postponedIndexes.Has(e.Index) || e.Parent != nil && j.excludes(e.Parent)
 }
 
 // holdsBackRecords reports whether datagrams must carry no records, because the client may not have the first message

@@ -168,6 +168,7 @@ func (e *encoder) openingOf(c *Client, slot int) message.Opening {
 		ID:         opened.ID,
 		Owner:      opened.Owner,
 		Prefab:     opened.Prefab,
+		Parent:     c.slots.views[slot].parent,
 		Teleported: mayBeDrawing && opened.TeleportedAt > t.openedAt,
 	}
 	if opened.Cause == 0 || opened.Owner != c.player {

@@ -203,7 +203,7 @@ func (e *encoder) writePredictedEntry(w *wire.Writer, c *Client, entry *predicte
 	p := &e.predicted
 	v := &c.slots.views[entry.slot]
 	if !p.isInBaseline(entry) {
-		v.predictedEntity(e.now).Write(w)
+		v.predictedEntity(e.now).Write(w, c.terms.Version)
 		var channels message.List
 		for cell := range v.predictedCells {
 			channels.Add(w, c.terms.Channels.Theirs(cell.Table.Number))

@@ -129,6 +129,7 @@ func (v *view) predictedEntity(now timeline.Snapshot) message.PredictedEntity {
 	return message.PredictedEntity{
 		ID:          v.entity.ID,
 		Own:         v.fields.Owner(),
+		Parent:      v.parent,
 		Teleported:  v.entity.TeleportedAt != 0 && teleportAge < limits.History,
 		TeleportAge: teleportAge,
 	}

@@ -61,6 +61,9 @@ func (u *viewUpdater) reviewAllNear(c *Client) {
 		if t := &c.slots.tracks[slot]; t.open && !u.space.Everywhere.Has(int(t.entityIndex)) {
 			u.review(c, c.slots.views[slot].entity, false)
 		}
+		if e := c.slots.views[slot].entity; e != nil {
+			u.reviewHiddenChildren(c, e)
+		}
 	}
 	for index := range u.space.Everywhere.All() {
 		u.review(c, u.space.Entity(index), false)

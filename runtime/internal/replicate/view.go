@@ -23,6 +23,8 @@ type view struct {
 	// shownFilters has the [interest.Visibility.FilterBit] of each filtered channel that the client sees.
 	// Unlike shownCells, it keeps its meaning when the entity gains or loses a channel.
 	shownFilters uint64
+	// parent is the ID of the entity's parent, or zero if the client sees no parent.
+	parent protocol.ID
 	// openEndsAt is the offset in the stream of the end of the message that last sent the entity whole.
 	openEndsAt uint64
 	// streamed holds the snapshots of the last two records that went on the stream. Sending the entity whole counts as

@@ -77,7 +77,10 @@ func (u *viewUpdater) reviewByRules(c *Client, scanNow bool) {
 		u.reviewAllNear(c)
 	default:
 		for slot := range c.slots.filtered.All() {
-			u.review(c, c.slots.views[slot].entity, false)
+			// The slot is empty if its entity has just left the client's sight with its parent.
+			if e := c.slots.views[slot].entity; e != nil {
+				u.review(c, e, false)
+			}
 		}
 		if u.space != nil && (scanNow || u.space.NeedsScan(c.player, c.viewpoints, u.world.Clock.Snapshot())) {
 			u.scan(c)
@@ -89,13 +92,23 @@ func (u *viewUpdater) reviewByRules(c *Client, scanNow bool) {
 // slot away, or has the entity sent whole again, as needed. Set restructured if the entity must be sent whole even when
 // the client's right to see it has not changed.
 func (u *viewUpdater) review(c *Client, e *entity.Entity, restructured bool) {
+	u.reviewAlone(c, e, e.Parent == nil || u.seesParent(c, e), restructured)
+}
+
+// reviewAlone is the part of review that follows the decision on the entity's parent. Set parentAllows unless the entity
+// has a parent that the client does not see.
+func (u *viewUpdater) reviewAlone(c *Client, e *entity.Entity, parentAllows, restructured bool) {
 	visibility := u.world.Visibility
 	slot, seen := c.slots.find(e)
 	nearness, detail := u.space.Classify(c.viewpoints, e.Index, e.Owner == c.player)
 	if u.unswept {
+		u.viewers.noteRestructured(e)
 		nearness = visibility.Nearness(c.player, e) // the space knows only where entities were at the last sweep
 	}
 	inRange := nearness == interest.Near || nearness == interest.InMargin && seen
+	if e.Parent != nil {
+		inRange = parentAllows || e.Owner == c.player
+	}
 	if e.Dead || !inRange || !visibility.Relevant(c.player, e) {
 		if seen {
 			u.closeView(c, slot)
@@ -113,6 +126,9 @@ func (u *viewUpdater) review(c *Client, e *entity.Entity, restructured bool) {
 	shownCells := visibility.ShownCells(c.player, e) & c.knownCells(e)
 	if !seen || restructured || shownCells != c.slots.views[slot].shownCells {
 		u.renewView(c, slot, shownCells)
+	}
+	if !seen && len(e.Children) > 0 {
+		u.reviewChildren(c, e)
 	}
 }
 
@@ -158,6 +174,7 @@ func (u *viewUpdater) renewView(c *Client, slot int, shownCells uint64) {
 
 	v.shownCells = shownCells
 	v.fields = fields
+	v.parent = c.parentFor(e)
 	v.renewed = true
 	v.shownFilters = 0
 	for cell := range v.cells {
@@ -194,6 +211,9 @@ func (u *viewUpdater) closeView(c *Client, slot int) {
 		}
 	}
 	c.slots.remove(slot, handedOff)
+	if len(e.Children) > 0 {
+		u.reviewChildren(c, e)
+	}
 }
 
 // dropHiddenCalls removes the newly queued calls about entities that a client does not see.

@@ -50,6 +50,8 @@ type ration struct {
 	active bool
 	// left is the work that may still be done.
 	left int
+	// overdrawable says that work is allowed even if none is left.
+	overdrawable bool
 	// exceeded says that the ration ran out, so some entity was left for the next snapshot.
 	exceeded bool
 }
@@ -60,7 +62,7 @@ func (r *ration) take(work int) bool {
 	if !r.active {
 		return true
 	}
-	if r.left <= 0 {
+	if r.left <= 0 && !r.overdrawable {
 		r.exceeded = true
 		return false
 	}

@@ -36,6 +36,7 @@ func (u *viewUpdater) adoptFollowed(c *Client) {
 		u.openView(c, e)
 		// If a rule or the distance hides the entity, this takes the slot away again before the client is told.
 		u.review(c, e, true)
+		u.reviewChildren(c, e)
 	}
 }
 

@@ -29,7 +29,7 @@ func TestASaveOpensInALaterMinorVersion(t *testing.T) {
 	saved, err := old.Save()
 	must(t, err)
 
-	for format, saved := range map[int][]byte{1: hooks.SaveAsFormat1(saved), 2: saved} {
+	for format, saved := range map[int][]byte{1: hooks.SaveInOldestFormat(saved), 2: saved} {
 		var log []v2.Warn
 		note := func(_ world.Entity, warn v2.Warn) { log = append(log, warn) }
 		s, err := server.New(v2.Protocol, server.Config{Restore: saved, Setup: func(w *world.World) error {

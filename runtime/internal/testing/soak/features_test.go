@@ -43,6 +43,12 @@ const (
 	predictedCrates feature = "crates"
 	// fieldKinds adds channels that have unions, converted values and inline slices, some of them hidden.
 	fieldKinds feature = "kinds"
+	// editedCollections adds a channel whose slices, map and string are edited a little at a time.
+	editedCollections feature = "edits"
+	// smoothBodies adds channels with smooth fields, one of them hidden.
+	smoothBodies feature = "smooth"
+	// families gives entities parents, and takes the parents away again.
+	families feature = "parents"
 )
 
 func allFeatures() []feature {
@@ -51,6 +57,7 @@ func allFeatures() []feature {
 		writesWhileHiding, forwardClockJumps, backwardClockJumps, panickingCallbacks,
 		messagesAfterChanges, finalMessages, watcherChecks, largeWorld, sendRates,
 		oldWires, relayedCars, predictedDarts, predictedCrates, fieldKinds,
+		editedCollections, smoothBodies, families,
 	}
 }
 

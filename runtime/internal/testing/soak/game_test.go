@@ -54,6 +54,9 @@ func (r *run) spawn(owner world.Peer) {
 	for range r.random.IntN(5) {
 		r.setRandomChannel(e)
 	}
+	if r.has(families) && len(r.entities) > 0 && r.oneIn(3) {
+		r.adopt(e)
+	}
 	r.entities = append(r.entities, e)
 	r.moving[e] = !r.oneIn(3)
 	if r.oneIn(2) {
@@ -94,6 +97,11 @@ func (r *run) setRandomChannel(e world.Entity) {
 	setters = append(setters, ifFeature(r, fieldKinds,
 		func() error { return r.setWand(e) },
 		func() error { return r.setSatchel(e) },
+	)...)
+	setters = append(setters, ifFeature(r, editedCollections, func() error { return r.setHoard(e) })...)
+	setters = append(setters, ifFeature(r, smoothBodies,
+		func() error { return edges.CometChannel.Set(e, edges.Comet{}) },
+		func() error { return edges.TailChannel.Set(e, edges.Tail{}) },
 	)...)
 	set := pick(r, setters...)
 	r.check(set())
@@ -156,6 +164,8 @@ func (r *run) moveEntities() {
 		if dossier := edges.DossierChannel.Get(e); dossier != nil {
 			dossier.Code++
 		}
+		r.editHoard(e)
+		r.flyComet(e)
 	}
 }
 
@@ -190,6 +200,7 @@ func (r *run) makeRandomChange() {
 	changes = append(changes, ifFeature(r, largeWorld, r.addBallast)...)
 	changes = append(changes, ifFeature(r, watcherChecks, func() { r.replaceWatchedChannel(e) })...)
 	changes = append(changes, ifFeature(r, predictedCrates, r.addCrates, r.disturbCrates)...)
+	changes = append(changes, ifFeature(r, families, func() { r.adopt(e) }, func() { r.adopt(e) })...)
 	change := pick(r, changes...)
 	change()
 }

@@ -34,10 +34,12 @@ type oracle struct {
 	viewpoints map[world.Peer][]Vec
 	// lastInRange holds, for each view, the number of the last snapshot in which the entity was in the peer's range.
 	lastInRange map[view]int
+	// links holds each parent that each entity has had at a snapshot.
+	links map[link]bool
 }
 
 func newOracle() *oracle {
-	o := &oracle{viewpoints: map[world.Peer][]Vec{}, lastInRange: map[view]int{}}
+	o := &oracle{viewpoints: map[world.Peer][]Vec{}, lastInRange: map[view]int{}, links: map[link]bool{}}
 	addHistory(o, BodyChannel, BodyCodec, wholeValue)
 	addHistory(o, UrgentChannel, UrgentCodec, wholeValue)
 	addHistory(o, ClockChannel, ClockCodec, wholeValue)
@@ -69,6 +71,9 @@ func newOracle() *oracle {
 	})
 	addHistory(o, edges.WandChannel, edges.WandCodec, wandKey)
 	addHistory(o, edges.SatchelChannel, edges.SatchelCodec, satchelKey)
+	addHistory(o, edges.HoardChannel, edges.HoardCodec, hoardKey)
+	addHistory(o, edges.CometChannel, edges.CometCodec, cometKey)
+	addHistory(o, edges.TailChannel, edges.TailCodec, wholeValue)
 	o.lever = addHistory(o, edges.LeverChannel, edges.LeverCodec, wholeValue)
 	o.dial = addHistory(o, edges.DialChannel, edges.DialCodec, func(v *edges.Dial, owner bool) edges.Dial {
 		return edges.Dial{Turn: v.Turn, Pin: ifOwner(owner, v.Pin)}
@@ -101,8 +106,9 @@ func (o *oracle) recordSnapshot(r *run) {
 	for peer := range r.world.Peers() {
 		o.recordRange(r, peer)
 	}
+	o.recordLinks(r)
 	maySee := func(peer world.Peer, e world.Entity) bool {
-		return e.Owner() == peer || (o.mayBeInRange(r, peer, e) && r.isRelevant(view{peer, e.ID()}))
+		return r.rulesAllow(peer, e, func(top world.Entity) bool { return o.mayBeInRange(r, peer, top) })
 	}
 	for _, h := range o.histories {
 		h.record(r, maySee)
@@ -112,12 +118,27 @@ func (o *oracle) recordSnapshot(r *run) {
 // recordFinalMessage allows players who are about to be kicked to see the world as it is now.
 // The server sends them a final update, which may fall between two snapshots.
 func (o *oracle) recordFinalMessage(r *run, kicked []*player) {
+	o.recordLinks(r)
 	maySee := func(peer world.Peer, e world.Entity) bool {
 		isKicked := slices.ContainsFunc(kicked, func(p *player) bool { return p.peer() == peer })
-		return isKicked && (e.Owner() == peer || r.isRelevant(view{peer, e.ID()}))
+		return isKicked && r.rulesAllow(peer, e, func(world.Entity) bool { return true })
 	}
 	for _, h := range o.histories {
 		h.record(r, maySee)
+	}
+}
+
+// rulesAllow reports whether a peer may see an entity. The function isInRange is asked about its topmost ancestor.
+func (r *run) rulesAllow(peer world.Peer, e world.Entity, isInRange func(world.Entity) bool) bool {
+	switch {
+	case e.Owner() == peer:
+		return true
+	case !r.isRelevant(view{peer, e.ID()}):
+		return false
+	case e.Parent().Alive():
+		return r.rulesAllow(peer, e.Parent(), isInRange)
+	default:
+		return isInRange(e)
 	}
 }
 
@@ -127,8 +148,8 @@ func (o *oracle) recordRange(r *run, peer world.Peer) {
 	const maxDistance = interestRadius + interestMargin + 0.1
 
 	var viewpoints []Vec
-	for e, body := range BodyChannel.All(r.world) {
-		if e.Owner() == peer {
+	for e := range r.world.Entities() {
+		if body := BodyChannel.Get(topOf(e)); body != nil && e.Owner() == peer {
 			viewpoints = append(viewpoints, body.Pos)
 		}
 	}
@@ -168,6 +189,7 @@ func (o *oracle) inspect(r *run, p *player) {
 		}
 	}
 	r.checkSatchels(p)
+	o.checkLinks(r, p)
 	for e, car := range edges.CarChannel.All(p.World()) {
 		if car.Plan != 0 && e.Owner() != p.peer() {
 			r.failf("peer %d has %+v of %v, and the owner is %d", p.peer(), *car, e, e.Owner())

@@ -41,3 +41,17 @@ type Comet struct {
 type Tail struct {
 	Angle float32 `net:"angle=360,step=0.1,smooth"`
 }
+
+// Grip is where a child is held, relative to its parent.
+//
+//net:channel prediction=interpolate relative
+type Grip struct {
+	X float32 `net:"step=0.01"`
+}
+
+// Stance is where a predicted child stands, relative to its parent.
+//
+//net:channel prediction=reconcile relative
+type Stance struct {
+	X float32 `net:"step=0.01"`
+}
