@@ -17,6 +17,9 @@ type sizes struct {
 	Netgen float64 `json:"netgen"`
 	// NetgenAt120 is measured with a round trip of 120 ms, which makes the baselines older.
 	NetgenAt120 float64 `json:"netgen_at_120ms"`
+	// Smooth and SmoothAt120 are the same with the tag smooth.
+	Smooth      float64 `json:"smooth"`
+	SmoothAt120 float64 `json:"smooth_at_120ms"`
 	Protobuf    float64 `json:"protobuf_deltas"`
 	// Colyseus is 0 if @colyseus/schema could not be installed.
 	Colyseus float64 `json:"colyseus,omitzero"`
@@ -34,8 +37,10 @@ func measureSizes(ctx context.Context, traces []namedTrace, log io.Writer) (all 
 			return float64(bytes) / float64(max(movement.Rows(), 1))
 		}
 		s := sizes{Trace: t.name, Protobuf: perRow(size.Protobuf(movement), nil)}
-		s.Netgen = perRow(size.Netgen(movement, 0))
-		s.NetgenAt120 = perRow(size.Netgen(movement, 120*time.Millisecond))
+		s.Netgen = perRow(size.Netgen(size.MoverChannel, movement, 0))
+		s.NetgenAt120 = perRow(size.Netgen(size.MoverChannel, movement, 120*time.Millisecond))
+		s.Smooth = perRow(size.Netgen(size.SmoothMoverChannel, movement, 0))
+		s.SmoothAt120 = perRow(size.Netgen(size.SmoothMoverChannel, movement, 120*time.Millisecond))
 		if skipped == nil {
 			s.Colyseus = perRow(colyseus.Bytes(ctx, movement))
 		}

@@ -15,13 +15,14 @@ func (r *report) print(out io.Writer) error {
 		fmt.Fprintf(table, "  %s\t%.1f\t%.1f\t%.2f\t%.1f\t%.2f\t%.2f\n",
 			c.Name, c.Bytes, c.EncodeNs, encodeVsMsgp, c.DecodeNs, decodeVsMsgp, c.Allocs)
 	}
-	fmt.Fprint(table, "Bytes for a mover in a snapshot\tnetgen\tat 120 ms\tprotobuf\tColyseus\t\t\n")
+	fmt.Fprint(table, "Bytes for a mover in a snapshot\tnetgen\tat 120 ms\tsmooth\tat 120 ms\tprotobuf\tColyseus\n")
 	for _, s := range r.Sizes {
 		colyseus := "skipped"
 		if s.Colyseus > 0 {
 			colyseus = fmt.Sprintf("%.2f", s.Colyseus)
 		}
-		fmt.Fprintf(table, "  %s\t%.2f\t%.2f\t%.2f\t%s\t\t\n", s.Trace, s.Netgen, s.NetgenAt120, s.Protobuf, colyseus)
+		fmt.Fprintf(table, "  %s\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\t%s\n",
+			s.Trace, s.Netgen, s.NetgenAt120, s.Smooth, s.SmoothAt120, s.Protobuf, colyseus)
 	}
 	fmt.Fprint(table, "A server's snapshot\tin view\trecords\tms\trecord ns\tvs msgp\t\n")
 	for _, c := range r.Scenes {

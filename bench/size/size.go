@@ -29,6 +29,15 @@ type Mover struct {
 	Pitch float64    `net:"angle=360,min=-180,step=0.1"`
 }
 
+// SmoothMover is a [Mover] with the tag smooth.
+//
+//net:channel
+type SmoothMover struct {
+	Pos   [3]float64 `net:"step=0.002,min=-32768,max=32768,smooth"`
+	Yaw   float64    `net:"angle=360,step=0.1,smooth"`
+	Pitch float64    `net:"angle=360,min=-180,step=0.1,smooth"`
+}
+
 // steps holds a row's x, y, z, yaw and pitch as whole numbers of steps. The other serialisers are given rows in this
 // form.
 type steps [5]int32
@@ -50,7 +59,10 @@ func stepsOf(row trace.Row) (s steps) {
 }
 
 // Netgen returns the total bytes that a server sends to a real client for a trace, including headers and the handshake.
-func Netgen(movement *trace.Trace, roundTrip time.Duration) (bytes int, failures error) {
+// It sends each row in the given channel.
+func Netgen[T Mover | SmoothMover](
+	channel *world.Channel[T], movement *trace.Trace, roundTrip time.Duration,
+) (bytes int, failures error) {
 	const rate = 20
 	report := func(err error) { failures = errors.Join(failures, err) }
 	s, err := server.New(Protocol, server.Config{TickRate: rate, SnapshotRate: rate, Budget: 1 << 20, OnError: report})
@@ -69,13 +81,13 @@ func Netgen(movement *trace.Trace, roundTrip time.Duration) (bytes int, failures
 	for _, rows := range movement.Ticks {
 		absent := maps.Clone(movers)
 		for _, row := range rows {
-			mover := Mover{Pos: row.Pos, Yaw: row.Yaw, Pitch: row.Pitch}
+			mover := T(Mover{Pos: row.Pos, Yaw: row.Yaw, Pitch: row.Pitch})
 			delete(absent, row.ID)
 			if movers[row.ID].Alive() {
-				*MoverChannel.Get(movers[row.ID]) = mover
+				*channel.Get(movers[row.ID]) = mover
 				continue
 			}
-			movers[row.ID], err = s.World().Spawn(world.Server, MoverChannel.With(mover))
+			movers[row.ID], err = s.World().Spawn(world.Server, channel.With(mover))
 			report(err)
 		}
 		for _, id := range slices.Sorted(maps.Keys(absent)) {

@@ -38,8 +38,8 @@ func TestProtobufDeltasRebuildEveryRow(t *testing.T) {
 
 func TestNetgenPaysForOlderBaselines(t *testing.T) {
 	movement := trace.Synthetic(8, 300, 1)
-	near, nearErr := Netgen(movement, 0)
-	far, farErr := Netgen(movement, 120*time.Millisecond)
+	near, nearErr := Netgen(MoverChannel, movement, 0)
+	far, farErr := Netgen(MoverChannel, movement, 120*time.Millisecond)
 	if nearErr != nil || farErr != nil || near < movement.Rows() || far <= near {
 		t.Errorf("%d bytes (%v), and then %d (%v)", near, nearErr, far, farErr)
 	}

@@ -36,8 +36,10 @@ type copySearch struct {
 
 	// tries is how many more places may be compared in a thorough search.
 	tries int
-	// triesForNearby is the value of tries below which the search no longer calls tryNearbyShifts.
-	triesForNearby int
+	// nearbyTries is how many more places tryNearbyShifts may compare.
+	nearbyTries int
+	// rewards is how many more tries may be earned by finding stretches.
+	rewards int
 	// backtrack is how many more bits may be compared to replace stretches that have been found already.
 	backtrack int
 }
@@ -53,23 +55,23 @@ const (
 	maxNearby = 512
 	// quickRounds is the number of rounds in which a long stretch that has not moved is taken with no more search.
 	quickRounds = 8
+	// maxRewards is the most tries that a search can earn. It is enough for a shuffle of about 10,000 elements.
+	maxRewards = 1 << 20
 	// coarseStride is the distance in bits between the places that are looked up once the allowance is spent.
 	coarseStride = 257
 )
 
-// run returns the stretches, which are valid until the next call.
-func (s *copySearch) run(blob, base bitString) []stretch {
-	// Small blobs get more tries for each byte, because they are the ones in which a short stretch matters.
-	const smallBlob = 8 << 10
-	tries := len(blob)/2 + 6*min(len(blob), smallBlob)
-	*s = copySearch{
-		blob:           blob,
-		base:           base,
-		index:          s.index,
-		found:          s.found[:0],
-		tries:          tries,
-		triesForNearby: tries - tries/4,
-		backtrack:      2 * blob.length(),
+// run returns the stretches, which are valid until the next call. A frugal search has a much smaller allowance.
+func (s *copySearch) run(blob, base bitString, isFrugal bool) []stretch {
+	*s = copySearch{blob: blob, base: base, index: s.index, found: s.found[:0], backtrack: 2 * blob.length()}
+	if isFrugal {
+		s.tries = 128 + len(blob)/8
+	} else {
+		// Small blobs get more tries for each byte, because they are the ones in which a short stretch matters.
+		const smallBlob = 8 << 10
+		s.tries = len(blob)/2 + 6*min(len(blob), smallBlob)
+		s.nearbyTries = min(s.tries/4, 64*maxNearby)
+		s.rewards = maxRewards
 	}
 	s.index.isBuilt = false
 	for len(base) > 0 && s.findNext() {
@@ -91,7 +93,7 @@ func (s *copySearch) findNext() bool {
 	if isSettled {
 		return true
 	}
-	if s.tries > s.triesForNearby {
+	if s.nearbyTries > 0 {
 		s.tryNearbyShifts()
 	}
 	s.tryIndexed()
@@ -113,6 +115,7 @@ func (s *copySearch) tryNearbyShifts() {
 	for size := 1; size <= min(maxNearby, len(s.blob)); size++ {
 		s.try(at, s.shift+size)
 		s.try(at+size, s.shift-size)
+		s.nearbyTries -= 2
 	}
 }
 
@@ -189,6 +192,11 @@ func (s *copySearch) costOf(candidate stretch) int {
 // acceptBest adds s.best to the stretches. If it also covers earlier stretches, it replaces them. That corrects any
 // wrong guesses that were made before the right shift was found.
 func (s *copySearch) acceptBest() {
+	// A search that is saving bits earns the right to go on.
+	reward := min(s.bestGain, maxChange, s.rewards)
+	s.rewards -= reward
+	s.tries += reward
+
 	next := s.best
 	if next.start == s.done {
 		further := sameBefore(s.blob, next.start, s.base, next.start+next.shift, s.backtrack)

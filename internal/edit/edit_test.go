@@ -186,9 +186,11 @@ func TestTheSearchDoesLinearWork(t *testing.T) {
 		random.Shuffle(len(elements), func(i, j int) { elements[i], elements[j] = elements[j], elements[i] })
 		blob := pack(elements, 48)
 		var search copySearch
-		search.run(blob, base)
-		if overdraft := -search.tries; overdraft > 6*len(blob) {
-			t.Errorf("a shuffle of %d bytes made %d comparisons beyond its allowance", len(blob), overdraft)
+		for _, isFrugal := range []bool{false, true} {
+			search.run(blob, base, isFrugal)
+			if overdraft := -search.tries; overdraft > 3*len(blob) {
+				t.Errorf("a shuffle of %d bytes made %d comparisons beyond its allowance", len(blob), overdraft)
+			}
 		}
 		roundTrip(t, blob, base)
 	}

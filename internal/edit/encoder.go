@@ -19,6 +19,9 @@ type Encoder struct {
 	Cache *Cache
 	// Room is how many more bytes of blobs may be sent as edits. It must match the receiver's [Decoder.Room].
 	Room int
+	// Frugal limits the search to a few comparisons for each byte, and so may miss some short moves. Set it for a blob
+	// that a peer may have chosen in order to be slow. Every encoder must set it alike for one blob.
+	Frugal bool
 
 	finder finder
 }
@@ -28,7 +31,8 @@ func (e *Encoder) WriteBlob(w *wire.Writer, blob, base []byte) {
 	var found *cacheEntry
 	isLarge := len(blob) >= minBytesFromZero || len(blob) >= minBytes && len(base) > 0
 	if isLarge && len(blob) <= e.Room {
-		found = e.Cache.edits(&e.finder, blob, base)
+		found = e.Cache.entryFor(blob, base)
+		found.once.Do(func() { e.finder.write(&found.edits, blob, base, e.Frugal) })
 	}
 	wholeBits := wire.CountBits(uint64(len(blob))) + 8*len(blob)
 	asEdits := found != nil && found.edits.Len() < wholeBits
@@ -65,17 +69,11 @@ type cacheEntry struct {
 	edits wire.Writer
 }
 
-func (c *Cache) edits(f *finder, blob, base []byte) *cacheEntry {
+func (c *Cache) entryFor(blob, base []byte) *cacheEntry {
 	pair := blobPair{blob: &blob[0]}
 	if len(base) > 0 {
 		pair.base = &base[0]
 	}
-	entry := c.entryFor(pair)
-	entry.once.Do(func() { f.write(&entry.edits, blob, base) })
-	return entry
-}
-
-func (c *Cache) entryFor(pair blobPair) *cacheEntry {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if entry := c.entries[pair]; entry != nil {

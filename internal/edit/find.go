@@ -13,11 +13,11 @@ type finder struct {
 }
 
 // write writes the edits that make blob from base.
-func (f *finder) write(w *wire.Writer, blob, base bitString) {
+func (f *finder) write(w *wire.Writer, blob, base bitString, isFrugal bool) {
 	w.Int(int64(len(blob) - len(base)))
 	out := stepWriter{w: w, blob: blob}
 	shift := 0
-	for _, s := range f.leaveRuns(blob, f.copies.run(blob, base)) {
+	for _, s := range f.leaveRuns(blob, f.copies.run(blob, base, isFrugal)) {
 		f.writeRuns(&out, s.start)
 		out.write(s.start, s.stop, step{action: copyBase, shiftChange: int64(s.shift - shift)})
 		shift = s.shift

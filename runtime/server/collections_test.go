@@ -212,3 +212,18 @@ func TestIdleCollectionsAllocateNothing(t *testing.T) {
 	snapshot()
 	Expect(t, "allocations", testing.AllocsPerRun(20, snapshot), 0)
 }
+
+func TestOneClientsWriteReachesAnotherAsAnEdit(t *testing.T) {
+	m := newHoardMatch(t, server.Config{})
+	m.Must(edges.ScrollChannel.ShowIf(m.World, func(world.Peer, world.Entity) bool { return true }))
+	m.Must(edges.ScrollChannel.Set(m.chest, edges.Scroll{Text: m.hoard().Story}))
+	writer := m.Join(nettest.Link{})
+	m.Settle()
+	bytes := m.cost(func() {
+		scroll := edges.ScrollChannel.Get(CopyOn(writer, m.chest))
+		scroll.Text = scroll.Text[:200] + "inserted" + scroll.Text[200:]
+	})
+	if bytes > 36 {
+		t.Errorf("it took %d bytes", bytes)
+	}
+}

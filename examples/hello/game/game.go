@@ -19,7 +19,7 @@ type Hero struct {
 	Vitals Vitals
 }
 
-// Backpack is what a hero carries. A channel with a list is sent whole and reliably when it changes.
+// Backpack is what a hero carries. A channel with a list travels on the reliable stream.
 //
 //net:channel
 type Backpack struct {

@@ -9,10 +9,11 @@ import (
 // A client sees a child only while it sees the parent, unless the player owns the child. Both enter and leave the
 // client's sight in the same message.
 
-// seesParent reports whether a client sees a child's parent. If not, it first checks whether the client should, so that
-// the order in which entities are reviewed never makes a child leave the client's sight for a moment.
+// seesParent reports whether a client sees a child's parent. Unless the client already sees both, it first decides on
+// the parent again. So the order in which entities are reviewed never makes a child leave the client's sight for a
+// moment, and a child is never sent because of a parent that is about to leave it.
 func (u *viewUpdater) seesParent(c *Client, child *entity.Entity) bool {
-	if !c.Sees(child.Parent) {
+	if !c.Sees(child.Parent) || !c.Sees(child) {
 		u.review(c, child.Parent, false)
 	}
 	return c.Sees(child.Parent)

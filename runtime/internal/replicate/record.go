@@ -74,6 +74,7 @@ func (e *encoder) writeValue(w *wire.Writer, c *Client, cell *entity.Cell, state
 		w.EncodeBlobsWith(&e.blobs)
 	}
 	e.blobs.Room = c.stream.editRoom
+	e.blobs.Frugal = cell.Channel.Writable()
 	e.values.Write(w, cell.Channel.Shape, state, base, fields)
 	c.stream.editRoom = e.blobs.Room
 	w.EncodeBlobsWith(nil)
