@@ -151,7 +151,8 @@ func (w *walker) walk(t types.Type, at site) *layout.Node {
 	n.Snap = at.tags.take("snap") != nil
 	n.Nonzero = at.tags.take("nonzero") != nil
 	if n.Kind == layout.Grid || n.Kind == layout.Angle || n.Kind == layout.Quat {
-		// Inside a blob there are no baselines. The tag is allowed there, so that one struct can be used in both places.
+		// Inside a blob there are no baselines. The tag is allowed there, so that one struct can be used in both
+		// places.
 		n.Smooth = at.tags.take("smooth") != nil && !at.inBlob
 	}
 	if n.IsBlob() && !at.inBlob && w.target.RPC != nil && w.target.RPC.Command {

@@ -28,7 +28,9 @@ func allChoices() []choice {
 		{"4 abilities in an inline slice: one cooldown", abilitiesInline},
 		{"a walker alone: one step", func(m *match, _ *rand.Rand) func() { return walker(m, 0, false) }},
 		{"with 5 attachments, relative: one step", func(m *match, _ *rand.Rand) func() { return walker(m, 5, true) }},
-		{"with 5 attachments, in the world: one step", func(m *match, _ *rand.Rand) func() { return walker(m, 5, false) }},
+		{"with 5 attachments, in the world: one step", func(m *match, _ *rand.Rand) func() {
+			return walker(m, 5, false)
+		}},
 	}
 }
 

@@ -61,14 +61,21 @@ func allEdits() []namedEdit {
 			return steps
 		}},
 		{"append", func(r *rand.Rand, n int) []step { return []step{{Op: "insert", Index: n, Item: randomItem(r)}} }},
-		{"insert at the front", func(r *rand.Rand, _ int) []step { return []step{{Op: "insert", Item: randomItem(r)}} }},
+		{"insert at the front", func(r *rand.Rand, _ int) []step {
+			return []step{{Op: "insert", Item: randomItem(r)}}
+		}},
 		{"remove", func(r *rand.Rand, n int) []step { return []step{{Op: "remove", Index: r.IntN(n)}} }},
 		{"shuffle", func(r *rand.Rand, n int) []step { return []step{{Op: "reorder", Order: r.Perm(n)}} }},
 	}
 }
 
 func randomItem(r *rand.Rand) Item {
-	return Item{ID: r.Uint32(), Kind: uint16(r.IntN(40)), Count: uint16(1 + r.IntN(9)), Name: fmt.Sprint("item ", r.IntN(999))}
+	return Item{
+		ID:    r.Uint32(),
+		Kind:  uint16(r.IntN(40)),
+		Count: uint16(1 + r.IntN(9)),
+		Name:  fmt.Sprint("item ", r.IntN(999)),
+	}
 }
 
 func randomItems(r *rand.Rand, count int) (items []Item) {
@@ -131,7 +138,8 @@ func printEdits(ctx context.Context, out io.Writer) error {
 	if skipped != nil {
 		fmt.Fprintln(os.Stderr, "@colyseus/schema is skipped:", skipped)
 	}
-	fmt.Fprintf(out, "An edit to a list of items\titems\tbytes\tColyseus\tserver µs, %d clients\tclient µs\t\n", clients)
+	fmt.Fprintf(out, "An edit to a list of items\titems\tbytes\tColyseus\tserver µs, %d clients\tclient µs\t\n",
+		clients)
 	for _, edit := range allEdits() {
 		for _, count := range []int{1000, 10_000} {
 			spent, done, err := measureEdit(edit, count, clients)

@@ -37,8 +37,8 @@ func (s *runSearch) begin(blob bitString, start, stop int) {
 
 // next returns the first run that starts at or after a position, and that is worth sending as a run.
 func (s *runSearch) next(from int) (found run, ok bool) {
-	// failed is the last run that was too short. Inside it only much shorter periods are tried, so that its bits are not
-	// compared again and again.
+	// failed is the last run that was too short. Inside it only much shorter periods are tried, so that its bits are
+	// not compared again and again.
 	var failed run
 	for at := (from + runStride - 1) / runStride * runStride; at+wordBits <= s.stop; at += runStride {
 		word := s.blob.word(at)

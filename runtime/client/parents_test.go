@@ -194,6 +194,54 @@ func TestAChildJumpsWhenItsParentTeleports(t *testing.T) {
 	}
 }
 
+func TestAPlatformThatTeleportsStaysUnderAPredictedRider(t *testing.T) {
+	f := newFerry(t, SteadyLink())
+	rider := f.spawnRunner(PeerOf(f.player))
+	f.Must(rider.SetParent(f.platform))
+	f.Net.Advance(3 * time.Second)
+	PoseChannel.Get(f.platform).X += 300
+	RunnerChannel.Get(rider).X += 300
+	f.platform.Teleport()
+	if slip := f.slip(rider); slip > 0.1 {
+		t.Errorf("it slips by %v m", slip)
+	}
+}
+
+func TestAChildKeepsUpWhenItsParentBoardsAndLeaves(t *testing.T) {
+	for _, isPredicted := range []bool{false, true} {
+		f := newFerry(t, SteadyLink())
+		owner := world.Server
+		if isPredicted {
+			owner = PeerOf(f.player)
+		}
+		knight, sword := f.spawnRunner(owner), f.spawnRunner(world.Server)
+		f.Must(sword.SetParent(knight))
+		f.Net.Advance(3 * time.Second)
+		for _, parent := range []world.Entity{f.platform, {}} {
+			f.Must(knight.SetParent(parent))
+			f.draw(time.Second, func() {
+				gap := RunnerChannel.View(CopyOn(f.player, knight)).X - RunnerChannel.View(CopyOn(f.player, sword)).X
+				if math.Abs(float64(gap)) > 0.1 {
+					t.Fatalf("predicted %v, parent %v: the sword is %v m behind", isPredicted, parent, gap)
+				}
+			})
+		}
+	}
+}
+
+func TestAnEntityStaysInSightWhenItsNewParentHasJustSpawned(t *testing.T) {
+	f := newFerry(t, SteadyLink())
+	knight := f.spawnRunner(world.Server)
+	f.Net.Advance(time.Second)
+	f.Must(knight.SetParent(f.Spawn(world.Server, PoseChannel.With(Pose{}))))
+	f.draw(time.Second, func() {
+		seen := CopyOn(f.player, knight)
+		if RunnerChannel.View(seen) == nil || seen.Parent().Alive() && PoseChannel.View(seen.Parent()) == nil {
+			t.Fatal("the knight or his parent is not drawn")
+		}
+	})
+}
+
 func TestTheServerDoesNotRewindAPlatformThatTheShooterRides(t *testing.T) {
 	f := newFerry(t, SteadyLink())
 	rider := f.Spawn(PeerOf(f.player), RunnerChannel.With(Runner{}), PadCommand.Attach())

@@ -164,7 +164,9 @@ func TestAChannelThatIsReplacedOrShownAgainArrivesWhole(t *testing.T) {
 
 func TestEditsToHiddenCollectionsCostOtherPlayersNothing(t *testing.T) {
 	m := newHoardMatch(t, server.Config{})
-	edges.HoardChannel.Watch(m.player.World(), func(world.Entity, *edges.Hoard, *edges.Hoard) { t.Error("it was told") })
+	edges.HoardChannel.Watch(m.player.World(), func(world.Entity, *edges.Hoard, *edges.Hoard) {
+		t.Error("it was told")
+	})
 	if bytes := m.cost(func() { m.hoard().Buried = slices.Insert(m.hoard().Buried, 9, 1, 1<<30, 2<<20) }); bytes > 0 {
 		t.Errorf("it took %d bytes", bytes)
 	}

@@ -32,7 +32,8 @@ func expectTogether(m *Match, c *client.Client, want bool, parent world.Entity, 
 		copied := CopyOn(c, parent)
 		for _, child := range children {
 			if seen := CopyOn(c, child); seen.Alive() != copied.Alive() || seen.Parent() != copied {
-				m.T.Fatalf("it has the parent: %v; the child: %v, under %v", copied.Alive(), seen.Alive(), seen.Parent())
+				m.T.Fatalf("it has the parent: %v; the child: %v, under %v",
+					copied.Alive(), seen.Alive(), seen.Parent())
 			}
 		}
 	}
@@ -106,13 +107,17 @@ func TestAChildGoesWithItsParentUnlessItIsAnotherPlayers(t *testing.T) {
 	wheel := spawnChild(m, car, world.Server)
 	nut := spawnChild(m, wheel, world.Server, PoseChannel.With(Pose{}))
 	seat := spawnChild(m, car, PeerOf(driver))
-	m.Must(seat.Keep())
+	flag := spawnChild(m, car, PeerOf(driver))
+	m.Must(flag.Keep())
 	rider := spawnChild(m, car, PeerOf(passenger))
 	hat := spawnChild(m, rider, world.Server)
 	m.Settle()
 
 	m.Must(m.Server.Kick(PeerOf(driver), "bye"))
 	expectTogether(m, passenger, false, car, wheel, seat)
+	Expect(t, "the kept flag's owner", CopyOn(passenger, flag).Owner(), world.Server)
+	Expect(t, "the kept flag lives", flag.Alive(), true)
+	Expect(t, "the kept flag's parent", flag.Parent(), world.Entity{})
 	Expect(t, "the nut lives", nut.Alive(), false)
 	Expect(t, "the rider's parent", CopyOn(passenger, rider).Parent(), world.Entity{})
 	Expect(t, "the hat's parent", CopyOn(passenger, hat).Parent(), CopyOn(passenger, rider))

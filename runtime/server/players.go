@@ -116,13 +116,13 @@ func (p *players) leave(player world.Peer, reason error) {
 
 	delete(w.Roster.Names, player)
 	for _, e := range w.Entities.Owned(player) {
-		switch {
-		case e.Dead:
-			// It has gone with its parent.
-		case e.Kept:
-			e.SetOwner(world.Server)
-		default:
+		// A dead entity has gone with its parent.
+		if !e.Dead && !e.Kept {
 			w.DestroyFamily(e)
 		}
+	}
+	// The kept ones come second, because a child that is already the server's would go with its parent.
+	for _, e := range w.Entities.Owned(player) {
+		e.SetOwner(world.Server)
 	}
 }

@@ -147,7 +147,8 @@ func (c *smoothCode) build(moving uint, sizes symbolSizes) {
 	}
 }
 
-// listMeanings returns the small vectors in order of [smallIndex], then the widths in rising order, and then the escape.
+// listMeanings returns the small vectors in order of [smallIndex], then the widths in rising order, and then the
+// escape.
 func listMeanings(moving uint, sizes symbolSizes) (meanings []meaning) {
 	for index := range uint(1 << 9) {
 		t := smallAt(index)

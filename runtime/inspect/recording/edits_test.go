@@ -2,6 +2,7 @@ package recording_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/internal/testing/testgame/edges"
 	"github.com/netgen-go/netgen/runtime/nettest"
 	"github.com/netgen-go/netgen/runtime/server"
+	"github.com/netgen-go/netgen/runtime/wire"
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
@@ -59,4 +61,45 @@ func TestARecordingStoresEditsAndNotWholeCollections(t *testing.T) {
 
 func TestAFileThatIsAllRunsStaysWithinTheReadersLimits(t *testing.T) {
 	recordHoard(t, edges.Hoard{Tiles: make([]uint8, 65536)}, func(h *edges.Hoard) { h.Tiles[0]++ })
+}
+
+func TestAPlaybackFollowsAWritableChannelWhoseCollectionWasNotSent(t *testing.T) {
+	cases := map[string]struct {
+		cards          []uint8
+		isOwnedAtSpawn bool
+	}{
+		"it was hidden":   {cards: []uint8{7}},
+		"it was too long": {cards: make([]uint8, 5), isOwnedAtSpawn: true},
+	}
+	for name, test := range cases {
+		t.Run(name, func(t *testing.T) {
+			m := harness.NewEdgeMatch(t, server.Config{})
+			c := m.Join(nettest.Link{})
+			var file bytes.Buffer
+			recorder, err := recording.Start(c.World(), &file)
+			must(t, err)
+			e := m.Spawn(world.Server, edges.StakeChannel.With(edges.Stake{}))
+			edges.StakeChannel.Get(e).Cards = test.cards
+			if !test.isOwnedAtSpawn {
+				m.Net.Advance(time.Second)
+			}
+			must(t, e.SetOwner(harness.PeerOf(c)))
+			m.Net.Advance(time.Second)
+			same(t, "the server's cards, which the client has not written", edges.StakeChannel.Get(e).Cards, test.cards)
+			if test.isOwnedAtSpawn {
+				harness.ExpectError(t, "the report", errors.Join(m.TakeReports()...), wire.ErrTooLong)
+			}
+			want := edges.Stake{Cards: []uint8{1, 2}, Bet: 5}
+			*edges.StakeChannel.Get(e) = want
+			m.Settle()
+			must(t, recorder.Close())
+
+			play, err := open(t, file.Bytes()).Play(harness.ProtocolWithEdges(), client.Config{})
+			for err == nil {
+				err = play.Advance(snapshotInterval)
+			}
+			harness.ExpectError(t, "the end", err, io.EOF)
+			same(t, "the stake", *edges.StakeChannel.Get(harness.CopyOn(play.Client(), e)), want)
+		})
+	}
 }

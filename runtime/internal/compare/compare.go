@@ -113,7 +113,8 @@ func (c *comparison) compareParent(original, copied *entity.Entity) {
 		want = nil
 	}
 	if copied.Parent != want {
-		c.notef("entity %d has the parent %d, and should have %d", original.ID, copied.Parent.Ref().ID(), want.Ref().ID())
+		c.notef("entity %d has the parent %d, and should have %d",
+			original.ID, copied.Parent.Ref().ID(), want.Ref().ID())
 	}
 }
 

@@ -30,7 +30,9 @@ func (w *World) reparent(e, parent *entity.Entity) {
 // the other children.
 func (w *World) DestroyFamily(e *entity.Entity) {
 	for len(e.Children) > 0 {
-		if child := e.Children[len(e.Children)-1]; child.GoesWithParent() {
+		child := e.Children[len(e.Children)-1]
+		passesToServer := child.IsKeptByPlayer() && !w.Roster.Has(child.Owner)
+		if child.GoesWithParent() && !passesToServer {
 			w.DestroyFamily(child)
 		} else {
 			w.reparent(child, nil)

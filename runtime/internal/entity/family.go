@@ -111,6 +111,9 @@ func (e *Entity) unlinkAll() {
 // own the parent is detached instead.
 func (e *Entity) GoesWithParent() bool { return e.Owner == 0 || e.Owner == e.Parent.Owner }
 
+// IsKeptByPlayer reports whether a player owns the entity, and it will pass to the server when they leave.
+func (e *Entity) IsKeptByPlayer() bool { return e.Kept && e.Owner != 0 }
+
 // HasEnded reports whether a client predicts that the entity has been despawned, by itself or with an ancestor.
 func (e *Entity) HasEnded() bool { return e.Ended || e.Parent != nil && e.endsWithParent() }
 

@@ -95,11 +95,11 @@ func (e ZoneEntity) Family(yield func(ZoneEntity) bool) {
 	}
 }
 
-// WithDependants returns the IDs of the entity and of the descendants that would be despawned with it.
+// WithDependants returns the IDs of the entity and of the descendants that would go with it if its owner left.
 func (e ZoneEntity) WithDependants() []world.ID {
 	ids := []world.ID{e.ID()}
 	for _, child := range e.record.Children {
-		if child.GoesWithParent() {
+		if child.GoesWithParent() && !child.IsKeptByPlayer() {
 			ids = append(ids, ZoneEntity{world: e.world, record: child}.WithDependants()...)
 		}
 	}

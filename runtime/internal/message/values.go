@@ -87,8 +87,8 @@ func (c *ValueCoder) SetBaselines(newer, older []uint32) {
 	c.baseline.Old = older
 }
 
-// SetFarBaseline follows [ValueCoder.SetBaselines] for a channel with smooth fields. It gives the channel's lanes at the
-// record's far baseline, or nil if the record has none.
+// SetFarBaseline follows [ValueCoder.SetBaselines] for a channel with smooth fields. It gives the channel's lanes at
+// the record's far baseline, or nil if the record has none.
 func (c *ValueCoder) SetFarBaseline(lanes []uint32) {
 	c.baseline.Far = lanes
 	c.baseline.FarSlope = 0

@@ -54,8 +54,8 @@ func withheld(world *core.World, c *entity.Cell) zoned.Withheld {
 }
 
 // Export returns all that another zone needs to go on with an entity. That is what a saved world has of the entity,
-// followed by its commands and by the counters that order its clients' writes and calls. A child ends with the ID of its
-// parent.
+// followed by its commands and by the counters that order its clients' writes and calls. A child ends with the ID of
+// its parent.
 func Export(world *core.World, e *entity.Entity) ([]byte, error) {
 	var writer entityWriter
 	w := &writer.w

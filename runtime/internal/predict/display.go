@@ -26,8 +26,8 @@ type Frame struct {
 
 // Display works out the value to draw for each cell of an interpolate or reconcile channel.
 //
-// Each value is drawn either in the present or in the past: see [timelineOf] and families.go. On both timelines a correction appears
-// gradually, and not as a jump.
+// Each value is drawn either in the present or in the past: see [timelineOf] and families.go. On both timelines a
+// correction appears gradually, and not as a jump.
 type Display struct {
 	Frame Frame
 	// InputDelay is a client's [TickClock.InputDelay].

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"slices"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/internal/entity"
@@ -8,8 +9,8 @@ import (
 )
 
 // A parent and its children must be drawn at the same moment, or a rider would not be on its platform. If a machine
-// draws any of them in the present, it cannot move that one to the past without delaying the player's input. So it draws
-// the others ahead instead, by continuing their motion up to the present.
+// draws any of them in the present, it cannot move that one to the past without delaying the player's input. So it
+// draws the others ahead instead, by continuing their motion up to the present.
 
 // longestAhead is how far past its last received value an entity's motion is continued.
 const longestAhead = 750 * time.Millisecond
@@ -93,21 +94,54 @@ func (d *Display) extrapolate(c *entity.Cell, m *motion) (point between, found b
 	if len(m.samples) == 0 {
 		return between{}, false
 	}
-	to := m.samples[len(m.samples)-1]
-	from := m.samples[max(len(m.samples)-2, 0)]
-	point = between{from: from.lanes, to: to.lanes, anchor: to.lanes}
+	newest := m.samples[len(m.samples)-1]
+	from, to := d.lastMove(m.samples)
+	point = between{from: from.lanes, to: to.lanes, anchor: newest.lanes}
 	if from.tick == to.tick || !c.Channel.Extrapolated() {
 		return point, true
 	}
 	presentTick := float64(d.Frame.Tick) - 1 + d.Frame.Alpha
-	ticksAhead := min(presentTick-float64(to.tick), float64(d.clock.Ticks(longestAhead)))
+	ticksAhead := min(presentTick-float64(newest.tick), float64(d.clock.Ticks(longestAhead)))
 	point.fraction = max(ticksAhead/float64(to.tick-from.tick), -1)
-	if to.opensEpoch {
+	if newest.opensEpoch {
 		// If nothing follows such a sample, the entity has stopped there. So the motion dies away once news is overdue.
-		overdue := (d.Frame.InterpolationTick - float64(to.tick)) / float64(d.clock.Ticks(extrapolateFor))
+		overdue := (d.Frame.InterpolationTick - float64(newest.tick)) / float64(d.clock.Ticks(extrapolateFor))
 		point.fraction *= 1 - min(max(overdue, 0), 1)
 	}
 	return point, true
+}
+
+// lastMove returns the two samples that give a cell's velocity. They are the same sample if the cell has none.
+func (d *Display) lastMove(samples []sample) (from, to sample) {
+	n := len(samples)
+	newest := samples[n-1]
+	if n > 1 && samples[n-2].tick == newest.tick {
+		// The last two samples are the ends of a teleport. A predicted relative keeps its speed through one, so this
+		// cell does too, if it was moving just before.
+		n -= 2
+		if n < 2 || newest.tick-samples[n-1].tick > d.clock.SnapshotTicks+d.clock.Ticks(extrapolateFor) {
+			return newest, newest
+		}
+	}
+	return samples[max(n-2, 0)], samples[n-1]
+}
+
+// ShowAncestors makes a client draw an entity's ancestors at once, if they are so new that it does not draw them yet.
+// Call it when the entity has changed its parent. The entity would otherwise vanish until they appear.
+func (d *Display) ShowAncestors(e *entity.Entity) {
+	for e = e.Parent; e != nil; e = e.Parent {
+		for c := range e.Smoothed {
+			m := d.cells.Of(c)
+			if len(m.samples) > 0 && d.timeline(c) == past && d.isStillToAppear(c, m) {
+				m.samples = slices.Insert(m.samples, 0, sample{lanes: slices.Clone(m.samples[0].lanes), assumed: true})
+			}
+		}
+	}
+}
+
+// FollowsParentInPast reports whether a cell is interpolated, and must be drawn at the same moment as its parent.
+func (d *Display) FollowsParentInPast(c *entity.Cell) bool {
+	return c.Channel.Smoothed() && !c.Channel.Policy.Relative && d.timeline(c) == past && !d.cells.Of(c).isAhead
 }
 
 // isWaitingForAncestor reports whether an entity must not be drawn, because one of its ancestors is not drawn yet.
@@ -124,7 +158,7 @@ func (d *Display) isWaitingForAncestor(e *entity.Entity) bool {
 
 // StartAfresh makes a client draw a cell at the State that it has just received, with no delay. Call it when the entity
 // has changed its parent. The game learns of the new parent at once, and the earlier values may be in the old parent's
-// coordinates.
+// coordinates. Call it also for the descendants' cells that must keep up with the entity.
 func (d *Display) StartAfresh(c *entity.Cell, fields wire.View) {
 	if !c.Channel.Smoothed() {
 		return

@@ -21,6 +21,7 @@ func (s *Source) ApplyChanges(m *Changes) {
 		o := &m.opened[i]
 		o.isRenewal = s.Has(o.ID) && s.epochs.byID[o.ID].slot == o.epoch.slot
 	}
+	s.findReparented(m)
 
 	s.applyClosings(m, accepted)
 	for i := range m.opened {
@@ -62,22 +63,6 @@ func (s *Source) applyClosings(m *Changes, reopened map[protocol.ID]bool) {
 	}
 }
 
-// linkParents gives each entity that a message has sent whole the parent that the message names.
-func (s *Source) linkParents(m *Changes) {
-	store := s.world.Entities
-	// The old links go first, because the message may turn a parent into its own child's child.
-	for i := range m.opened {
-		if e := m.opened[i].epoch.entity; e != nil && e.Parent != nil && e.Parent.ID != e.SentParent {
-			e.Link(nil)
-		}
-	}
-	for i := range m.opened {
-		if e := m.opened[i].epoch.entity; e != nil && e.Parent == nil && e.SentParent != 0 {
-			e.TryLink(store.Find(e.SentParent))
-		}
-	}
-}
-
 // acceptOpenings returns the IDs of the entities that a message sends whole, and that the client should take from this
 // server. With one server that is every such entity. With several, an entity is left out if another server has sent
 // the entity whole since this message was written.
@@ -116,8 +101,6 @@ func (s *Source) applyOpening(o *opening) {
 		s.others.Opened(e, at)
 	}
 	e.Prefab = o.Prefab
-	// A link also changes when the parent enters or leaves the player's sight, and that is no teleport.
-	isReparented := o.Teleported && o.Parent != e.SentParent
 	e.SentParent = o.Parent
 	if s.version >= message.Version2 {
 		w.Prediction.Spawns.SetLineage(e, predict.Lineage{Origin: o.Cause, Path: o.Path})
@@ -142,7 +125,7 @@ func (s *Source) applyOpening(o *opening) {
 			cell = e.Add(v.table)
 		}
 		s.replica.receive(cell, &v.state, o.epoch.fields)
-		if isReparented {
+		if o.isReparented || o.isCarried && display.FollowsParentInPast(cell) {
 			display.StartAfresh(cell, o.epoch.fields)
 		}
 		display.AddOpeningSample(cell, w.Clock.TickOf(at), o.Teleported)

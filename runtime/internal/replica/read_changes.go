@@ -41,6 +41,10 @@ type opening struct {
 	values []channelValue
 	// isRenewal says that the slot already held this entity, which the server is sending whole again.
 	isRenewal bool
+	// isReparented says that the client has the entity, and that the game has since changed its parent.
+	isReparented bool
+	// isCarried says the same of one of the entity's ancestors.
+	isCarried bool
 }
 
 // update is a change to one stream channel.

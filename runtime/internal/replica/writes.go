@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/internal/core"
@@ -18,6 +19,8 @@ type Writes struct {
 	// tables lists the writable channels.
 	tables []*entity.Table
 	cells  entity.PerCell[Write]
+	// zeroBlobs holds the blobs of each channel's zero value, once they have been needed.
+	zeroBlobs map[*entity.Table][][]byte
 }
 
 // Write records whether a client has written to one cell, and whether that write has been sent.
@@ -40,6 +43,9 @@ type Write struct {
 	teleportsSeen uint32
 	// isOwn says that Value is this client's own write, and not a value from the server.
 	isOwn bool
+	// lacksOwnerFields says that the server last sent the cell while the entity was someone else's. Value then has
+	// nothing for the owner fields, which is not the same as their zero values.
+	lacksOwnerFields bool
 	// dueAt is the tick from which the channel's interval allows another write to be sent.
 	dueAt protocol.Tick
 }
@@ -55,7 +61,7 @@ type Teleport struct {
 }
 
 func newWrites(w *core.World) *Writes {
-	writes := &Writes{world: w}
+	writes := &Writes{world: w, zeroBlobs: map[*entity.Table][][]byte{}}
 	writes.cells.Reset = writes.reset
 	for _, table := range w.Entities.Tables {
 		if table.Channel.Writable() {
@@ -112,8 +118,9 @@ func (ws *Writes) sweep(c *entity.Cell, write *Write) {
 		return
 	}
 
+	ws.keepEmptyBlobs(c.Table, live, &write.Value)
 	unchanged := ch.SameValue(live, &write.Value)
-	if c.Entity.Owner != local {
+	if c.Entity.Owner != local || write.lacksOwnerFields {
 		unchanged = ch.Type.Shape.SamePublic(live, &write.Value) // only the owner can write the owner fields
 	}
 	teleports := ws.world.Prediction.Display.Teleports(c.Entity)
@@ -130,6 +137,27 @@ func (ws *Writes) sweep(c *entity.Cell, write *Write) {
 	write.Value.Set(live)
 	write.isOwn = true
 	write.Unsent = true
+}
+
+// keepEmptyBlobs empties each blob of live that only spells out an empty blob of known. A server sends an empty blob
+// for a field that it has never been able to encode. The field is then zero, but packing it again gives some bytes,
+// which would look like a write.
+func (ws *Writes) keepEmptyBlobs(table *entity.Table, live, known *wire.State) {
+	for i, blob := range live.Blobs {
+		if len(known.Blobs[i]) == 0 && len(blob) > 0 && bytes.Equal(blob, ws.zeroBlobsOf(table)[i]) {
+			live.Blobs[i] = nil
+		}
+	}
+}
+
+func (ws *Writes) zeroBlobsOf(table *entity.Table) [][]byte {
+	if ws.zeroBlobs[table] == nil {
+		valueType := table.Channel.Type
+		state := table.Channel.Shape.NewState()
+		valueType.Pack(&wire.Packer{}, &state, valueType.New())
+		ws.zeroBlobs[table] = state.Blobs
+	}
+	return ws.zeroBlobs[table]
 }
 
 // Waiting visits the cells whose last write has yet to be sent reliably, in order of channel and entity.
@@ -168,6 +196,7 @@ func (ws *Writes) receive(c *entity.Cell, state *wire.State, fields wire.View) {
 	if !c.Fresh() && c.WritableBy(ws.world.Roster.Local) {
 		ws.sweep(c, write) // a handler or a watcher may have written since the last sweep
 	}
+	write.lacksOwnerFields = c.Entity.Owner != ws.world.Roster.Local
 	if ws.isEcho(c, write, state) {
 		c.State.Set(state)
 		return

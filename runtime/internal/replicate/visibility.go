@@ -95,8 +95,8 @@ func (u *viewUpdater) review(c *Client, e *entity.Entity, restructured bool) {
 	u.reviewAlone(c, e, e.Parent == nil || u.seesParent(c, e), restructured)
 }
 
-// reviewAlone is the part of review that follows the decision on the entity's parent. Set parentAllows unless the entity
-// has a parent that the client does not see.
+// reviewAlone is the part of review that follows the decision on the entity's parent. Set parentAllows unless the
+// entity has a parent that the client does not see.
 func (u *viewUpdater) reviewAlone(c *Client, e *entity.Entity, parentAllows, restructured bool) {
 	visibility := u.world.Visibility
 	slot, seen := c.slots.find(e)

@@ -55,3 +55,11 @@ type Grip struct {
 type Stance struct {
 	X float32 `net:"step=0.01"`
 }
+
+// Stake is written by its owner, and has a hidden collection.
+//
+//net:channel ownership=owner
+type Stake struct {
+	Cards []uint8 `net:"owner,len=4"`
+	Bet   uint8
+}
