@@ -13,7 +13,7 @@ import (
 
 // This file generates the functions that write and read a delta. In the generated code, l holds the
 // lanes that are being sent, n the lanes of the newer baseline, o the lanes of the older baseline, and f the lanes of
-// the far baseline.
+// the far baseline. That is an earlier state, about limits.FarSpan snapshots older, which only smooth vectors use.
 
 // hasVectors reports whether the body has any vectors, which are groups of float lanes. Only vectors need the
 // older baseline.

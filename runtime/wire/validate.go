@@ -33,7 +33,7 @@ func CheckRange[T Integer | Float](p *Packer, v, lo, hi T, field string) {
 	}
 }
 
-// CheckFinite refuses NaN and the infinities.
+// CheckFinite records an error for the field if x is NaN or infinite.
 func CheckFinite(p *Packer, x float64, field string) {
 	if !finite(x) {
 		p.Refuse(field, fmt.Errorf("%w: %v is not finite", ErrRange, x))

@@ -86,3 +86,25 @@ func TestFamiliesOutlastACrash(t *testing.T) {
 	sim.await("a spare to take over", 10*time.Second, func() bool { return sim.serverOf("z0") != nil })
 	expect(t, "the grandparent", sim.awaitIn("z0", flag.ID()).Parent().Parent().ID(), ship.ID())
 }
+
+func TestAKeptChildOutlastsItsOwnerAndThenACrash(t *testing.T) {
+	sim := newSimulation(t, 1, 1)
+	sim.configureLobby = shortLease
+	sim.configure = func(_ *node, c *zone.Config) { c.Checkpoint = 10 * time.Second }
+	p := sim.start(1).join(nettest.Link{}, client.Config{})
+	avatar := sim.awaitIn("z0", p.avatar().ID())
+	flag, hat := sim.addChild(avatar), sim.addChild(avatar)
+	sim.check(flag.SetOwner(p.World().Local()))
+	sim.check(flag.Keep())
+	// The crash comes after one checkpoint and before the next, so only the journal says that the player has left.
+	sim.Advance(12 * time.Second)
+	sim.check(p.Close())
+	sim.Advance(time.Second)
+
+	sim.serverOf("z0").crash()
+	sim.await("a spare to take over", 10*time.Second, func() bool { return sim.serverOf("z0") != nil })
+	sim.Advance(45 * time.Second)
+	expect(t, "the hat's zones", sim.holders(hat.ID()), nil)
+	expect(t, "the flag's zones", sim.holders(flag.ID()), []string{"z0"})
+	expect(t, "the flag's owner", sim.awaitIn("z0", flag.ID()).Owner(), world.Server)
+}

@@ -31,7 +31,8 @@ type Simulation struct {
 	Predicts Predicts
 }
 
-// Predicts says which entities a client predicts.
+// Predicts is a client's choice of how much to predict: nothing, only its player's entities, or also the entities that
+// the server marks for everyone.
 type Predicts uint8
 
 // The choices.

@@ -26,7 +26,6 @@ type tally struct {
 // structPlan is what is needed to divide one struct's bits among its fields.
 type structPlan struct {
 	plan *layout.Plan
-	// name is the struct's name.
 	name string
 }
 

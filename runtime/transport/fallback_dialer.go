@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// Fallback is a [Dialer] that tries a second transport if the first cannot connect.
+// Fallback is a [Dialer] that tries a second transport if the first cannot connect. It has no part in a
+// connection that is already up: one whose lean UDP path is blocked goes back to its carrier by itself.
 type Fallback struct {
 	// First is the dialer that is tried first. It is required.
 	First Dialer
