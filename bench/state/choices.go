@@ -136,7 +136,8 @@ func walker(m *match, attachments int, isRelative bool) func() {
 		place := PlaceChannel.Get(parent)
 		place.Pos = [3]float32{0: float32(5 * sin), 2: float32(5 * cos)}
 		for child := range parent.Children() {
-			if held := PlaceChannel.Get(child); !isRelative {
+			if !isRelative {
+				held := PlaceChannel.Get(child)
 				held.Pos = [3]float32{place.Pos[0], held.Pos[1], place.Pos[2]}
 			}
 		}

@@ -66,9 +66,9 @@ type linkStats struct {
 	Rollbacks uint64 `json:"rollbacks"`
 	// Cushion is how early the client's commands reach the server, in milliseconds.
 	Cushion float64 `json:"cushion"`
-	// Down is the total payload from the server to the client.
+	// Down is the total payload, in bytes, from the server to the client.
 	Down uint64 `json:"down"`
-	// Up is the total payload from the client to the server.
+	// Up is the total payload, in bytes, from the client to the server.
 	Up uint64 `json:"up"`
 	// Wire is nil if the connection does not measure its traffic.
 	Wire *wireStats `json:"wire"`

@@ -74,7 +74,8 @@ func (s *Spawns) EndTick() {
 	s.placeholders = s.placeholders[:0]
 }
 
-// findRepeatable returns the first entity with a lineage that the current replay has yet to spawn again, or nil.
+// findRepeatable returns the oldest unconfirmed spawn that has the given lineage and that a replay may reuse, or nil.
+// A replay may reuse a spawn that it has hidden, or one that is overdue.
 func (s *Spawns) findRepeatable(lineage Lineage) *entity.Entity {
 	for _, e := range s.unconfirmed {
 		if !e.Dead && s.lineages.Get(e) == lineage && (e.Hidden || s.policy.statuses.Get(e).overdue) {
