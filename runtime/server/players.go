@@ -121,7 +121,7 @@ func (p *players) leave(player world.Peer, reason error) {
 			w.DestroyFamily(e)
 		}
 	}
-	// The kept ones come second, because a child that is already the server's would go with its parent.
+	// Only kept entities remain. They pass to the server last, since a server's child is despawned with its parent.
 	for _, e := range w.Entities.Owned(player) {
 		e.SetOwner(world.Server)
 	}

@@ -70,7 +70,7 @@ type motion struct {
 	correction correction
 	remote     remoteWrite
 	check      check
-	// isAhead says that the cell would be drawn in the past, but that a relative is drawn in the present.
+	// isAhead says that the cell would be drawn in the past, but a member of its family is drawn in the present.
 	isAhead bool
 }
 

@@ -116,8 +116,8 @@ func (d *Display) lastMove(samples []sample) (from, to sample) {
 	n := len(samples)
 	newest := samples[n-1]
 	if n > 1 && samples[n-2].tick == newest.tick {
-		// The last two samples are the ends of a teleport. A predicted relative keeps its speed through one, so this
-		// cell does too, if it was moving just before.
+		// The last two samples are the ends of a teleport. A predicted rider keeps its speed through a teleport, so
+		// its platform must too. Use the two samples before the teleport, unless they are old.
 		n -= 2
 		if n < 2 || newest.tick-samples[n-1].tick > d.clock.SnapshotTicks+d.clock.Ticks(extrapolateFor) {
 			return newest, newest

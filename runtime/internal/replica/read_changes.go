@@ -43,7 +43,7 @@ type opening struct {
 	isRenewal bool
 	// isReparented says that the client has the entity, and that the game has since changed its parent.
 	isReparented bool
-	// isCarried says the same of one of the entity's ancestors.
+	// isCarried says that the game has changed the parent of one of the entity's ancestors.
 	isCarried bool
 }
 

@@ -139,9 +139,9 @@ func (ws *Writes) sweep(c *entity.Cell, write *Write) {
 	write.Unsent = true
 }
 
-// keepEmptyBlobs empties each blob of live that only spells out an empty blob of known. A server sends an empty blob
-// for a field that it has never been able to encode. The field is then zero, but packing it again gives some bytes,
-// which would look like a write.
+// keepEmptyBlobs empties each blob of live that holds the field's zero value, if the same blob of known is empty.
+// A server sends an empty blob for a field that it has never been able to encode, and the client stores the zero value.
+// Packing that zero value gives a blob that is not empty, which would otherwise look like a write by the game.
 func (ws *Writes) keepEmptyBlobs(table *entity.Table, live, known *wire.State) {
 	for i, blob := range live.Blobs {
 		if len(known.Blobs[i]) == 0 && len(blob) > 0 && bytes.Equal(blob, ws.zeroBlobsOf(table)[i]) {
