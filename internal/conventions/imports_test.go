@@ -73,7 +73,7 @@ func importRules() []importRule {
 		},
 		{
 			from:   `^/runtime/(server|client)$`,
-			to:     `^/runtime/(server|client|nettest|transport/|session|zone|inspect)`,
+			to:     `^/runtime/(server|client|nettest|transport/|session|zone|room|inspect)`,
 			reason: "a game links only what it imports",
 		},
 		{
@@ -107,12 +107,17 @@ func importRules() []importRule {
 			reason: "a client links no NATS",
 		},
 		{
-			from:   `^/runtime/zone/nats$`,
+			from:   `^/runtime/room(/serve|/load)?$`,
+			to:     `nats-io`,
+			reason: "a server of rooms that stands alone links no NATS",
+		},
+		{
+			from:   `^/runtime/(zone|room)/nats$`,
 			to:     `nats-server`,
 			reason: "the embedded NATS server adds 12 MB to a program",
 		},
 		{
-			from:   `^/runtime/(launch|inspect|inspect/recording|session.*|zone|nettest)$`,
+			from:   `^/runtime/(launch|inspect|inspect/recording|session.*|zone|room.*|nettest)$`,
 			to:     `prometheus`,
 			reason: "only a game that asks for metrics links their library",
 		},
@@ -165,7 +170,7 @@ func TestImportsPointOneWay(t *testing.T) {
 func TestLayersReachTheCoreOnlyThroughHooks(t *testing.T) {
 	isCore := regexp.MustCompile(`^/runtime/(world|server|client|internal/[a-z]+|internal/testing/fixture)$`)
 	isInternal := regexp.MustCompile(`^/runtime/internal/[a-z]+$`)
-	isAllowed := regexp.MustCompile(`/(hooks|status|message|fault|timeline|roster|steady|ports)$`)
+	isAllowed := regexp.MustCompile(`/(hooks|status|message|fault|timeline|roster|steady|ports|addresslimit|natsclient)$`)
 	usesHooks := false
 	for _, pkg := range loadPackages(t, packages.NeedName|packages.NeedImports) {
 		if isCore.MatchString(shortPath(pkg)) {

@@ -55,6 +55,10 @@ const (
 	MaxPendingHandshakes = 1024
 	// HandshakeTimeout is how long a connection may take to send its first message.
 	HandshakeTimeout = 10 * time.Second
+	// JoinFailures is how many wrong guesses one address may make in a row, unless the game sets another limit.
+	JoinFailures = 5
+	// JoinFailureInterval is how long it takes for one of those guesses to be forgiven.
+	JoinFailureInterval = 12 * time.Second
 	// MaxStride is the number of snapshots between two updates of a distant entity, at the lowest level of detail.
 	MaxStride = 4
 	// FarSpan is the fewest snapshots by which a record's far baseline is older than its newer baseline.

@@ -126,7 +126,9 @@ func (c *Client) Update(now time.Time) {
 	w.SetUptime(now.Sub(c.startedAt))
 	// Collect the game's own writes to channels before receiving anything, so that they are not mistaken for values
 	// from the server.
-	c.session.Replica.Writes.Sweep()
+	if !c.session.ShowsOldWorld() {
+		c.session.Replica.Writes.Sweep()
+	}
 	w.Entities.Notify()
 	if c.session.IsOpen() {
 		c.session.Update(now)

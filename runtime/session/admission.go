@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/netgen-go/netgen/internal/limits"
+	"github.com/netgen-go/netgen/runtime/internal/addresslimit"
 	"github.com/netgen-go/netgen/runtime/internal/message"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/server"
@@ -53,7 +54,7 @@ func (a *admission) inherit(state *migrationState) {
 
 // Knock refuses a connection from an address that has failed to join too often.
 func (a *admission) Knock(address string) error {
-	if a.limiter.isBlocked(address, a.host.session.now) {
+	if a.limiter.IsBlocked(address, a.host.session.now) {
 		const format = "there have been too many failed attempts from your address; wait %v"
 		return refuse(protocol.RateLimited, format, a.limiter.limit.Every)
 	}
@@ -64,7 +65,7 @@ func (a *admission) Knock(address string) error {
 func (a *admission) Refused(address string, reason *protocol.Refusal) {
 	switch reason.Code {
 	case protocol.Denied, protocol.Malformed, protocol.TooLarge, RejoinExpired:
-		a.limiter.recordFailure(address, a.host.session.now)
+		a.limiter.Charge(address, a.host.session.now)
 	}
 }
 
@@ -193,7 +194,7 @@ func (a *admission) Returned(peer world.Peer) {
 	player.presence = presence{heardTick: h.sampledTick}
 
 	h.stateSender.playerReturned(peer, a.arriving.hasState)
-	a.limiter.clearFailures(a.arriving.remoteAddress)
+	a.limiter.Forgive(a.arriving.remoteAddress)
 }
 
 // Hold reports whether a player whose connection has ended keeps their place, and if so marks the player as away. A
@@ -227,7 +228,7 @@ func verifiedStandbyAddress(claimed, remoteAddress string) string {
 		return ""
 	}
 
-	address := net.JoinHostPort(withoutPort(remoteAddress), port)
+	address := net.JoinHostPort(addresslimit.WithoutPort(remoteAddress), port)
 	if hasFingerprint {
 		address += "#" + fingerprint
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"time"
@@ -18,11 +19,30 @@ type Applicant struct {
 	Address string
 	// Now is the time on the host.
 	Now time.Time
+
+	// ctx is nil in a session, where an Auth must not block.
+	ctx context.Context
+}
+
+// Context returns the context for an [Auth] that waits, as one may on a server of rooms. It is cancelled when the
+// player has gone or has waited too long. It is never nil.
+func (a Applicant) Context() context.Context {
+	if a.ctx == nil {
+		return context.Background()
+	}
+	return a.ctx
+}
+
+// WithContext returns a copy of the applicant that has another context.
+func (a Applicant) WithContext(ctx context.Context) Applicant {
+	a.ctx = ctx
+	return a
 }
 
 // Auth decides whether a new player may join. To admit the player, it returns the name that the player will go by.
 // To refuse the player, it returns an error from [Deny] or [Retry]. Any other error also refuses the player, who is not
-// shown that error's text. An Auth must not block, and is not called for a player who is rejoining.
+// shown that error's text. An Auth is not called for a player who is rejoining. In a session it runs on the tick, and
+// must not block. A server of rooms calls it on a goroutine of its own, so there it may wait for a database.
 //
 // Auth is the usual admission hook in a session. The Admit function of the game's server config is needed only for a
 // check that the game also makes without a session. Admit runs after Auth has accepted the player, and gets the

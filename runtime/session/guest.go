@@ -146,6 +146,10 @@ func (g *guestRole) update() {
 	case client.Connected:
 		g.readRoster()
 	case client.Disconnected:
+		if s.follower != nil {
+			g.follow(s.follower, g.client.Err())
+			return
+		}
 		// Setting redialAt ensures that each disconnection is handled only once.
 		if g.redialAt.IsZero() {
 			g.redialAt = s.now.Add(redialDelay)
@@ -153,7 +157,7 @@ func (g *guestRole) update() {
 		}
 	}
 
-	if s.err == nil && !g.playing {
+	if s.err == nil && !g.playing && s.follower == nil {
 		if g.joined {
 			g.searchForHost()
 		} else if g.isRedialDue() {

@@ -240,7 +240,7 @@ func (h *hostRole) onJoin(w *world.World, peer world.Peer) error {
 	h.players[peer] = player
 	h.stateSender.markOutdated()
 	h.saveSecretHashes()
-	h.admission.limiter.clearFailures(player.remoteAddress)
+	h.admission.limiter.Forgive(player.remoteAddress)
 
 	roster := h.roster()
 	roster.Members = append(roster.Members, Member{

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/client"
 	"github.com/netgen-go/netgen/runtime/internal/steady"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/server"
@@ -40,6 +41,9 @@ type Session struct {
 	secret string
 	// token is the invitation to the current host.
 	token Token
+
+	// follower is the options' Network if that network follows a room. Otherwise it is nil.
+	follower follower
 
 	// listener accepts connections on a host. A guest that allows migration listens too, so that it is ready to host.
 	listener transport.Listener
@@ -118,8 +122,11 @@ func Join(game Game, token Token, options Options) (s *Session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if refusal := preflight(game, token, &s.options); refusal != nil {
-		return nil, refusal
+	s.follower, _ = options.Network.(follower)
+	if s.follower == nil {
+		if refusal := preflight(game, token, &s.options); refusal != nil {
+			return nil, refusal
+		}
 	}
 	s.token = token
 
@@ -215,6 +222,17 @@ func (s *Session) Server() *server.Server {
 	}
 	return nil
 }
+
+// Client returns a guest's client, for example to read its statistics. It returns nil on the host.
+func (s *Session) Client() *client.Client {
+	if s.guest == nil {
+		return nil
+	}
+	return s.guest.client
+}
+
+// Network returns the Network of the session's options.
+func (s *Session) Network() Network { return s.options.Network }
 
 // Roster returns a copy of the latest roster that this machine knows.
 func (s *Session) Roster() Roster { return s.currentRoster().clone() }

@@ -29,6 +29,8 @@ type Conn struct {
 	// version is the wire version that the connection speaks.
 	version message.Version
 	inbox   message.Inbox
+	// heldWelcome is the server's welcome for as long as the session shows the old world. Otherwise it is nil.
+	heldWelcome []byte
 	// heardAt is when anything last arrived. It is zero before the session's first update.
 	heardAt time.Time
 	// datagram is the datagram that is being received.
@@ -82,6 +84,9 @@ func (c *Conn) End(reason error) {
 
 // checkAlive ends the connection if the server has stopped reading or sending.
 func (c *Conn) checkAlive() {
+	if finder := c.session.finder; finder != nil && finder.IsFindingRoom() {
+		c.heardAt = c.session.Now
+	}
 	timeout := c.session.Config.Timeout
 	switch {
 	case c.Link != nil && c.Link.Overflowed:

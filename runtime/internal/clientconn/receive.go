@@ -51,9 +51,12 @@ func (c *Conn) receiveStream() {
 		switch {
 		case err != nil:
 		case data == nil && lost == nil:
+			c.dropOldWorldIfLate()
 			return
 		case data == nil:
 			err = fmt.Errorf("%w: %w", protocol.ConnectionLost, lost)
+		case c.session.showsOldWorld:
+			err = c.receiveBehindOldWorld(data)
 		case c.Source == nil:
 			err = c.receiveWelcome(data)
 		default:

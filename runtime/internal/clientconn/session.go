@@ -72,6 +72,11 @@ type Session struct {
 	// Transports names the transports of the latest connection.
 	Transports []string
 
+	// finder is the session's dialer if that is a [Finder], and otherwise nil.
+	finder Finder
+	// showsOldWorld says that the world has yet to be emptied of the previous session's entities.
+	showsOldWorld bool
+
 	topology Topology
 	// hasZones says that the session may have several connections.
 	hasZones   bool
@@ -109,11 +114,13 @@ func (s *Session) Successor() *Session {
 // Replaced reports whether the client has connected anew since this session began.
 func (s *Session) Replaced() bool { return s.replaced }
 
-// Connect empties the world, and starts to join a game.
+// Connect empties the world, and starts to join a game. If the dialer is a [Finder], the world is emptied later.
 func (s *Session) Connect(dialer transport.Dialer, token string) {
 	s.State = Connecting
-	replica.Empty(s.World)
-	s.Config.RootLogs.Reset(s.World.RPC)
+	s.finder, s.showsOldWorld = dialer.(Finder)
+	if !s.showsOldWorld {
+		s.emptyWorld()
+	}
 	if s.replaced {
 		return
 	}

@@ -47,6 +47,15 @@ func appendPiece(buf []byte, kind int, body []byte) []byte {
 	return append(appendPieceHeader(buf, kind, len(body)), body...)
 }
 
+// AppendMessage appends a whole message, which must not be empty, as pieces.
+func AppendMessage(buf, data []byte) []byte {
+	for len(data) > maxPiece {
+		buf = appendPiece(buf, morePieces, data[:maxPiece])
+		data = data[maxPiece:]
+	}
+	return appendPiece(buf, lastPiece, data)
+}
+
 // Inbox joins the pieces on a stream into messages. Its memory grows only with the bytes that have really arrived,
 // whatever a header claims.
 type Inbox struct {
@@ -72,6 +81,9 @@ func (in *Inbox) Feed(data []byte) {
 	in.input = append(in.input[:left], data...)
 	in.parsed = 0
 }
+
+// Unparsed returns the bytes that follow the last message that Next returned. They are valid until the next Feed.
+func (in *Inbox) Unparsed() []byte { return in.input[in.parsed:] }
 
 // Next returns the next whole message, or nil if none has arrived. The message is valid until the next call.
 // A message of more than limit bytes is an error, and the other end's goodbye is a [*Goodbye] error.

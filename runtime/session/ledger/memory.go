@@ -8,11 +8,19 @@ import (
 	"sync"
 )
 
-// Memory is a [Store] that keeps its records in memory, for tests. The zero Memory is empty and ready to use.
+// Memory is a [Store] and a [Mutable] that keeps its records in memory, for tests. The zero Memory is empty and ready
+// to use.
 type Memory struct {
 	mu sync.Mutex
 	// books holds the records, keyed first by the book's name and then by the record's ID.
 	books map[string]map[string]memoryRecord
+	// mutable holds the records that can be replaced, by key.
+	mutable map[string]mutableRecord
+}
+
+type mutableRecord struct {
+	revision uint64
+	value    []byte
 }
 
 type memoryRecord struct {
@@ -60,4 +68,29 @@ func (m *Memory) Each(ctx context.Context, book string, visit func(string, []byt
 		}
 	}
 	return ctx.Err()
+}
+
+// Load implements [Mutable].
+func (m *Memory) Load(ctx context.Context, key string) ([]byte, uint64, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	record := m.mutable[key]
+	return bytes.Clone(record.value), record.revision, ctx.Err()
+}
+
+// Replace implements [Mutable].
+func (m *Memory) Replace(ctx context.Context, key string, value []byte, after uint64) (uint64, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	if m.mutable[key].revision != after {
+		return 0, ErrConflict
+	}
+	if m.mutable == nil {
+		m.mutable = map[string]mutableRecord{}
+	}
+	m.mutable[key] = mutableRecord{revision: after + 1, value: append([]byte{}, value...)}
+	return after + 1, nil
 }

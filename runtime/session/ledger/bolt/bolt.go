@@ -13,7 +13,7 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// A store file has one bucket for metadata, and two buckets for each book.
+// A store file has one bucket for metadata, two buckets for each book, and one for the records that can be replaced.
 const (
 	// metadataBucket holds the file's format and checksum.
 	metadataBucket = "netgen"
@@ -44,7 +44,7 @@ var (
 	ErrDamaged = errors.New("it is damaged; restore it from a backup")
 )
 
-// Store implements ledger.Store.
+// Store implements ledger.Store and ledger.Mutable.
 type Store struct {
 	db *bbolt.DB
 	// checksumAtOpen is the checksum that Open computed from the file's records. Add starts from this value if the file
@@ -114,6 +114,14 @@ func writeMetadata(tx *bbolt.Tx, sum checksum) error {
 	)
 }
 
+// storedChecksum returns the checksum in the file. A file in uncheckedFormat has none, so the copy does nothing, and the
+// result is the checksum that Open computed.
+func (s *Store) storedChecksum(tx *bbolt.Tx) checksum {
+	sum := s.checksumAtOpen
+	copy(sum[:], tx.Bucket([]byte(metadataBucket)).Get([]byte(checksumKey)))
+	return sum
+}
+
 // Add implements ledger.Store.
 func (s *Store) Add(ctx context.Context, book, id string, value []byte) (added bool, err error) {
 	// A repeated write is detected with a read first, because a write transaction always waits for the disk.
@@ -136,11 +144,8 @@ func (s *Store) Add(ctx context.Context, book, id string, value []byte) (added b
 			return err
 		}
 
-		// Start from the checksum in the file. A file in uncheckedFormat has none, so the copy below does nothing, and
-		// the checksum that Open computed is used.
-		sum := s.checksumAtOpen
-		copy(sum[:], tx.Bucket([]byte(metadataBucket)).Get([]byte(checksumKey)))
-		sum.add(book, number, []byte(id), value)
+		sum := s.storedChecksum(tx)
+		sum.toggle(book, number, []byte(id), value)
 		added = true
 		return errors.Join(
 			order.Put(orderKey(number), []byte(id)),

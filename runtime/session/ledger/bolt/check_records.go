@@ -15,8 +15,9 @@ import (
 // to the file.
 type checksum [sha256.Size]byte
 
-// add includes one record in the checksum. The number is the record's sequence number in its book.
-func (c *checksum) add(book string, number uint64, id, value []byte) {
+// toggle adds one record to the checksum, or takes the record out if it was in. The number is the record's sequence
+// number in its book, or its revision.
+func (c *checksum) toggle(book string, number uint64, id, value []byte) {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%d %d %d %s%s", number, len(book), len(id), book, id)
 	_, _ = hash.Write(value) // Writing to a hash never fails.
@@ -35,9 +36,12 @@ func checkRecords(tx *bbolt.Tx) (sum checksum, err error) {
 		return sum, fmt.Errorf("%w: it has format %q, and not %s", ErrFormat, found, currentFormat)
 	}
 
-	err = tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
+	err = tx.ForEach(func(name []byte, bucket *bbolt.Bucket) error {
 		if string(name) == metadataBucket {
 			return nil
+		}
+		if string(name) == mutableBucket && bucket != nil {
+			return checkMutable(bucket, &sum)
 		}
 		_, book, _ := strings.Cut(string(name), "/")
 		records := tx.Bucket([]byte(recordsPrefix + book))
@@ -75,7 +79,7 @@ func checkBook(book string, records, order *bbolt.Bucket, sum *checksum) error {
 			return broken
 		}
 		listed[string(id)] = true
-		sum.add(book, number, id, value)
+		sum.toggle(book, number, id, value)
 		return nil
 	})
 	if err != nil {
