@@ -22,6 +22,9 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
+// errDirInUse is followed by the name of a directory that another server has locked.
+var errDirInUse = errors.New("another server is using")
+
 // Options is a server's settings. Every field is optional.
 type Options struct {
 	// Dir is the directory in which worlds are stored. Without a Dir, worlds last until Close.
@@ -110,7 +113,7 @@ func (s *Server) lockDir(dir string) error {
 	s.lock = flock.New(filepath.Join(dir, "lock"))
 	locked, err := s.lock.TryLock()
 	if err == nil && !locked {
-		err = fmt.Errorf("another server is using %s", dir)
+		err = fmt.Errorf("%w %s", errDirInUse, dir)
 	}
 	return err
 }

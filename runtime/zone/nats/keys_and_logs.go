@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/netgen-go/netgen/runtime/internal/natsclient"
 	"github.com/netgen-go/netgen/runtime/zone/internal/broker"
 )
 
@@ -121,13 +122,10 @@ func (c *Conn) compareAndPublish(
 
 // markConflict wraps the error of a failed compare-and-swap in [broker.ErrConflict]. It leaves other errors unchanged.
 func markConflict(err error) error {
-	switch codeOf(err) {
-	// A single server uses the first code, and a cluster uses the second.
-	case jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant:
+	if natsclient.IsConflict(err) {
 		return fmt.Errorf("%w: %w", broker.ErrConflict, err)
-	default:
-		return err
 	}
+	return err
 }
 
 // entryOf converts the result of reading a stream's message. A missing message becomes the zero Entry.

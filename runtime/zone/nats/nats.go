@@ -15,6 +15,8 @@ import (
 	"regexp"
 	"sync"
 	"sync/atomic"
+
+	"github.com/netgen-go/netgen/runtime/internal/natsclient"
 )
 
 // Options says where NATS is. Only URL is required.
@@ -42,8 +44,8 @@ func (o *Options) validate() error {
 		return fmt.Errorf("the World %q must be 1 to 64 letters, digits and hyphens", o.World)
 	case o.URL == "":
 		return errors.New("there is no URL for NATS; package embedded has one that needs no installing")
-	case o.Replicas < 0 || o.Replicas > maxReplicas:
-		return fmt.Errorf("there are %d Replicas; NATS keeps from 1 to %d", o.Replicas, maxReplicas)
+	case o.Replicas < 0 || o.Replicas > natsclient.MaxReplicas:
+		return fmt.Errorf("there are %d Replicas; NATS keeps from 1 to %d", o.Replicas, natsclient.MaxReplicas)
 	default:
 		return nil
 	}
@@ -56,10 +58,9 @@ func (o *Options) validate() error {
 // of its own, and one writer goroutine publishes and subscribes, which keeps the messages in order.
 type Conn struct {
 	options Options
+	dialer  *natsclient.Dialer
 	// link is the current NATS client. It is replaced when that client stops reconnecting.
 	link atomic.Pointer[link]
-	// lastWarning is the text of the last error that was logged since NATS was last reached.
-	lastWarning atomic.Value
 
 	// ctx is done once Close has been called.
 	ctx    context.Context
@@ -87,7 +88,14 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 		return nil, err
 	}
 	c := &Conn{
-		options:       o,
+		options: o,
+		dialer: &natsclient.Dialer{
+			URL:         o.URL,
+			Name:        "netgen " + o.World,
+			Credentials: o.Credentials,
+			TLS:         o.TLS,
+			Logger:      o.Logger,
+		},
 		callbacks:     newWorkQueue(),
 		writes:        newWorkQueue(),
 		subscriptions: map[*subscription]bool{},
@@ -99,7 +107,7 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 	c.link.Store(first)
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.goroutines.Go(func() { c.writes.serve(c.ctx) })
-	c.goroutines.Go(c.stayConnected)
+	c.goroutines.Go(func() { c.dialer.StayConnected(c.ctx, first.client, c.replaceLink) })
 	return c, nil
 }
 

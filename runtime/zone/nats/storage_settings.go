@@ -6,6 +6,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/netgen-go/netgen/runtime/internal/natsclient"
 	"github.com/netgen-go/netgen/runtime/zone/internal/broker"
 )
 
@@ -26,7 +27,7 @@ func bucketFault(c *jetstream.StreamConfig) string {
 	case c.DiscardNewPerSubject:
 		return "it refuses a new value for a key, so no lease could be renewed; turn off discard_new_per_subject"
 	default:
-		return streamFault(c)
+		return natsclient.StreamFault(c)
 	}
 }
 
@@ -41,26 +42,6 @@ func journalsFault(c *jetstream.StreamConfig) string {
 		const format = "it takes entries of %d bytes, and one may have %d; remove its max_msg_size"
 		return fmt.Sprintf(format, c.MaxMsgSize, broker.MaxValue)
 	default:
-		return streamFault(c)
-	}
-}
-
-// streamFault describes a setting that would make any stream
-// drop stored messages or refuse writes. It returns "" if there is none.
-func streamFault(c *jetstream.StreamConfig) string {
-	switch {
-	case c.Sealed || c.Mirror != nil:
-		return "it is sealed or a mirror, and so takes no writes"
-	case c.NoAck:
-		return "it does not acknowledge writes; turn off no_ack"
-	case c.MaxAge > 0:
-		return fmt.Sprintf("it forgets what is older than %v; remove its TTL, which is its max_age", c.MaxAge)
-	case c.Retention != jetstream.LimitsPolicy:
-		const format = "its retention is %v, which drops messages; make it again with limits retention"
-		return fmt.Sprintf(format, c.Retention)
-	case c.Discard == jetstream.DiscardOld && (c.MaxMsgs > 0 || c.MaxBytes > 0):
-		return "it drops its oldest messages when it is full; set its discard policy to new"
-	default:
-		return ""
+		return natsclient.StreamFault(c)
 	}
 }
