@@ -4,9 +4,9 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"strings"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/internal/ports"
 	"github.com/netgen-go/netgen/runtime/transport/lag"
 )
 
@@ -70,13 +70,13 @@ func (f *Flags) Register(set *flag.FlagSet) {
 	set.StringVar(&f.NetPublicHost, "net-public-host", "", "tell players to join this `host`")
 	set.StringVar(&f.NetCert, "net-cert", "", "serve the certificate chain in this PEM `file`, and its renewals")
 	set.StringVar(&f.NetKey, "net-key", "", "the PEM `file` with the key of --net-cert")
-	listVar(set, &f.NetOrigins, "net-origins",
+	ports.ListVar(set, &f.NetOrigins, "net-origins",
 		"let browsers join from this `list` of pages, such as https://example.com,https://*.example.com")
 	set.StringVar(&f.NetWebSocket, "net-websocket", "",
 		"also listen for WebSockets at this `URL`, such as ws://127.0.0.1:8080 or wss://:443")
 	set.StringVar(&f.NetWebSocketUDP, "net-websocket-udp", "",
 		"declare that --net-websocket is behind TLS, and offer its native clients UDP at this `host:port`")
-	listVar(set, &f.NetTrustedProxies, "net-trusted-proxies",
+	ports.ListVar(set, &f.NetTrustedProxies, "net-trusted-proxies",
 		"take players' addresses from this `list` of proxies in front of --net-websocket, such as 127.0.0.1,10.0.0.0/8")
 
 	set.DurationVar(&f.Lag, "lag", 0, "add this `duration` to the round trip")
@@ -85,14 +85,6 @@ func (f *Flags) Register(set *flag.FlagSet) {
 	set.BoolVar(&f.NetStats, "netstats", false, "log network figures every second")
 	set.BoolVar(&f.Inspect, "inspect", false, "serve the inspector's page on loopback, and log its URL")
 	set.StringVar(&f.Record, "record", "", "with --connect, record the match in this new `file`")
-}
-
-// listVar defines a flag that can be repeated. Each value is appended to the comma-separated list.
-func listVar(set *flag.FlagSet, list *string, name, usage string) {
-	set.Func(name, usage, func(value string) error {
-		*list = strings.Trim(*list+","+value, ",")
-		return nil
-	})
 }
 
 // Validate returns an error if a flag is out of range, or if the flags contradict each other.

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/netgen-go/netgen/runtime/internal/ports"
 	"github.com/netgen-go/netgen/runtime/transport"
@@ -23,20 +22,11 @@ func (f *Flags) ports() ports.Settings {
 		PublicHost:     f.NetPublicHost,
 		Cert:           f.NetCert,
 		Key:            f.NetKey,
-		Origins:        splitList(f.NetOrigins),
+		Origins:        ports.SplitList(f.NetOrigins),
 		WebSocket:      f.NetWebSocket,
-		TrustedProxies: splitList(f.NetTrustedProxies),
+		TrustedProxies: ports.SplitList(f.NetTrustedProxies),
 		WebSocketUDP:   f.NetWebSocketUDP,
-		Names: ports.Names{
-			Bind:           "--bind",
-			PublicHost:     "--net-public-host",
-			Cert:           "--net-cert",
-			Key:            "--net-key",
-			Origins:        "--net-origins",
-			WebSocket:      "--net-websocket",
-			TrustedProxies: "--net-trusted-proxies",
-			WebSocketUDP:   "--net-websocket-udp",
-		},
+		Names:          ports.FlagNames(),
 	}
 }
 
@@ -48,11 +38,6 @@ func (f *Flags) validateListening() error {
 			"--net-websocket and --net-trusted-proxies need --host or --server")
 	}
 	return f.ports().Check()
-}
-
-// splitList splits a flag's value at commas and spaces.
-func splitList(value string) []string {
-	return strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 
 // listen opens the ports that the flags ask for, and gives them to the session's server, which will close them.

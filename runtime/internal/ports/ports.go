@@ -1,5 +1,5 @@
-// Package ports turns an operator's settings for certificates, origins and WebSockets into listeners. Packages launch
-// and dedicated share it.
+// Package ports turns an operator's settings for certificates, origins and WebSockets into listeners. Packages
+// launch, dedicated and serve share it.
 package ports
 
 import (

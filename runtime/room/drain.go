@@ -1,0 +1,113 @@
+package room
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/netgen-go/netgen/runtime/room/internal/cluster"
+)
+
+const (
+	// parallelMoves is how many rooms move at once. A move lasts until its players have reconnected, so this also keeps
+	// their handshakes from swamping the other server.
+	parallelMoves = 8
+	// drainInterval is how often a draining server looks for rooms to move.
+	drainInterval = 50 * time.Millisecond
+	// firstMoveRetryWait is the pause after a room has failed to move. It doubles with each failure, up to
+	// maxMoveRetryWait, because each attempt may pause the room.
+	firstMoveRetryWait = 500 * time.Millisecond
+	maxMoveRetryWait   = 30 * time.Second
+)
+
+// Drain empties the server without ending anyone's match, and returns once no room is left. The server takes no new
+// rooms from then on, and sends new players to the other servers of its cluster.
+//
+// A room whose kind has an OnMoved moves to another server, as soon as there is one that can run it. Any other room
+// takes no new players, and plays to its end. If ctx is done first, Drain returns an error, and the remaining rooms
+// play on until [Server.Run] returns.
+func (s *Server) Drain(ctx context.Context) error {
+	s.mu.Lock()
+	s.advanceTo(draining)
+	for _, r := range s.rooms.byID {
+		r.publish()
+		r.endIfEmpty()
+	}
+	s.mu.Unlock()
+
+	var moves errgroup.Group
+	moves.SetLimit(parallelMoves)
+	defer func() { _ = moves.Wait() }() // No move returns an error.
+	for {
+		movable, remaining := s.roomsToMove()
+		if remaining == 0 {
+			return nil
+		}
+		for _, r := range movable {
+			moves.Go(func() error {
+				s.attemptMove(ctx, r)
+				return nil
+			})
+		}
+		if !cluster.Sleep(ctx, drainInterval) {
+			return fmt.Errorf("drain: %d rooms remain: %w", remaining, context.Cause(ctx))
+		}
+	}
+}
+
+// moveAttempts is what a draining server remembers about its attempts to move one room.
+type moveAttempts struct {
+	// isUnderWay is true while an attempt is running or is about to.
+	isUnderWay bool
+	// failures counts the attempts that have failed.
+	failures int
+	// retryAt is the earliest time for the next attempt.
+	retryAt time.Time
+}
+
+// roomsToMove returns the rooms whose move should be attempted now, and counts all the rooms that remain.
+func (s *Server) roomsToMove() (movable []*Room, remaining int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	hasHost := map[*kind]bool{}
+	for _, k := range s.kinds {
+		hasHost[k] = k.OnMoved != nil && len(s.members.hostsFor(k.Name)) > 0
+	}
+	for _, r := range s.rooms.byID {
+		isDue := !r.moving.isUnderWay && !time.Now().Before(r.moving.retryAt)
+		if hasHost[r.kind] && r.state == running && isDue {
+			r.moving.isUnderWay = true
+			movable = append(movable, r)
+		}
+	}
+	return movable, len(s.rooms.byID) + len(s.arrivals.byProof)
+}
+
+func (s *Server) attemptMove(ctx context.Context, r *Room) {
+	s.mu.Lock()
+	failures := r.moving.failures
+	s.mu.Unlock()
+
+	err := (&departure{room: r, failures: failures}).run(ctx)
+	hasFailed := err != nil && ctx.Err() == nil && r.ctx.Err() == nil
+	if hasFailed {
+		r.kind.counters.failedMoves.Add(1)
+		r.logger().Warn("a room could not move, and plays on here", "error", err)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r.moving.isUnderWay = false
+	if hasFailed {
+		r.moving.failures++
+		r.moving.retryAt = time.Now().Add(doubled(firstMoveRetryWait, failures, maxMoveRetryWait))
+	}
+}
+
+// doubled returns a duration after it has been doubled a number of times, but no more than limit.
+func doubled(d time.Duration, times int, limit time.Duration) time.Duration {
+	const maxTimes = 16 // Any more could overflow.
+	return min(d<<min(times, maxTimes), limit)
+}

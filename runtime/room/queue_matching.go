@@ -1,0 +1,146 @@
+package room
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/netgen-go/netgen/runtime/room/internal/cluster"
+	"github.com/netgen-go/netgen/runtime/room/internal/matcher"
+)
+
+const (
+	// matchInterval is how often matches are formed while anyone waits.
+	matchInterval = 200 * time.Millisecond
+	// proposalTime is how long a ticket is kept out of other matches while its match is being announced.
+	proposalTime = 5 * time.Second
+	// parallelMatches is how many matches are given their rooms at once.
+	parallelMatches = 16
+)
+
+// waitingGroup is the tickets that may meet: those of one kind that have the same filters.
+type waitingGroup struct {
+	kind    *kind
+	filters map[string]string
+	tickets []matcher.Ticket
+	// players holds each ticket's player, by the ticket's ID.
+	players map[string]applicant
+}
+
+// run forms matches until ctx is done. It sleeps while nobody waits.
+func (q *queue) run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-q.changed:
+		}
+		for anyoneWaits := true; anyoneWaits && cluster.Sleep(ctx, matchInterval); {
+			var groups map[string]*waitingGroup
+			groups, anyoneWaits = q.groupsToMatch()
+			q.formMatches(ctx, groups)
+		}
+	}
+}
+
+// groupsToMatch returns the tickets whose matches this server must form. It also forgets the tickets and matches that
+// are out of date.
+func (q *queue) groupsToMatch() (groups map[string]*waitingGroup, anyoneWaits bool) {
+	s := q.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	maps.DeleteFunc(q.matched, func(_ string, at time.Time) bool { return now.Sub(at) > 2*cluster.Lifetime })
+
+	groups = map[string]*waitingGroup{}
+	for name, tickets := range q.tickets {
+		k := s.kinds[name]
+		isStale := func(_ string, t *ticket) bool { return now.Sub(t.Since) > k.Queue.Timeout+cluster.Lifetime }
+		maps.DeleteFunc(tickets, isStale)
+		anyoneWaits = anyoneWaits || len(tickets) > 0
+		if !q.formsMatchesFor(name) {
+			continue
+		}
+		for id, t := range tickets {
+			if s.members.isAlive(t.process) && now.After(t.proposedUntil) {
+				addToGroup(groups, k, id, t)
+			}
+		}
+	}
+	return groups, anyoneWaits
+}
+
+// formsMatchesFor reports whether this server is the oldest of those that run a kind. The caller must hold the mutex.
+func (q *queue) formsMatchesFor(kind string) bool {
+	s := q.server
+	hosts := s.members.hostsFor(kind)
+	return !s.members.isIsolated() && len(hosts) > 0 && slices.Min(hosts) == s.id
+}
+
+func addToGroup(groups map[string]*waitingGroup, k *kind, id string, t *ticket) {
+	key := k.Name + "\n" + string(mustEncode(t.Filters)) // JSON sorts a map's keys.
+	if groups[key] == nil {
+		groups[key] = &waitingGroup{kind: k, filters: t.Filters, players: map[string]applicant{}}
+	}
+	group := groups[key]
+	group.players[id] = t.Player
+	group.tickets = append(group.tickets, matcher.Ticket{
+		ID:        id,
+		Party:     t.Player.Party,
+		PartySize: t.PartySize,
+		Rating:    t.Player.Rating,
+		Waited:    max(time.Since(t.Since), 0),
+	})
+}
+
+func (q *queue) formMatches(ctx context.Context, groups map[string]*waitingGroup) {
+	var proposals errgroup.Group
+	proposals.SetLimit(parallelMatches)
+	for _, group := range groups {
+		for _, ids := range matcher.Form(group.kind.matcherRules(), group.tickets) {
+			proposals.Go(func() error { return q.propose(ctx, group, ids) })
+		}
+	}
+	if err := proposals.Wait(); err != nil && ctx.Err() == nil {
+		q.server.logger.Warn("a match could not be started, so its players wait on", "error", err)
+	}
+}
+
+// propose creates a room with a seat for each ticket, and announces the match. If the match is never announced or is
+// void, nobody takes the seats, and the room ends when they expire.
+func (q *queue) propose(ctx context.Context, group *waitingGroup, ids []string) error {
+	s := q.server
+	if !q.holdTickets(group.kind.Name, ids) {
+		return nil
+	}
+	wanted := placeCall{Kind: group.kind.Name, Metadata: group.filters, Private: true}
+	for _, id := range ids {
+		wanted.Players = append(wanted.Players, group.players[id])
+	}
+	room, err := s.matchmaker.place(ctx, wanted)
+	if err != nil {
+		return err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return s.members.cluster.Put(ctx, matchKey(s.id, room.Room), mustEncode(match{placement: room, Tickets: ids}))
+}
+
+// holdTickets keeps some tickets out of other matches for a while. It reports false if any of them has gone.
+func (q *queue) holdTickets(kind string, ids []string) bool {
+	s := q.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	tickets := q.tickets[kind]
+	if slices.ContainsFunc(ids, func(id string) bool { return tickets[id] == nil }) {
+		return false
+	}
+	for _, id := range ids {
+		tickets[id].proposedUntil = time.Now().Add(proposalTime)
+	}
+	return true
+}
