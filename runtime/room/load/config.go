@@ -51,7 +51,7 @@ type Bot struct {
 	Request room.Request
 	// Options is as for [room.Join]. The default PlayerName is "bot" and the bot's number.
 	Options session.Options
-	// Frame, if set, is called after each update in which the bot is playing. It may close the client to leave the room.
+	// Frame, if set, is called after each update in which the bot is playing. It may close the client to leave.
 	Frame func(c *room.Client)
 	// Stay is how long the bot plays before it leaves the room. By default it stays until the match or the run ends.
 	Stay time.Duration

@@ -14,7 +14,7 @@ const (
 
 // histogram holds any number of durations in a fixed amount of memory.
 type histogram struct {
-	// buckets holds at index i the number of durations of at most bucketGrowth^i microseconds that no earlier bucket has.
+	// buckets counts the durations. The upper bound of bucket i is bucketGrowth^i microseconds.
 	buckets [bucketCount]int64
 	count   int64
 	longest time.Duration
