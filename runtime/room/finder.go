@@ -18,6 +18,8 @@ const (
 	requestPatience = 15 * time.Second
 	// defaultRejoinWindow is the default of [session.Options.RejoinWindow].
 	defaultRejoinWindow = time.Minute
+	// firstContactRetries is how many more times a server is dialled that has never answered.
+	firstContactRetries = 3
 	// firstRedialWait is the pause after the second failure in a row. It doubles up to maxRedialWait.
 	firstRedialWait = 100 * time.Millisecond
 	maxRedialWait   = time.Second
@@ -36,6 +38,8 @@ type finder struct {
 	clock steady.Clock
 	// now is the time of the latest update. It is zero before the first.
 	now time.Time
+	// startedAt is the time of the first update.
+	startedAt time.Time
 
 	// room describes the player's room. Its ID is empty until a seat has been reserved.
 	room Info
@@ -110,7 +114,12 @@ func (d roomDialer) Transports() []string {
 	return transport.NamesOf(named)
 }
 
-func (f *finder) setTime(now time.Time) { f.now = f.clock.Read(now) }
+func (f *finder) setTime(now time.Time) {
+	f.now = f.clock.Read(now)
+	if f.startedAt.IsZero() {
+		f.startedAt = f.now
+	}
+}
 
 func (f *finder) notePlaying() {
 	f.hasPlayed = true
@@ -161,7 +170,7 @@ func (f *finder) noteFailure(cause error) error {
 		f.hasEntered = false
 	case errors.Is(cause, SeatExpired):
 		return refuse(session.RejoinExpired, "your seat in the room has been given up")
-	case isUnreachable && !f.wasAnswered && canAskAgain:
+	case isUnreachable && !f.wasAnswered && canAskAgain && f.hasTriedFirstContact():
 		return cause // The address is probably wrong.
 	case isUnreachable || hasCode(cause, session.TryAgain, session.Draining):
 	case hasSeat && errors.Is(cause, protocol.ServerFull):
@@ -181,6 +190,12 @@ func (f *finder) noteFailure(cause error) error {
 		return cause
 	}
 	return nil
+}
+
+// hasTriedFirstContact reports whether a server that has never answered has had enough chances. A quick failure gets a
+// few more, because QUIC refuses some connections when very many arrive at once.
+func (f *finder) hasTriedFirstContact() bool {
+	return f.failures >= firstContactRetries || f.now.Sub(f.startedAt) > silenceTimeout
 }
 
 // redialWait returns how long to wait before the next attempt. The first retry is immediate.

@@ -100,8 +100,10 @@ func (k *Kind) complete() error {
 		return errors.New("its Session's Profile must be for a dedicated server")
 	case k.OnMoved != nil && rejoinIsBrief:
 		return fmt.Errorf("its rooms can move, so its RejoinWindow must be at least %v", minMovableRejoinWindow)
-	case k.KeepEmpty < 0:
-		return errors.New("its KeepEmpty is negative")
+	case min(k.KeepEmpty, options.LoadTimeout, options.Silence) < 0:
+		return errors.New("its KeepEmpty, and its Session's LoadTimeout and Silence, cannot be negative")
+	case len(options.MOTD) > limits.MaxText:
+		return fmt.Errorf("its Session's MOTD has %d bytes; the limit is %d", len(options.MOTD), limits.MaxText)
 	default:
 		return k.Queue.complete(k.Seats)
 	}

@@ -368,10 +368,10 @@ func TestAClientWithoutRoomsIsToldSo(t *testing.T) {
 	})
 }
 
-func TestAWrongAddressFailsAtOnce(t *testing.T) {
+func TestAWrongAddressFailsQuickly(t *testing.T) {
 	simulate(t, func(s *site) {
 		lost := (&process{site: s, address: "nowhere:1"}).ask("lost", quickMatch())
-		s.until("the player is told", 100*time.Millisecond, lost.isSettled)
+		s.until("the player is told", time.Second, lost.isSettled)
 		ExpectError(s.t, "the error", lost.Err(), protocol.ConnectionLost)
 	})
 }

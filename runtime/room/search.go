@@ -3,6 +3,7 @@ package room
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
@@ -46,6 +47,8 @@ type search struct {
 	hasEntered bool
 	// unread holds the room's bytes that arrived together with that server's reply.
 	unread []byte
+	// reportedLost is the refusal of another server that has said that the room is lost, or nil.
+	reportedLost error
 	// failure is why the search has been given up, or nil.
 	failure error
 }
@@ -201,7 +204,19 @@ func (s *search) fail(cause error) {
 	s.hangUp(nil)
 	s.attempts++
 	s.redirects = 0
-	f.wasAnswered = f.wasAnswered || !hasCode(cause, protocol.ConnectionLost, protocol.TimedOut)
+	isUnreachable := hasCode(cause, protocol.ConnectionLost, protocol.TimedOut)
+	f.wasAnswered = f.wasAnswered || !isUnreachable
+
+	switch {
+	case s.reportedLost != nil && isUnreachable:
+		cause = s.reportedLost
+	case s.reportedLost == nil && errors.Is(cause, Lost) && f.hasPlayed && s.address != f.location.Address:
+		// The room's server may only be cut off from its cluster. The player's own link evidently works now, so one
+		// more silence from that server settles the matter.
+		s.reportedLost = cause
+		s.attempts = 0
+		return
+	}
 	s.failure = f.noteFailure(cause)
 	s.dialAt = f.now.Add(f.redialWait())
 }

@@ -2,6 +2,7 @@ package room_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -45,8 +46,15 @@ type game struct {
 	steps map[string]int
 	// leaves counts the calls of OnLeave.
 	leaves int
+	// replaced says, for each player who has left, whether that was because they joined somewhere else.
+	replaced map[seatOf]bool
 	// joins describes each call of OnJoin.
 	joins []room.Player
+}
+
+type seatOf struct {
+	room string
+	peer world.Peer
 }
 
 // kinds returns a kind that can move, and one that cannot.
@@ -74,18 +82,22 @@ func (g *game) serverConfig(s *session.Session) server.Config {
 			AskRPC.HandleAsync(w, func(call world.Call, ask Ask, reply world.Reply[Answer]) {
 				g.obey(s, call.From, ask.N, reply)
 			})
-			return g.setUp(r)
+			return errors.Join(terrainLog().Compact(w.Root(), Terrain{}), g.setUp(r))
 		},
 		OnJoin: func(w *world.World, peer world.Peer) error {
 			joined, _ := r.Player(peer)
 			g.note(func() { g.joins = append(g.joins, joined) })
-			_, err := w.Spawn(peer, BodyChannel.With(Body{Sprite: "runner"}), CursorChannel.With(Cursor{}),
-				PadCommand.Attach())
-			return err
+			return spawnPlayer(w, peer)
 		},
-		OnLeave: func(*world.World, world.Peer, error) { g.note(func() { g.leaves++ }) },
+		OnLeave: func(_ *world.World, peer world.Peer, reason error) {
+			g.note(func() {
+				g.leaves++
+				g.replaced[seatOf{id, peer}] = errors.Is(reason, protocol.Replaced)
+			})
+		},
 		Step: func(w *world.World) {
 			g.note(func() { g.steps[id]++ })
+			stepRunners(w)
 			for e, pad := range PadCommand.Each(w) {
 				body := BodyChannel.Get(e)
 				if body.Sprite == "" {
@@ -94,6 +106,28 @@ func (g *game) serverConfig(s *session.Session) server.Config {
 				body.Pos.X = min(body.Pos.X+pad.X/100, 1000)
 			}
 		},
+	}
+}
+
+func terrainLog() *world.Log[Terrain, Dig] { return world.NewLog(TerrainRPC, DigRPC) }
+
+// spawnPlayer gives a player one of each kind of state that must survive a move: plain, predicted and written by the
+// client, a child, and an event in a retained log.
+func spawnPlayer(w *world.World, peer world.Peer) error {
+	body, err := w.Spawn(peer, BodyChannel.With(Body{Sprite: "runner"}), RunnerChannel.With(Runner{}),
+		CursorChannel.With(Cursor{}), PadCommand.Attach())
+	if err != nil {
+		return err
+	}
+	bag, err := w.Spawn(peer, BagChannel.With(Bag{Items: []int32{int32(peer)}, Notes: "for the owner"}))
+	return errors.Join(err, bag.SetParent(body), terrainLog().Append(w.Root(), Dig{Depth: 1}))
+}
+
+// stepRunners is the part of a tick that clients predict.
+func stepRunners(w *world.World) {
+	for e, pad := range PadCommand.Each(w) {
+		runner := RunnerChannel.Get(e)
+		runner.X = min(runner.X+pad.X/4, 10000)
 	}
 }
 
@@ -115,6 +149,7 @@ func (g *game) note(change func()) {
 	defer g.mu.Unlock()
 	if g.steps == nil {
 		g.steps = map[string]int{}
+		g.replaced = map[seatOf]bool{}
 	}
 	change()
 }
@@ -173,12 +208,18 @@ type player struct {
 	site *site
 	name string
 	line *line
+	// rules is the protocol of the player's game.
+	rules *world.Protocol
 	// isPaused stops the player's updates.
 	isPaused bool
+	// isIdle makes the player stand still.
+	isIdle bool
 	// hadBody is true once the player has seen their own body.
 	hadBody bool
 	// blankFrames counts the later frames in which the player had no body to draw.
 	blankFrames int
+	// digs counts the events of the room's log, which has one for each player who has ever joined.
+	digs uint32
 }
 
 // newLine returns a line from an address of its own.
@@ -196,17 +237,16 @@ func (p *process) ask(name string, request room.Request) *player {
 func (p *process) askWith(request room.Request, options session.Options) *player {
 	s := p.site
 	s.t.Helper()
-	runRight := func(w *world.World) {
-		for e := range PadCommand.Each(w) {
-			_ = PadCommand.Set(e, Pad{X: 1})
-		}
+	added := &player{site: s, name: options.PlayerName, line: options.Network.(*line), rules: Protocol}
+	followLog := func(w *world.World) error {
+		reset := func(_ world.Entity, base Terrain) { added.digs = base.Sum }
+		return terrainLog().Follow(w, reset, func(_ world.Entity, dig Dig) { added.digs += dig.Depth })
 	}
 	options.OnError = func(err error) { s.t.Errorf("%s: %v", options.PlayerName, err) }
-	joined, err := room.Join(session.Game{Protocol: Protocol, Client: client.Config{Input: runRight}},
-		p.address, request, options)
+	rules := session.Game{Protocol: Protocol, Client: client.Config{Setup: followLog, Input: added.runRight, Step: stepRunners}}
+	var err error
+	added.Client, err = room.Join(rules, p.address, request, options)
 	s.must(err)
-
-	added := &player{Client: joined, site: s, name: options.PlayerName, line: options.Network.(*line)}
 	s.players = append(s.players, added)
 	return added
 }
@@ -225,11 +265,24 @@ func (p *process) list(query room.Query) room.Page {
 	return page
 }
 
+func (p *player) runRight(w *world.World) {
+	pad := Pad{X: 1}
+	if p.isIdle {
+		pad = Pad{}
+	}
+	for e := range PadCommand.Each(w) {
+		_ = PadCommand.Set(e, pad)
+	}
+}
+
 func (p *player) update() {
 	if p.isPaused || p.Err() != nil {
 		return
 	}
 	p.Update(time.Now())
+	if p.rules != Protocol {
+		return
+	}
 	_, body := p.body()
 	if body == nil && p.hadBody && p.Err() == nil {
 		p.blankFrames++
@@ -284,3 +337,9 @@ func (p *player) do(what int32) (coins int32) {
 }
 
 func quickMatch() room.Request { return room.QuickPlay("match", nil) }
+
+// member returns a peer's entry in the roster, as the player has it.
+func (p *player) member(peer world.Peer) session.Member {
+	roster := p.Session().Roster()
+	return *roster.Member(peer)
+}

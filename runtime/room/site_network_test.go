@@ -49,6 +49,9 @@ func (l link) Watch(ctx context.Context, ready func(), visit func(cluster.Entry)
 
 // Call waits out its time limit if either end is cut off, as a call to a machine that has died does.
 func (l link) Call(ctx context.Context, to string, request []byte) (answer []byte, err error) {
+	if l.process.onCall != nil {
+		l.process.onCall(request)
+	}
 	deliver := func() ([]byte, error) {
 		if l.isCut() {
 			return nil, errCutOff
@@ -140,11 +143,21 @@ type line struct {
 	cuts atomic.Int64
 	// isDown makes new connections silent too.
 	isDown atomic.Bool
+	// balance chooses the process behind balancerAddress.
+	balance func() string
 }
+
+// balancerAddress is the one address of a whole site, as a load balancer gives it.
+const balancerAddress = "balancer:1"
 
 func (l *line) Listen() (transport.Listener, string, error) { return nil, "", errors.ErrUnsupported }
 
-func (l *line) Dial(address string) transport.Dialer { return l.lag.Dialer(lineDialer{l, address}) }
+func (l *line) Dial(address string) transport.Dialer {
+	if address == balancerAddress {
+		address = l.balance()
+	}
+	return l.lag.Dialer(lineDialer{l, address})
+}
 
 // cut silences the line's connections for good, and its new connections until mend is called.
 func (l *line) cut() {

@@ -82,6 +82,9 @@ type process struct {
 	// intercept, if set, carries each of the process's calls. It is given the name of the call.
 	intercept atomic.Pointer[func(name string, deliver func() ([]byte, error)) ([]byte, error)]
 
+	// onCall, if set, is shown each of the process's calls.
+	onCall func(request []byte)
+
 	cancel  context.CancelFunc
 	stopped chan struct{}
 	// runErr is the result of Run, once stopped is closed.

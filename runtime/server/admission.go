@@ -100,7 +100,10 @@ func (a *admission) returningPlayer(applicant Applicant) (world.Peer, error) {
 	if err != nil || player == 0 {
 		return 0, err
 	}
-	if a.players.isKicked(player) || player == a.world.Roster.Local || !a.world.Roster.Has(player) {
+	if reason := a.players.kicked[player]; reason != nil {
+		return 0, reason
+	}
+	if player == a.world.Roster.Local || !a.world.Roster.Has(player) {
 		return 0, &protocol.Refusal{Code: protocol.Denied, Reason: "you are no longer in this game"}
 	}
 	return player, nil
