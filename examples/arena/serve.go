@@ -17,11 +17,14 @@ import (
 	"time"
 
 	"github.com/netgen-go/netgen/examples/arena/game"
+	"github.com/netgen-go/netgen/examples/internal/wasmbuild"
 	"github.com/netgen-go/netgen/runtime/inspect"
 	"github.com/netgen-go/netgen/runtime/transport/lag"
 	"github.com/netgen-go/netgen/runtime/transport/quic"
 	"github.com/netgen-go/netgen/runtime/transport/websocket"
 )
+
+const clientPackage = "github.com/netgen-go/netgen/examples/arena/web"
 
 //go:embed page
 var page embed.FS
@@ -85,8 +88,8 @@ func serve(ctx context.Context, opts options, out io.Writer) error {
 
 // newRoutes builds the browser's client, and returns a handler for the page, the client and the game's WebSocket.
 func newRoutes(ctx context.Context, joinAddress string, webSockets http.Handler) (http.Handler, error) {
-	wasm, loader, err := buildClient(ctx)
-	if err != nil {
+	mux := http.NewServeMux()
+	if err := wasmbuild.Mount(ctx, mux, "/arena.wasm", clientPackage); err != nil {
 		return nil, err
 	}
 	files, err := fs.Sub(page, "page")
@@ -97,20 +100,8 @@ func newRoutes(ctx context.Context, joinAddress string, webSockets http.Handler)
 	if err != nil {
 		return nil, err
 	}
-	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
-	mux.Handle("GET /arena.wasm", content("application/wasm", wasm))
-	mux.Handle("GET /wasm_exec.js", content("text/javascript", loader))
-	mux.Handle("GET /join.json", content("application/json", join))
+	mux.Handle("GET /join.json", wasmbuild.Content("application/json", join))
 	mux.Handle("GET /play", webSockets)
 	return mux, nil
-}
-
-// content returns a handler that always sends the same body.
-func content(mediaType string, body []byte) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", mediaType)
-		w.Header().Set("Cache-Control", "no-store") // The next run of the server may have a different body.
-		_, _ = w.Write(body)
-	}
 }

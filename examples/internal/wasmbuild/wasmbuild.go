@@ -1,26 +1,47 @@
-package main
+// Package wasmbuild compiles an example's client for the browser, and serves it.
+package wasmbuild
 
 import (
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 )
 
-const clientPackage = "github.com/netgen-go/netgen/examples/arena/web"
+// Mount compiles a main package to WebAssembly, and serves the result at a path. It also serves Go's loader script at
+// "/wasm_exec.js".
+func Mount(ctx context.Context, mux *http.ServeMux, path, clientPackage string) error {
+	wasm, loader, err := build(ctx, clientPackage)
+	if err != nil {
+		return err
+	}
+	mux.Handle("GET "+path, Content("application/wasm", wasm))
+	mux.Handle("GET /wasm_exec.js", Content("text/javascript", loader))
+	return nil
+}
 
-// buildClient compiles the game to WebAssembly. It also returns Go's loader script,
+// Content returns a handler that always sends the same body.
+func Content(mediaType string, body []byte) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", mediaType)
+		w.Header().Set("Cache-Control", "no-store") // The next run of the server may have a different body.
+		_, _ = w.Write(body)
+	}
+}
+
+// build compiles a main package to WebAssembly. It also returns Go's loader script,
 // which must come from the same Go release as the compiler.
-func buildClient(ctx context.Context) (wasm, loader []byte, err error) {
-	dir, err := os.MkdirTemp("", "arena")
+func build(ctx context.Context, clientPackage string) (wasm, loader []byte, err error) {
+	dir, err := os.MkdirTemp("", "wasmbuild")
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	out := filepath.Join(dir, "arena.wasm")
+	out := filepath.Join(dir, "client.wasm")
 	if _, err := runGo(ctx, "build", "-ldflags=-s -w", "-o", out, clientPackage); err != nil {
 		return nil, nil, err
 	}
