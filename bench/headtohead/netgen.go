@@ -75,14 +75,19 @@ func (b netgenBot) join(address string, _ int, onUpdate func()) (frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	match.BodyChannel.Watch(c.World(), func(e world.Entity, _, _ *match.Body) {
-		if e.Owner() == c.World().Local() {
-			onUpdate()
-		}
-	})
+	watchOwnBody(c.World(), onUpdate)
 	c.Connect(b.dialer(address))
 	return func() error {
 		c.Update(time.Now())
 		return errors.Join(failure, c.Err())
 	}, nil
+}
+
+// watchOwnBody calls onUpdate each time that the server changes the body of the world's own player.
+func watchOwnBody(w *world.World, onUpdate func()) {
+	match.BodyChannel.Watch(w, func(e world.Entity, _, _ *match.Body) {
+		if e.Owner() == w.Local() {
+			onUpdate()
+		}
+	})
 }

@@ -39,6 +39,8 @@ func setups() []setup {
 		{"floor", "raw UDP with AES-GCM: the floor", serveFloor, joinFloor},
 		{"netgen", "netgen", serveQUIC, netgenBot{dialer: leanDialer}.join},
 		{"netgen_30", "netgen, SendRate 30", serveQUIC, netgenBot{dialer: leanDialer, sendRate: 30}.join},
+		{"netgen_rooms", "netgen, rooms", serveRooms, roomBot{}.join},
+		{"netgen_rooms_30", "netgen, rooms, SendRate 30", serveRooms, roomBot{sendRate: 30}.join},
 		{"netgen_quic", "netgen, QUIC alone", serveQUIC, netgenBot{dialer: plainQUICDialer}.join},
 		{"netgen_websocket", "netgen, unencrypted WebSocket", serveWebSocket, netgenBot{dialer: webSocketDialer}.join},
 		{colyseusName, "Colyseus " + colyseusVersion + ", unencrypted WebSocket", nil, nil},
