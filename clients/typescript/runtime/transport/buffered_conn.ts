@@ -55,9 +55,12 @@ export class BufferedConn implements Conn {
     this.#connectTimer = setTimeout(() => this.end(`no answer in ${connectTimeout / 1000} seconds`), connectTimeout);
   }
 
-  /** Starts to send on a link. */
+  /** Starts to send on a link, or closes the socket if the link has come too late. */
   open(link: Link): void {
-    if (this.#ended) return;
+    if (this.#ended) {
+      this.abort?.();
+      return;
+    }
     clearTimeout(this.#connectTimer);
     this.#link = link;
     for (const data of this.#early.splice(0)) link.write(data);
