@@ -39,7 +39,9 @@ type checker struct {
 	unions []*union
 	// conversions holds the functions that have //net:convert.
 	conversions []*conversion
-	problems    []Problem
+	// docs has the comments of each package that has been asked for, by the position of the name that they document.
+	docs     map[*types.Package]map[token.Pos]string
+	problems []Problem
 }
 
 // annotated is a struct together with the directives on its declaration.

@@ -39,7 +39,9 @@ func (w *walker) enumNode(t types.Type, at site) *layout.Node {
 		}
 	})
 	n := &layout.Node{Kind: layout.Enum}
+	n.Source.ConstantDocs = map[string]string{}
 	for _, c := range declared {
+		n.Source.ConstantDocs[c.Name()] = w.docOf(c)
 		n.Constants = append(n.Constants, layout.Constant{Name: c.Name(), Value: c.Val().ExactString()})
 	}
 	n.Constants = slices.CompactFunc(n.Constants, func(a, b layout.Constant) bool { return a.Value == b.Value })

@@ -105,6 +105,7 @@ func (w *walker) fieldNode(parent types.Type, field *types.Var, tag string, oute
 	}
 	n.Name = field.Name()
 	n.Selector = "." + field.Name()
+	w.documentField(n, field, at)
 	if !field.Exported() && field.Pkg() != w.Types {
 		w.reachByPromotion(parent, field, n, at)
 	}

@@ -31,6 +31,9 @@ type Source struct {
 	TypeErrors []types.Error
 	// Excluded lists the package's files that only other builds include. They are parsed but not type-checked.
 	Excluded []*ast.File
+	// ImportedFiles returns the syntax of a package that this one depends on, for the comments of its types.
+	// It may be nil.
+	ImportedFiles func(path string) []*ast.File
 }
 
 // Package holds what one Go package declares for netgen.

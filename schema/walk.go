@@ -67,6 +67,8 @@ func (c *checker) layOut(s *Struct) bool {
 	t := s.Object.Type()
 	w.enterNamedType(t, at)
 	s.Root = w.structNode(t, at)
+	s.Root.Source.TypeDoc = c.docOf(s.Object)
+	s.Root.Source.TypePackage = c.Types.Path()
 	if w.nodes > maxNodes || countValues(s.Root) > maxLeaves {
 		w.refuse(at, "it is too large: the limits are %d fields, and %d values counting array elements",
 			maxNodes, maxLeaves)
@@ -143,6 +145,7 @@ func (w *walker) walk(t types.Type, at site) *layout.Node {
 	n := w.node(t, at)
 	if isNamed(t) {
 		n.TypeName = w.typeName(types.Unalias(t))
+		w.documentType(n, types.Unalias(t).(*types.Named).Obj())
 	}
 	if n.Kind == layout.Struct || n.Kind == layout.Array {
 		return n

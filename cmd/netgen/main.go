@@ -7,6 +7,7 @@
 //	netgen vet [--max-debt N] [packages]
 //	netgen lock [--break] [packages]
 //	netgen describe [--json] [packages]
+//	netgen client ts --out DIR [--check] [packages]
 //
 // It is also a tool for go vet -vettool and go fix -fixtool. Run netgen --help for the directives and tags.
 package main
@@ -31,6 +32,7 @@ type cli struct {
 	Vet      vetCommand      `cmd:"" help:"Run the analyzers, with no cache."`
 	Lock     lockCommand     `cmd:"" help:"Record the layout of each package as released, in net_lock.go."`
 	Describe describeCommand `cmd:"" help:"Print the channels, RPCs and lanes of each package."`
+	Client   clientCommand   `cmd:"" help:"Write a client for the packages in another language."`
 }
 
 // env holds everything that a command takes from its surroundings, so that a test can replace it.

@@ -116,6 +116,23 @@ type Node struct {
 	ByPointer bool `json:"-"`
 	// Conversion is set if the Go value has another type than the one that the node describes.
 	Conversion *Conversion `json:"-"`
+	// Source holds the comments and the position that generators for other languages need.
+	Source Source `json:"-"`
+}
+
+// Source says what the Go source has on a node, beyond its layout.
+type Source struct {
+	// Doc is the comment of the field.
+	Doc string
+	// TypeDoc is the comment of the named type.
+	TypeDoc string
+	// TypePackage is the import path of the package that declares the named type.
+	TypePackage string
+	// ConstantDocs has the comment of each constant of an Enum, by the constant's name.
+	ConstantDocs map[string]string
+	// File, Line and Column give the position of the field, or of the nearest enclosing field in the struct's package.
+	File         string
+	Line, Column int
 }
 
 // Conversion is a pair of functions between a field's Go type and the type that is sent in its place.

@@ -225,6 +225,12 @@ func (l loader) newPackage(fset *token.FileSet, dir string, pkg *packages.Packag
 		loader:     l,
 		imports:    all,
 	}
+	p.ImportedFiles = func(path string) []*ast.File {
+		if imported := all[path]; imported != nil {
+			return imported.Syntax
+		}
+		return nil
+	}
 	for _, err := range pkg.Errors {
 		if err.Kind != packages.ParseError {
 			continue

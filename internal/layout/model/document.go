@@ -213,7 +213,7 @@ func newCommandJSON(pkg *Package, s *Struct) *commandJSON {
 		Struct:      s.Name,
 		Since:       s.Command.Since,
 		Relay:       s.Command.Relay,
-		ChannelName: "command:" + pkg.Identity.Name + "." + s.Name,
+		ChannelName: pkg.CommandChannelName(s),
 		TextFields:  s.Root.Leaves(),
 	}
 }

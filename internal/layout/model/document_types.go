@@ -11,6 +11,7 @@ import (
 
 type structJSON struct {
 	Name      string      `json:"name"`
+	Doc       string      `json:"doc,omitempty"`
 	Validated bool        `json:"validated"`
 	Fields    []fieldJSON `json:"fields"`
 	Delta     deltaJSON   `json:"delta"`
@@ -18,6 +19,7 @@ type structJSON struct {
 
 type fieldJSON struct {
 	Name string `json:"name"`
+	Doc  string `json:"doc,omitempty"`
 	// Since is the minor version that added a top-level field.
 	Since int `json:"since,omitempty"`
 	// Axis is X, Y, Z or W for a component of a quaternion.
@@ -33,6 +35,8 @@ type typeJSON struct {
 	Scalar string `json:"scalar,omitempty"`
 	// GoType is the name of the Go type, if it is a named type. It has no effect on the wire.
 	GoType string `json:"goType,omitempty"`
+	// Doc is the comment of the named Go type.
+	Doc string `json:"doc,omitempty"`
 	// ConvertedFrom is the field's own Go type, if //net:convert sends this type in its place.
 	ConvertedFrom string `json:"convertedFrom,omitempty"`
 
@@ -45,7 +49,7 @@ type typeJSON struct {
 	// ComponentBits is the size of each of the three components that are sent for a quaternion.
 	ComponentBits int `json:"componentBits,omitempty"`
 	// Constants lists an enum's values. A value is sent as its index in this list.
-	Constants []layout.Constant `json:"constants,omitempty"`
+	Constants []constantJSON `json:"constants,omitempty"`
 
 	// Length is the number of elements in an array. It is a pointer because an array may have none.
 	Length *int `json:"length,omitempty"`
@@ -62,6 +66,11 @@ type typeJSON struct {
 	Fields  []fieldJSON `json:"fields,omitempty"`
 	Key     *typeJSON   `json:"key,omitempty"`
 	Element *typeJSON   `json:"element,omitempty"`
+}
+
+type constantJSON struct {
+	layout.Constant
+	Doc string `json:"doc,omitempty"`
 }
 
 // laneJSON describes the whole number that a value is quantised to.
@@ -92,13 +101,19 @@ type stepJSON struct {
 }
 
 func newStructJSON(s *Struct) structJSON {
-	return structJSON{Name: s.Name, Validated: s.Validated, Fields: newFieldsJSON(s.Root), Delta: newDeltaJSON(s.Plan)}
+	return structJSON{
+		Name:      s.Name,
+		Doc:       s.Root.Source.TypeDoc,
+		Validated: s.Validated,
+		Fields:    newFieldsJSON(s.Root),
+		Delta:     newDeltaJSON(s.Plan),
+	}
 }
 
 func newFieldsJSON(parent *layout.Node) []fieldJSON {
 	fields := []fieldJSON{}
 	for _, n := range parent.Fields {
-		field := fieldJSON{Name: n.Name, Since: n.Minor, Type: newTypeJSON(n)}
+		field := fieldJSON{Name: n.Name, Doc: n.Source.Doc, Since: n.Minor, Type: newTypeJSON(n)}
 		if n.Axis != 0 {
 			field.Axis = string(rune(n.Axis))
 		}
@@ -116,6 +131,7 @@ func newTypeJSON(n *layout.Node) *typeJSON {
 		Kind:          n.Kind,
 		Scalar:        n.SizedType(),
 		GoType:        n.TypeName,
+		Doc:           n.Source.TypeDoc,
 		Inline:        n.Inline,
 		Range:         newRangeJSON(n),
 		ComponentBits: n.Bits,
@@ -180,13 +196,13 @@ func newRangeJSON(n *layout.Node) *rangeJSON {
 }
 
 // plainConstants returns an enum's constants, with each string as its text and not as a Go literal.
-func plainConstants(n *layout.Node) []layout.Constant {
-	var constants []layout.Constant
+func plainConstants(n *layout.Node) []constantJSON {
+	var constants []constantJSON
 	for _, constant := range n.Constants {
 		if text, err := strconv.Unquote(constant.Value); err == nil {
 			constant.Value = text
 		}
-		constants = append(constants, constant)
+		constants = append(constants, constantJSON{Constant: constant, Doc: n.Source.ConstantDocs[constant.Name]})
 	}
 	return constants
 }

@@ -31,6 +31,11 @@ func (p *Package) HasProtocol() bool {
 	})
 }
 
+// CommandChannelName returns the name of the channel that an entity has while the command s is attached.
+func (p *Package) CommandChannelName(s *Struct) string {
+	return "command:" + p.Identity.Name + "." + s.Name
+}
+
 // Struct is a struct that has a codec.
 type Struct struct {
 	Name string

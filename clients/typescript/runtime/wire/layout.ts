@@ -32,7 +32,8 @@ export interface Baseline {
  * Everything that the runtime can do with one struct. `isOwner` says whether the owner-only fields are included.
  *
  * Malformed input throws a `WireError`, and a value that cannot be sent throws a `FieldError`. For a struct with no
- * blobs, no inline values and no `bigint`, only `create` and the two methods that describe a difference allocate.
+ * blobs, no inline values and no `bigint`, only `create`, `buttons`, `check` and the two methods that describe a
+ * difference allocate.
  */
 export interface Layout<T> {
   /** The name of the Go struct. */
@@ -43,15 +44,27 @@ export interface Layout<T> {
   /** The number of blobs in a state. The first `publicBlobs` of them are those that every receiver sees. */
   readonly blobs: number;
   readonly publicBlobs: number;
+  /** The most bits in a delta, without its blobs. */
+  readonly maxBits: number;
+  /** Whether some field has the tag smooth, and so is predicted from the far baseline too. */
+  readonly usesFar: boolean;
+
+  /** Returns each word of the lanes of the booleans, enums and integers. */
+  buttons(): Button[];
 
   /** Returns a new zero value. */
   create(): T;
-  /** Assigns the fields of `from` to `to` in place, as a Go assignment does: the two then share only their blobs' values. */
+  /** Assigns `from` to `to` in place, as a Go assignment does: the two then share only their blobs' values. */
   copy(to: T, from: T): void;
+  /** Zeroes the owner-only fields of a value, and leaves the others as they are. */
+  zeroOwnerFields(value: T): void;
 
-  /** Quantises a value into a state. It clamps a number that is out of range, and returns the first such field or "". */
+  /** Quantises a value into a state. It clamps each number that is out of range, and returns one such field or "". */
   pack(value: T, lanes: Int32Array, at: number, blobs: Blobs): string;
-  /** Stores a state in a value, in place. Without `isOwner` it zeroes the owner-only fields. After an error the value is unchanged. */
+  /**
+   * Stores a state in a value, in place. Without `isOwner` it zeroes the owner-only fields. After an error the value is
+   * unchanged.
+   */
   unpack(value: T, lanes: Int32Array, at: number, blobs: Blobs, isOwner: boolean): void;
   /** Throws a `FieldError` unless a value obeys its tags and its floats are finite. It never clamps. */
   check(value: T): void;
@@ -64,12 +77,12 @@ export interface Layout<T> {
    */
   decode(reader: Reader, lanes: Int32Array, at: number, blobs: Blobs, baseline: Baseline, isOwner: boolean): void;
 
-  /** Adds `t` times the difference `b - a` to the fields of `value` that are drawn moving. `value` may be `a` or `b`. */
-  shift(value: T, a: T, b: T, t: number): void;
+  /** Adds `by.t` times `b - a` to the fields of `value` that are drawn moving. `value` may be `a` or `b`. */
+  shift(value: T, a: T, b: T, by: Fraction): void;
   /** Reports whether two values differ by enough to make a prediction wrong. */
   apart(a: T, b: T): boolean;
 
-  /** The number of lanes in the exact form, which has nothing quantised. Only a struct with no blobs has that form. */
+  /** The number of lanes in the exact form, which has nothing quantised. A struct with blobs has no such form. */
   readonly exactLanes: number;
   /** Applies an exact delta to exact lanes, in place. */
   decodeExact(reader: Reader, lanes: Int32Array, at: number, isOwner: boolean): void;
@@ -77,8 +90,20 @@ export interface Layout<T> {
   unpackExact(value: T, lanes: Int32Array, at: number, isOwner: boolean): void;
   /** Returns the field that best explains why two values are apart, or undefined if they are not. */
   largestDifference(a: T, b: T): Difference | undefined;
-  /** Returns the straight-line distance between two values, over the floats that are drawn moving in a straight line. */
+  /** Returns the distance between two values, over the floats that are drawn moving in a straight line. */
   distance(a: T, b: T): number;
+}
+
+/** Holds a fraction in an object, because the engine would allocate to pass a fraction as an argument. */
+export interface Fraction {
+  t: number;
+}
+
+/** A word of a command's lanes that can stand for a button. */
+export interface Button {
+  lane: number;
+  /** Whether the field is an integer, which may be a bit mask, but may also be an axis or a counter. */
+  isInteger: boolean;
 }
 
 /** One field in which two values differ. */
