@@ -15,15 +15,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"path"
-	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/inspect/internal/access"
 	"github.com/netgen-go/netgen/runtime/inspect/internal/worldreader"
 	"github.com/netgen-go/netgen/runtime/internal/hooks"
 	"github.com/netgen-go/netgen/runtime/internal/message"
@@ -96,23 +94,14 @@ func (in *Inspector) Serve(ctx context.Context, port int) (pageURL string, err e
 	return "http://" + socket.Addr().String() + "/", nil
 }
 
-// contentSecurityPolicy lets the page load only its own files, and stops other sites from framing it.
-const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
-	"img-src data:; frame-ancestors 'none'"
-
 // ServeHTTP implements [http.Handler].
 func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Cache-Control", "no-store")
+	if !access.Allow(w, r, in.Hosts) {
+		return
+	}
 
 	_, file := path.Split(r.URL.Path)
 	switch {
-	case !in.allowsHost(r.Host):
-		http.Error(w, "this host name is not among the inspector's Hosts", http.StatusForbidden)
-	case r.Method != http.MethodGet && r.Method != http.MethodHead:
-		w.Header().Set("Allow", "GET, HEAD")
-		http.Error(w, "the inspector only reads", http.StatusMethodNotAllowed)
 	case file == "state.json":
 		in.serveState(w, r)
 	case file == "":
@@ -124,15 +113,6 @@ func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		http.ServeFileFS(w, r, page, "page/"+file)
 	}
-}
-
-// allowsHost reports whether a request's Host header is an IP address, localhost or one of Hosts.
-func (in *Inspector) allowsHost(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	named := func(name string) bool { return strings.EqualFold(name, host) }
-	_, err := netip.ParseAddr(host)
-	isAddress := err == nil
-	return isAddress || named("localhost") || slices.ContainsFunc(in.Hosts, named)
 }
 
 // serveState answers a request for state.json, which the page makes once a second.

@@ -5,6 +5,8 @@ import { keyed } from "./patch.js";
 export const row = (key, ...cells) => keyed(key, el("tr", "", ...cells));
 export const cell = (...children) => el("td", "", ...children);
 export const number = (text, bad) => el("td", bad ? "n bad" : "n", text);
+export const wide = (colSpan, node) => Object.assign(node, { colSpan });
+export const orNone = (rows, columns) => (rows.length ? rows : [row("", wide(columns, el("td", "faint", "none")))]);
 // isolated wraps text that a player chose, so that its right-to-left characters cannot reorder the text around it.
 export const isolated = (text) => el("bdi", "", text);
 

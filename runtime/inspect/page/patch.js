@@ -1,6 +1,10 @@
 // Redraws by updating the nodes that are already on the page. Replacing the nodes would lose the user's selection,
 // the keyboard focus and any click that has begun.
 
+export const byID = (id) => document.getElementById(id);
+export const fill = (id, nodes) => patch(byID(id), nodes);
+export const setText = (id, text) => fill(id, [new Text(text)]);
+
 // keyed gives a list item an identity, so that patch reuses the item's node when the list is reordered.
 export function keyed(key, node) {
   node.dataset.key = key;
@@ -8,7 +12,7 @@ export function keyed(key, node) {
 }
 
 // patch makes the children of parent match the nodes in wanted. Text that the user has selected is left unchanged.
-export function patch(parent, wanted) {
+function patch(parent, wanted) {
   const unmatched = byKey(parent.childNodes);
   const children = [];
   for (const [key, node] of byKey(wanted)) {

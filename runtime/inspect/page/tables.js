@@ -1,5 +1,5 @@
 // Builds the rows of the page's tables: peers, channels, refusals and faults.
-import { cell, isolated, labelled, number, peerCells, row } from "./cells.js";
+import { cell, isolated, labelled, number, orNone, peerCells, row, wide } from "./cells.js";
 import { button, bytes, count, disclosure, el } from "./dom.js";
 import { keyed } from "./patch.js";
 
@@ -7,9 +7,6 @@ import { keyed } from "./patch.js";
 const defaultPolicy = ["ownership=server", "prediction=none", "priority=normal"];
 const ownersShown = 5;
 const serverID = "0";
-
-const wide = (colSpan, node) => Object.assign(node, { colSpan });
-const orNone = (rows, columns) => (rows.length ? rows : [row("", wide(columns, el("td", "faint", "none")))]);
 
 function linkCells({ roundTrip, loss, rollbacks, cushion, down, up, wire }) {
   const ms = (time) => (time ? `${count(time)} ms` : "–");
