@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net"
 	"net/netip"
 	"net/url"
 	"time"
@@ -22,6 +23,7 @@ type Flags struct {
 	// Admin is the "host:port" of the operator's pages, which players must not reach. If it is empty there are none.
 	Admin string
 	// Drain is how long the server waits for its rooms to move or end after SIGTERM. The default is 10 minutes.
+	// Zero means that default, unless Register has been called, because "--drain 0" asks for no wait.
 	Drain time.Duration
 
 	// NetPublicHost is the host name or IP address at which players reach this process.
@@ -38,6 +40,9 @@ type Flags struct {
 	NetTrustedProxies string
 	// NetExempt is a comma-separated list of the IP addresses and networks to which no limit by address applies.
 	NetExempt string
+
+	// hasDefaults is true once Register has filled in the defaults.
+	hasDefaults bool
 }
 
 const (
@@ -48,9 +53,10 @@ const (
 
 // Register adds the flags to a set, such as [flag.CommandLine].
 func (f *Flags) Register(set *flag.FlagSet) {
+	f.hasDefaults = true
 	set.StringVar(&f.Bind, "bind", defaultBind, "listen on this `interface`; 0.0.0.0 is all")
 	set.IntVar(&f.Port, "port", defaultPort, "listen on this UDP and TCP `port`; 0 is any that are free")
-	set.StringVar(&f.Admin, "admin", "", "serve the operator's pages at this `host:port`, such as 127.0.0.1:9100")
+	set.StringVar(&f.Admin, "admin", "", "serve the inspector at this `host:port`, such as 127.0.0.1:9100")
 	set.DurationVar(&f.Drain, "drain", defaultDrain, "after SIGTERM, give the rooms this `long` to move or end")
 
 	set.StringVar(&f.NetPublicHost, "net-public-host", "", "tell players to join this `host`")
@@ -64,6 +70,14 @@ func (f *Flags) Register(set *flag.FlagSet) {
 		"take players' addresses from this `list` of proxies, such as 127.0.0.1,10.0.0.0/8")
 	ports.ListVar(set, &f.NetExempt, "net-exempt",
 		"apply no limit by address to this `list`, such as 127.0.0.1 for a load test")
+}
+
+// drainLimit returns how long a drain may take.
+func (f *Flags) drainLimit() time.Duration {
+	if f.Drain == 0 && !f.hasDefaults {
+		return defaultDrain
+	}
+	return f.Drain
 }
 
 // settings returns the flags that say how players reach the server.
@@ -89,6 +103,9 @@ func (f *Flags) validate() error {
 	}
 	if f.Drain < 0 {
 		problems = append(problems, errors.New("--drain cannot be negative"))
+	}
+	if _, _, err := net.SplitHostPort(f.Admin); f.Admin != "" && err != nil {
+		problems = append(problems, fmt.Errorf("--admin is %q; it must be such as 127.0.0.1:9100", f.Admin))
 	}
 	if f.NetProxyURL != "" {
 		problems = append(problems, f.validateProxy())

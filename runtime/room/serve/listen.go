@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/netgen-go/netgen/runtime/inspect/rooms"
 	"github.com/netgen-go/netgen/runtime/room"
 	"github.com/netgen-go/netgen/runtime/transport/quic"
 	"github.com/netgen-go/netgen/runtime/transport/websocket"
@@ -35,7 +36,7 @@ func (f *Flags) Listen(config room.Config) (p *Process, err error) {
 	p = &Process{
 		Public: http.NewServeMux(),
 		Admin:  http.NewServeMux(),
-		drain:  cmp.Or(f.Drain, defaultDrain),
+		drain:  f.drainLimit(),
 		logger: cmp.Or(config.Logger, slog.Default()),
 	}
 	err = errors.Join(f.listenForPlayers(p), f.listenForOperator(p))
@@ -47,6 +48,8 @@ func (f *Flags) Listen(config room.Config) (p *Process, err error) {
 		p.closePorts()
 		return nil, err
 	}
+	p.Inspector = rooms.New(p.Server)
+	p.Inspector.Hosts = f.adminHosts()
 	p.addRoutes()
 	return p, nil
 }
@@ -115,19 +118,34 @@ func ownOrigins(page url.URL, local *net.TCPAddr, proxyURL string) []string {
 	return origins
 }
 
+// listenForOperator opens the operator's port, if the flags ask for one.
 func (f *Flags) listenForOperator(p *Process) (err error) {
 	if f.Admin == "" {
 		return nil
 	}
-	host, port, err := net.SplitHostPort(f.Admin)
-	if err == nil {
-		// A bare port must not open the operator's pages to the whole network.
-		p.adminSocket, err = net.Listen("tcp", net.JoinHostPort(cmp.Or(host, defaultBind), port))
-	}
+	host, port, _ := net.SplitHostPort(f.Admin) // validate has checked the address.
+	// A bare port must not open the operator's pages to the whole network.
+	p.adminSocket, err = net.Listen("tcp", net.JoinHostPort(cmp.Or(host, defaultBind), port))
 	if err != nil {
-		return fmt.Errorf("--admin: %w", err)
+		return fmt.Errorf("%w; choose another --admin", err)
 	}
-	p.AdminURL = "http://" + p.adminSocket.Addr().String() + "/"
+
+	local := *p.adminSocket.Addr().(*net.TCPAddr)
+	if !local.IP.IsLoopback() {
+		p.logger.Warn("the inspector shows hidden state and asks for no password, so keep players away from --admin")
+	}
+	if local.IP.IsUnspecified() {
+		local.IP = net.ParseIP(defaultBind) // A browser cannot open the address that stands for every interface.
+	}
+	p.AdminURL = "http://" + local.String() + "/"
+	return nil
+}
+
+// adminHosts returns the host in --admin, if there is one, so that the inspector answers requests for that name.
+func (f *Flags) adminHosts() []string {
+	if host, _, _ := net.SplitHostPort(f.Admin); host != "" {
+		return []string{host}
+	}
 	return nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/inspect/rooms"
 	"github.com/netgen-go/netgen/runtime/room"
 	"github.com/netgen-go/netgen/runtime/transport/quic"
 	"github.com/netgen-go/netgen/runtime/transport/websocket"
@@ -37,10 +38,13 @@ type Process struct {
 	Public *http.ServeMux
 	// URL is where Public is served.
 	URL string
-	// Admin serves the operator's port. It has "/healthz" and "/readyz". The game may add more before it calls Run.
+	// Admin serves the operator's port. It has the Inspector at "/", and also "/healthz" and "/readyz". The game may
+	// add other paths, such as "/metrics", before it calls Run.
 	Admin *http.ServeMux
 	// AdminURL is where Admin is served. It is empty without --admin.
 	AdminURL string
+	// Inspector is the operator's page about the rooms. The game may set its fields before it calls Run.
+	Inspector *rooms.Inspector
 
 	quic         *quic.Listener
 	webSockets   *websocket.Listener
@@ -53,6 +57,7 @@ type Process struct {
 
 func (p *Process) addRoutes() {
 	p.Public.Handle("GET "+playPath, p.webSockets)
+	p.Admin.Handle("/", p.Inspector)
 	for _, routes := range []*http.ServeMux{p.Public, p.Admin} {
 		routes.Handle("GET /healthz", checkHandler(p.Server.CheckHealth))
 		routes.Handle("GET /readyz", checkHandler(p.Server.CheckReady))
@@ -93,6 +98,7 @@ func (p *Process) Run(ctx context.Context) error {
 	servers := []*http.Server{p.serveHTTP(&background, p.publicSocket, p.Public)}
 	if p.adminSocket != nil {
 		servers = append(servers, p.serveHTTP(&background, p.adminSocket, p.Admin))
+		p.logger.Info("serving the inspector", "url", p.AdminURL)
 	}
 	p.logger.Info("serving rooms", "address", p.Address)
 	err := p.Server.Run(ctx, p.quic, p.webSockets)
