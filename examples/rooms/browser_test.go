@@ -4,9 +4,13 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
+	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,8 +30,14 @@ const (
 
 // startServer runs the command until the test ends, and returns the URL of its page.
 func startServer(t *testing.T) string {
+	url, _ := startProcess(t, "--data", t.TempDir())
+	return url
+}
+
+// startProcess is like startServer, but takes flags and also returns the process.
+func startProcess(t *testing.T, flags ...string) (url string, c *exec.Cmd) {
 	chromium.Require(t)
-	c := command(t, "--port", "0", "--data", t.TempDir(), "--round", "10m")
+	c = command(t, append(flags, "--port", "0", "--round", "10m")...)
 	c.Stderr = t.Output()
 	out, err := c.StdoutPipe()
 	must(t, err)
@@ -35,11 +45,11 @@ func startServer(t *testing.T) string {
 	t.Cleanup(func() { _ = c.Wait() }) // The end of the test kills the process.
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if url, found := strings.CutPrefix(lines.Text(), "Play at "); found {
-			return url
+			return url, c
 		}
 	}
 	t.Fatal("the server has ended without an address")
-	return ""
+	return "", nil
 }
 
 // keepPlaying updates a client until the test ends, so that its room stays open.
@@ -86,6 +96,19 @@ func (p tab) awaitLobby() {
 func (p tab) awaitPlayers(count int) {
 	p.t.Helper()
 	p.Await(fmt.Sprintf("window.rooms?.scene?.State === 'playing' && rooms.scene.Players?.length === %d", count))
+}
+
+// collectCoinAndBank takes over the controls, runs to a coin, and waits until the coin has been saved.
+func (p tab) collectCoinAndBank() {
+	p.t.Helper()
+	p.Text(`rooms.stick = () => {
+		const me = rooms.scene.Players?.find(p => p.Mine), coin = rooms.scene.Coins?.[0];
+		if (!me || !coin || me.Carried + me.Saved > 0) return {x: 0, y: 0};
+		return {x: Math.sign(coin.Column + 0.5 - me.X), y: Math.sign(coin.Row + 0.5 - me.Y)};
+	}`)
+	p.Await(mine + ".Carried > 0")
+	p.click("bank")
+	p.Await(mine + ".Saved > 0")
 }
 
 func TestPlayersMeetByQuickPlayTheListAndTheQueue(t *testing.T) {
@@ -141,15 +164,7 @@ func TestACodeJoinsAPrivateRoomAndAReloadKeepsTheSeatAndTheTotal(t *testing.T) {
 	must(t, guest.Navigate(host.Text("document.getElementById('link').href")))
 	guest.awaitPlayers(2)
 
-	// The guest runs to a coin, stops, and banks what it carries.
-	guest.Text(`rooms.stick = () => {
-		const me = rooms.scene.Players?.find(p => p.Mine), coin = rooms.scene.Coins?.[0];
-		if (!me || !coin || me.Score > 0) return {x: 0, y: 0};
-		return {x: Math.sign(coin.Column + 0.5 - me.X), y: Math.sign(coin.Row + 0.5 - me.Y)};
-	}`)
-	guest.Await(mine + ".Carried > 0")
-	guest.click("bank")
-	guest.Await(mine + ".Saved > 0")
+	guest.collectCoinAndBank()
 	peer := guest.Text(mine + ".Peer")
 	must(t, guest.Reload())
 	guest.awaitPlayers(2)
@@ -196,4 +211,29 @@ func TestTheListHasPagesAndPlayersTextStaysText(t *testing.T) {
 	page.awaitText("title", hostile)
 	page.awaitText("scores", "<i>Zoë</i>")
 	expectNoMarkup()
+}
+
+func TestAPageFollowsItsRoomThroughADeploy(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a deploy needs SIGTERM")
+	}
+	probe, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	must(t, probe.Close())
+	flags := []string{"--data", t.TempDir(), "--share-nats", probe.Addr().String()}
+	url, old := startProcess(t, flags...)
+	page := openLobby(t, url)
+	page.click("quick")
+	page.awaitPlayers(1)
+	const place = "[rooms.scene.Room.id, " + mine + ".Peer]"
+	before := page.Text(place)
+
+	startProcess(t, flags...)
+	must(t, old.Process.Signal(syscall.SIGTERM))
+	must(t, old.Wait())
+	page.awaitPlayers(1)
+	if after := page.Text(place); after != before {
+		t.Errorf("the room and the peer were %s, and are now %s", before, after)
+	}
+	page.collectCoinAndBank()
 }

@@ -22,7 +22,14 @@ const connectTimeout = 30 * time.Second
 func openStorage(ctx context.Context, opts options, config *room.Config) (release func() error, err error) {
 	switch {
 	case opts.nats != "":
-		return joinCluster(ctx, opts.nats, config)
+		conn, err := joinCluster(ctx, opts.nats, config)
+		if err != nil {
+			return nil, err
+		}
+		return func() error {
+			conn.Close()
+			return nil
+		}, nil
 	case opts.shareNATS != "":
 		return shareCluster(ctx, opts, config)
 	default:
@@ -45,7 +52,8 @@ func openFile(dir string, config *room.Config) (release func() error, err error)
 	return store.Close, nil
 }
 
-func joinCluster(ctx context.Context, url string, config *room.Config) (release func() error, err error) {
+// joinCluster connects to the NATS at a URL, and makes that the config's cluster.
+func joinCluster(ctx context.Context, url string, config *room.Config) (*nats.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	conn, err := nats.Connect(ctx, nats.Options{URL: url, Game: "coins"})
@@ -53,10 +61,7 @@ func joinCluster(ctx context.Context, url string, config *room.Config) (release 
 		return nil, err
 	}
 	config.Cluster = conn
-	return func() error {
-		conn.Close()
-		return nil
-	}, nil
+	return conn, nil
 }
 
 // shareCluster joins a cluster whose processes take turns to run NATS, so that nothing has to be installed.
@@ -65,9 +70,12 @@ func shareCluster(ctx context.Context, opts options, config *room.Config) (relea
 	if err != nil {
 		return nil, err
 	}
-	leave, err := joinCluster(ctx, shared.URL(), config)
+	conn, err := joinCluster(ctx, shared.URL(), config)
 	if err != nil {
 		return nil, errors.Join(err, shared.Close())
 	}
-	return func() error { return errors.Join(leave(), shared.Close()) }, nil
+	return func() error {
+		conn.Close()
+		return shared.Close()
+	}, nil
 }

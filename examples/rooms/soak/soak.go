@@ -1,5 +1,7 @@
 // Package soak tests a cluster of real server processes with bots, through panics, rolling deploys and a kill. Every
 // figure in its report is counted from what the bots saw.
+//
+//net:layer adapter
 package soak
 
 import (

@@ -106,6 +106,7 @@ func (t *tally) noteStay(s stay) {
 	defer t.mu.Unlock()
 	if !s.hasPlayed {
 		t.counts.Refusals[codeOf(s.err)]++
+		slog.Info("soak: a bot got no room", "bot", s.bot, "error", s.err)
 		return
 	}
 
