@@ -124,7 +124,7 @@ func fetch(t *testing.T, client *http.Client, url string) string {
 	must(t, err)
 	response, err := client.Do(request)
 	must(t, err)
-	defer response.Body.Close()
+	defer func() { must(t, response.Body.Close()) }()
 	body, err := io.ReadAll(response.Body)
 	must(t, err)
 	return response.Status + ": " + strings.TrimSpace(string(body))
@@ -142,7 +142,7 @@ func upgrade(t *testing.T, client *http.Client, p *serve.Process, origin string)
 	request.Header.Set("Sec-WebSocket-Key", "dGhlIHNhbXBsZSBub25jZQ==")
 	response, err := client.Do(request)
 	must(t, err)
-	defer response.Body.Close()
+	defer func() { must(t, response.Body.Close()) }()
 	return response.StatusCode
 }
 

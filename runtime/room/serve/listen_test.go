@@ -111,7 +111,7 @@ func TestAnExemptAddressHasNoLimit(t *testing.T) {
 func freePort(t *testing.T) string {
 	socket, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	defer socket.Close()
+	defer func() { must(t, socket.Close()) }()
 	return portOf(socket.Addr())
 }
 
@@ -137,7 +137,7 @@ func expectFree(t *testing.T, network, port string) {
 func TestBadFlagsAreExplainedAndLeaveNoPortOpen(t *testing.T) {
 	takenTCP, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	defer takenTCP.Close()
+	defer func() { must(t, takenTCP.Close()) }()
 	authority := testcert.NewAuthority(t)
 	chain, key := authority.Save(authority.Issue(-testcert.Day, testcert.Day), t.TempDir())
 	missing := filepath.Join(t.TempDir(), "missing.pem")
@@ -178,7 +178,7 @@ func TestATakenUDPPortLeavesTheTCPPortFree(t *testing.T) {
 	port := freePort(t)
 	taken, err := net.ListenPacket("udp", "127.0.0.1:"+port)
 	must(t, err)
-	defer taken.Close()
+	defer func() { must(t, taken.Close()) }()
 	_, err = listen(duelConfig(io.Discard), "--port", port)
 	if err == nil || !strings.Contains(err.Error(), "choose another --port") {
 		t.Errorf("got %v", err)

@@ -81,7 +81,9 @@ func startChild(t *testing.T, args ...string) *child {
 // beginDrain sends SIGTERM, and waits until the child says that it is not ready.
 func (c *child) beginDrain() {
 	must(c.t, c.process.Signal(syscall.SIGTERM))
-	isDraining := func() bool { return strings.Contains(fetch(c.t, http.DefaultClient, c.adminURL+"readyz"), "draining") }
+	isDraining := func() bool {
+		return strings.Contains(fetch(c.t, http.DefaultClient, c.adminURL+"readyz"), "draining")
+	}
 	until(c.t, "the child drains", isDraining, c.player)
 }
 
