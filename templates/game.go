@@ -13,7 +13,7 @@ import (
 	"github.com/netgen-go/netgen/schema"
 )
 
-//go:embed game
+//go:embed game rooms
 var gameTemplates embed.FS
 
 // Project is what differs from one new game to another.
@@ -24,23 +24,42 @@ type Project struct {
 	Version string
 	// Checkout is a folder that replaces the required version of netgen, or "" for no replacement.
 	Checkout string
+	// Rooms asks for a game whose server runs many matches, with package room.
+	Rooms bool
 }
 
 // Netgen returns netgen's module path.
 func (Project) Netgen() string { return schema.Module }
 
+// sources returns the embedded files and folders that make up the project. A game of rooms has its own roles, and
+// shares the gameplay and the screen with the game of one match.
+func (p Project) sources() []string {
+	if !p.Rooms {
+		return []string{"game"}
+	}
+	return []string{
+		"rooms",
+		"game/go.mod.tmpl", "game/internal", "game/draw.go.tmpl", "game/keyboard.go.tmpl", "game/logs.go.tmpl",
+	}
+}
+
 // Game returns the files of a new game. Each key is a slash-separated path inside the game's folder.
 func Game(p Project) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	err := fs.WalkDir(gameTemplates, "game", func(source string, entry fs.DirEntry, err error) error {
+	render := func(source string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		name := strings.TrimSuffix(strings.TrimPrefix(source, "game/"), ".tmpl")
+		_, name, _ := strings.Cut(strings.TrimSuffix(source, ".tmpl"), "/")
 		files[name], err = renderGameFile(source, p)
 		return err
-	})
-	return files, err
+	}
+	for _, source := range p.sources() {
+		if err := fs.WalkDir(gameTemplates, source, render); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // renderGameFile fills in the embedded template at the path source.

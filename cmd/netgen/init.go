@@ -25,6 +25,7 @@ type initCommand struct {
 	Dir      string `arg:"" help:"The folder for it, which is made if need be. No file in it is replaced."`
 	Module   string `placeholder:"PATH" help:"Its module path. The default is example.com and the folder's name."`
 	Checkout string `placeholder:"DIR" help:"A checkout of netgen to depend on."`
+	Rooms    bool   `help:"Make a game whose server runs many matches, with quick play and private codes."`
 }
 
 // Help adds to what kong prints for netgen init --help.
@@ -100,7 +101,7 @@ func (e *env) resolve(path string) string {
 // project returns the settings for the templates: the game's module path, and the version or the checkout of
 // netgen that the game depends on.
 func (c *initCommand) project(e *env, dir string) (templates.Project, error) {
-	project := templates.Project{Module: cmp.Or(c.Module, defaultModulePath(dir))}
+	project := templates.Project{Module: cmp.Or(c.Module, defaultModulePath(dir)), Rooms: c.Rooms}
 	if err := module.CheckImportPath(project.Module); err != nil {
 		return project, fmt.Errorf("--module: %w", err)
 	}

@@ -1,0 +1,97 @@
+//go:build unix
+
+package main
+
+import (
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const (
+	// roomsGame runs the built game with a home folder of its own, so that no credential is left in the user's home.
+	roomsGame = `HOME="$PWD/home" XDG_CONFIG_HOME= ./game`
+	// roomInvitation matches the room's code and the server's address, which takes two rows of the screen.
+	roomInvitation = `--code (\w{6}) --connect and this address: *\n(\S+\s*\S*/play)`
+)
+
+// TestANewGameOfRoomsCanBePlayed runs real processes on loopback. TestMain has put netgen on the path.
+func TestANewGameOfRoomsCanBePlayed(t *testing.T) {
+	t.Parallel()
+	home := shell{t: t, dir: t.TempDir()}
+	home.run("netgen", "init", "game", "--rooms")
+	built := home.in("game")
+	built.run("go", "vet", "./...")
+	built.checkGame()
+	built.run("go", "build")
+
+	for name, test := range map[string]func(shell){
+		"with a friend in a private room": playInAPrivateRoom,
+		"again after a restart":           keepFlagsAcrossARestart,
+		"by bots":                         playWithBots,
+		"with flags that contradict":      refuseContradictions,
+	} {
+		t.Run(name, func(t *testing.T) {
+			// Each test has a folder of its own, and so its own players.db and credentials.
+			game := shell{t: t, dir: t.TempDir()}
+			game.run("ln", "-s", filepath.Join(built.dir, "game"), "game")
+			test(game)
+		})
+	}
+}
+
+func playInAPrivateRoom(game shell) {
+	host := game.openTerminal(checkingRestore(roomsGame + " --port 0 --private"))
+	invitation := host.await(roomInvitation)
+	connect := roomsGame + " --connect '" + invitation[2] + "'"
+	friend := game.openTerminal(checkingRestore(connect + " --code " + strings.ToLower(invitation[1])))
+	friend.await(playerOnField)
+
+	friend.press("a")
+	host.press("d")
+	friend.await(`^\|@.*1\|$`)
+	host.await(`^\|2.*@\|$`)
+
+	if code := game.startUntil(connect, `^the room's code is (\w+)$`)[1]; code == invitation[1] {
+		game.t.Error("quick play found the private room")
+	}
+	game.startUntil(connect+" --code WRONG", `ROOM_NOT_FOUND`)
+
+	host.press("q")
+	host.await(`restored after status 0`)
+	friend.await(`restored after status 1`)
+}
+
+func keepFlagsAcrossARestart(game shell) {
+	first := game.openTerminal(`trap : INT; ` + roomsGame + ` --port 0 --headless; echo "ended with status $?"`)
+	first.await(`^player 1 has 2 flags`)
+	first.press(keyCtrlC)
+	first.await(`ended with status 0`)
+
+	second := game.openTerminal(roomsGame + " --port 0")
+	if flags, _ := strconv.Atoi(second.await(`you: (\d+)`)[1]); flags < 2 {
+		game.t.Errorf("the player came back with %d flags", flags)
+	}
+}
+
+func playWithBots(game shell) {
+	address := game.startUntil(roomsGame+" --server --port 0", `address=(\S+)`)[1]
+	game.startUntil(roomsGame+" --bots 5 --duration 5m --connect '"+address+"'", `playing 5/5`)
+}
+
+func refuseContradictions(game shell) {
+	for args, want := range map[string]string{
+		"--code ABCDEF":     "--code needs --connect",
+		"--server --bots 1": "--server has no player",
+		"--connect ADDRESS --code ABCDEF --private": "give only one",
+		"--port 0 --bots -1":                        "(?i)bots",
+		"ABCDEF":                                    "only flags",
+	} {
+		said, err := game.try("sh", "-c", roomsGame+" "+args)
+		if err == nil || !regexp.MustCompile(want).MatchString(said) {
+			game.t.Errorf("%s gives %v and says:\n%s", args, err, said)
+		}
+	}
+}
