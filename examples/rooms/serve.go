@@ -10,7 +10,11 @@ import (
 	"io/fs"
 	"net/http"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
 	"github.com/netgen-go/netgen/examples/internal/wasmbuild"
+	"github.com/netgen-go/netgen/runtime/inspect/roommetrics"
 	"github.com/netgen-go/netgen/runtime/room"
 	"github.com/netgen-go/netgen/runtime/room/serve"
 )
@@ -52,6 +56,10 @@ func serveRooms(ctx context.Context, opts options, config room.Config, onOpen fu
 	if err != nil {
 		return err
 	}
+	// The operator's port already has the inspector. It is open only with --admin.
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(roommetrics.New(process.Server))
+	process.Admin.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	onOpen(process)
 	return process.Run(ctx)
 }
