@@ -15,13 +15,13 @@ import (
 
 const (
 	maxClients = 5000
-	sceneHelp  = "The game: matches, for many matches of ten players, " +
+	sceneHelp  = "The game: matches, for many matches of ten players; rooms, for a server of rooms of four; " +
 		"or world, for one world with about 100 moving entities in each player's view."
 	clientsHelp = "The numbers of clients to try, in order, until one is too many. The default is to search."
 )
 
 type options struct {
-	Scene   string        `enum:"matches,world" default:"matches" help:"${scene_help}"`
+	Scene   string        `enum:"matches,rooms,world" default:"matches" help:"${scene_help}"`
 	Clients []int         `placeholder:"N" help:"${clients_help}"`
 	From    int           `default:"400" help:"The number of clients that the search starts at."`
 	Step    int           `default:"50" help:"How closely the search finds the limit."`

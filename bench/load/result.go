@@ -71,7 +71,11 @@ func printHeading(out io.Writer) {
 }
 
 func (r result) print(out io.Writer) {
-	fmt.Fprintf(out, "%7d  %7.0f  %6.1f  %9.1f  %11.1f  %12d  %11v  %12.0f%%  %9.0f%%  %s\n",
-		r.clients, r.inView, r.sent, r.commands, r.snapshots, r.missed, r.worst.Round(time.Millisecond),
+	inView := "-"
+	if r.inView > 0 {
+		inView = fmt.Sprintf("%.0f", r.inView)
+	}
+	fmt.Fprintf(out, "%7d  %7s  %6.1f  %9.1f  %11.1f  %12d  %11v  %12.0f%%  %9.0f%%  %s\n",
+		r.clients, inView, r.sent, r.commands, r.snapshots, r.missed, r.worst.Round(time.Millisecond),
 		100*r.serverCore, 100*r.botsCore, r.verdict())
 }

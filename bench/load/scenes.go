@@ -3,8 +3,6 @@
 package main
 
 import (
-	"math"
-
 	"github.com/netgen-go/netgen/bench/load/bot"
 	"github.com/netgen-go/netgen/bench/load/steer"
 	"github.com/netgen-go/netgen/bench/match"
@@ -17,7 +15,7 @@ import (
 // scene is a game that the load test can play.
 type scene struct {
 	// serve returns the servers for a number of clients. They add one to *onTime for each command that arrives in time
-	// for its tick.
+	// for its tick. It is nil for the scene of rooms, whose server has a loop of its own.
 	serve func(listener transport.Listener, clients int, onTime *int) (match.Host, error)
 	// game is what the bots play.
 	game *bot.Game
@@ -27,21 +25,18 @@ func newScene(name string) scene {
 	if name == "world" {
 		return scene{serveWorld, bot.NewGame(worldProtocol(), steer.SteerCommand, steer.SteerCodec.Layout, steer.At)}
 	}
-	return scene{serveMatches, bot.NewGame(match.Protocol, match.InputCommand, match.InputCodec.Layout, match.Steer)}
+	game := bot.NewGame(match.Protocol, match.InputCommand, match.InputCodec.Layout, match.Steer)
+	if name == roomsScene {
+		game.RoomKind = roomKind
+		return scene{game: game}
+	}
+	return scene{serveMatches, game}
 }
 
 func worldProtocol() *world.Protocol { return world.Compose(scale.Protocol, steer.Protocol) }
 
 func serveMatches(listener transport.Listener, clients int, onTime *int) (match.Host, error) {
-	// In place of a missing command the server repeats an earlier one, which nearly always has another yaw.
-	const yawTolerance = 0.06
-	return match.NewHost(listener, clients, func(w *world.World) {
-		for e, input := range match.InputCommand.Each(w) {
-			if math.Abs(float64(input.Yaw-match.Steer(e.ID(), w.Tick()).Yaw)) < yawTolerance {
-				*onTime++
-			}
-		}
-	})
+	return match.NewHost(listener, clients, func(w *world.World) { *onTime += match.CountOnTime(w) })
 }
 
 func serveWorld(listener transport.Listener, clients int, onTime *int) (match.Host, error) {

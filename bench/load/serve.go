@@ -17,7 +17,7 @@ type serverReport struct {
 	Uptime time.Duration
 	// Clients is how many clients are connected now.
 	Clients int
-	// Visible is how many entities each client sees now, summed over the clients.
+	// Visible is how many entities each client sees now, summed over the clients. It is not counted in rooms.
 	Visible int
 	// Commands counts the commands that arrived in time for their tick.
 	Commands int
@@ -32,6 +32,9 @@ func runServer(opts options) error {
 	listener, err := quic.Listen("", quic.Options{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
+	}
+	if opts.Scene == roomsScene {
+		return runRooms(listener, opts)
 	}
 	var totals serverReport
 	host, err := newScene(opts.Scene).serve(listener, opts.Clients[0], &totals.Commands)

@@ -25,6 +25,9 @@ const minLead = 1
 // Game is a game with one command, which each player sends for one entity.
 // The bots of one Game share scratch memory, so they must all be updated from the same goroutine.
 type Game struct {
+	// RoomKind, if set, is the kind of room that the bots ask for by quick play. Otherwise they join a plain server.
+	RoomKind string
+
 	protocol *world.Protocol
 	// steered returns the entity that a client sends commands for, or 0 if the client has none yet.
 	steered  func(*world.World) world.ID
@@ -47,12 +50,18 @@ func NewGame[T any](
 	return &Game{protocol: protocol, steered: steered, commands: newCommandWriter(layout, input)}
 }
 
+// joiner is a real client, of a plain server or of a room.
+type joiner interface {
+	Update(now time.Time)
+	Err() error
+}
+
 // Bot is one player.
 type Bot struct {
 	game *Game
 	conn *trackedConn
 	// joiner is the real client that joins the game. It is nil once the bot has taken over.
-	joiner *client.Client
+	joiner joiner
 	// entity is what the bot steers. It is 0 while the bot is joining.
 	entity world.ID
 	// tick is the tick of the newest command that has been sent.
@@ -66,16 +75,21 @@ type Bot struct {
 
 // Join starts to connect a bot, and returns at once.
 func (g *Game) Join(dialer transport.Dialer) (b *Bot, err error) {
-	b = &Bot{game: g}
-	b.joiner, err = client.New(g.protocol, client.Config{Input: func(w *world.World) {
+	b = &Bot{game: g, conn: &trackedConn{Conn: dialer.Dial(), dialer: dialer}}
+	config := client.Config{Input: func(w *world.World) {
 		b.entity = g.steered(w)
 		b.tick = w.Tick()
-	}})
+	}}
+	if g.RoomKind != "" {
+		b.joiner, err = g.joinRoom(b.conn, config)
+		return b, err
+	}
+	plain, err := client.New(g.protocol, config)
 	if err != nil {
 		return nil, err
 	}
-	b.conn = &trackedConn{Conn: dialer.Dial(), dialer: dialer}
-	b.joiner.Connect(b.conn)
+	plain.Connect(b.conn)
+	b.joiner = plain
 	return b, nil
 }
 

@@ -13,6 +13,7 @@ type trackedConn struct {
 	transport.Conn
 	// dialer is what dialled Conn.
 	dialer    transport.Dialer
+	exchange  exchangeSkipper
 	stream    streamTracker
 	datagrams datagramTracker
 	// ackedSeq is the newest datagram that an acknowledgement has named.
@@ -32,7 +33,7 @@ func (c *trackedConn) Transports() []string {
 
 func (c *trackedConn) Receive() ([]byte, error) {
 	data, err := c.Conn.Receive()
-	c.stream.add(data)
+	c.stream.add(c.exchange.skip(data))
 	return data, err
 }
 
