@@ -35,14 +35,6 @@ func (players crowd) play(ctx context.Context, d time.Duration) error {
 	})
 }
 
-// datagrams counts the server's datagrams that the clients have applied. In this game a snapshot is one datagram.
-func (players crowd) datagrams() (applied uint64) {
-	for _, c := range players {
-		applied += c.Session().Client().Stats().Datagrams
-	}
-	return applied
-}
-
 func (players crowd) leave() (err error) {
 	for _, c := range players {
 		err = errors.Join(err, c.Close())

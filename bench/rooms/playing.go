@@ -22,11 +22,11 @@ type playingResult struct {
 	// Players is how many players the server had at the end.
 	Players  int `json:"players"`
 	TickRate int `json:"tick_rate"`
-	// Frames is the rate of the clients' updates. If it is under the tick rate, each datagram holds more commands.
-	Frames float64 `json:"frames"`
+	// Sent is the rate of the bots' datagrams. If it is under the tick rate, the bots could not keep up.
+	Sent float64 `json:"sent"`
 	// Commands is the rate of the commands that reached the server in time for their tick.
 	Commands float64 `json:"commands"`
-	// Snapshots is the rate of the snapshots that the clients applied.
+	// Snapshots is the rate of the snapshots that reached the bots.
 	Snapshots float64 `json:"snapshots"`
 	// Ticks counts the ticks that ran, in all the rooms.
 	Ticks int `json:"ticks"`
@@ -38,11 +38,13 @@ type playingResult struct {
 	WorstMilliseconds float64 `json:"worst_ms"`
 	// ServerCores is the time that the server's workers spent in ticks, as a number of cores.
 	ServerCores float64 `json:"server_cores"`
-	// ProcessCores is the CPU time of the whole process, which includes the clients, as a number of cores.
+	// ProcessCores is the CPU time of the whole process, which includes the bots, as a number of cores.
 	ProcessCores float64 `json:"process_cores"`
 	// Cores is how many cores the process had.
 	Cores int `json:"cores"`
-	// ResidentMB is the memory of the whole process, which includes the clients and any garbage.
+	// LiveMB is the heap and the stacks of the whole process after a collection, which includes the bots.
+	LiveMB float64 `json:"live_mb"`
+	// ResidentMB is the resident memory of the whole process during play, which also includes garbage.
 	ResidentMB float64 `json:"resident_mb"`
 }
 
@@ -52,8 +54,8 @@ type playingSample struct {
 	cpu       time.Duration
 	stats     room.Stats
 	ticks     match.Reading
-	frames    int
-	snapshots uint64
+	sent      int
+	snapshots int
 }
 
 // measurePlaying fills rooms, and measures them while they play.
@@ -64,8 +66,7 @@ func measurePlaying(ctx context.Context, opts options, tickRate int) (playingRes
 		return playingResult{}, err
 	}
 	defer s.stop()
-	a := audience{ticker: time.NewTicker(time.Second / time.Duration(tickRate))}
-	defer a.ticker.Stop()
+	a := newAudience(tickRate)
 	if err := a.fill(ctx, s, seats*opts.Rooms); err != nil {
 		return playingResult{}, err
 	}
@@ -75,15 +76,19 @@ func measurePlaying(ctx context.Context, opts options, tickRate int) (playingRes
 		return playingResult{}, err
 	}
 	sample := func() playingSample {
-		return playingSample{time.Now(), cpuTime(), s.server.Stats(), meter.Read(), a.frames, a.players.datagrams()}
+		sent, snapshots := a.totals()
+		return playingSample{time.Now(), cpuTime(), s.server.Stats(), meter.Read(), sent, snapshots}
 	}
 	before := sample()
 	playErr := a.runFor(ctx, opts.For)
-	r := sample().since(before, len(a.players))
+	r := sample().since(before, len(a.bots))
 	r.TickRate = tickRate
-	resident, err := residentBytes()
-	r.ResidentMB = resident / 1e6
-	return r, errors.Join(playErr, err, profile.Toggle(), a.players.leave())
+	profileErr := profile.Toggle()
+	resident, residentErr := residentBytes()
+	collected, err := measureFootprint()
+	runtime.KeepAlive(a)
+	r.ResidentMB, r.LiveMB = resident/1e6, collected.live/1e6
+	return r, errors.Join(playErr, profileErr, residentErr, err)
 }
 
 func (s playingSample) since(before playingSample, players int) playingResult {
@@ -93,7 +98,7 @@ func (s playingSample) since(before playingSample, players int) playingResult {
 	return playingResult{
 		Rooms:             counts.Rooms,
 		Players:           counts.Players,
-		Frames:            float64(s.frames-before.frames) / seconds,
+		Sent:              float64(s.sent-before.sent) / playerSeconds,
 		Commands:          float64(s.ticks.Commands-before.ticks.Commands) / playerSeconds,
 		Snapshots:         float64(s.snapshots-before.snapshots) / playerSeconds,
 		Ticks:             s.ticks.Ticks - before.ticks.Ticks,

@@ -17,7 +17,7 @@ type results struct {
 
 func (all results) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "The players are whole clients in the server's process, on the memory transport and not on QUIC.")
+	fmt.Fprintln(table, "The players are in the server's process, on the memory transport and not on QUIC.")
 	if len(all.Playing) > 0 {
 		printPlaying(table, all.Playing)
 	}
@@ -31,13 +31,13 @@ func (all results) print(out io.Writer) error {
 }
 
 func printPlaying(table io.Writer, rows []playingResult) {
-	fmt.Fprintln(table, "\nRooms at play. The process's cores and memory include the clients.")
-	fmt.Fprintln(table, "rooms\tplayers\tticks/s\tframes/s\tcommands on time/s\tsnapshots/s\tlate ticks\tskipped\t"+
-		"worst delay\tserver's cores\tprocess's cores\tresident")
+	fmt.Fprintln(table, "\nRooms at play. The process's cores and memory include the bots, which decode no snapshots.")
+	fmt.Fprintln(table, "rooms\tplayers\tticks/s\tsent/s\tcommands on time/s\tsnapshots/s\tlate ticks\tskipped\t"+
+		"worst delay\tserver's cores\tprocess's cores\theap and stacks\tresident")
 	for _, r := range rows {
-		fmt.Fprintf(table, "%d\t%d\t%d\t%.1f\t%.1f\t%.1f\t%d of %d\t%d\t%.0f ms\t%.2f\t%.2f of %d\t%.0f MB\n",
-			r.Rooms, r.Players, r.TickRate, r.Frames, r.Commands, r.Snapshots, r.LateTicks, r.Ticks, r.SkippedTicks,
-			r.WorstMilliseconds, r.ServerCores, r.ProcessCores, r.Cores, r.ResidentMB)
+		fmt.Fprintf(table, "%d\t%d\t%d\t%.1f\t%.1f\t%.1f\t%d of %d\t%d\t%.0f ms\t%.2f\t%.2f of %d\t%.0f MB\t%.0f MB\n",
+			r.Rooms, r.Players, r.TickRate, r.Sent, r.Commands, r.Snapshots, r.LateTicks, r.Ticks, r.SkippedTicks,
+			r.WorstMilliseconds, r.ServerCores, r.ProcessCores, r.Cores, r.LiveMB, r.ResidentMB)
 	}
 }
 

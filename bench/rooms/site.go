@@ -67,8 +67,8 @@ func (s *site) Dial(string) transport.Dialer { return &s.listener }
 
 func (s *site) counts() room.KindStats { return s.server.Stats().Kinds[0] }
 
-// ask makes a client for each request.
-func (s *site) ask(requests []room.Request) (players crowd, err error) {
+// join makes a whole client for each request, and updates the clients until all of them play.
+func (s *site) join(ctx context.Context, requests []room.Request) (players crowd, err error) {
 	game := session.Game{Protocol: match.Protocol, Client: client.Config{Input: match.SteerOwnBody}}
 	for _, request := range requests {
 		c, err := room.Join(game, address, request, session.Options{Network: s})
@@ -76,15 +76,6 @@ func (s *site) ask(requests []room.Request) (players crowd, err error) {
 			return nil, err
 		}
 		players = append(players, c)
-	}
-	return players, nil
-}
-
-// join makes a client for each request, and updates the clients until all of them play.
-func (s *site) join(ctx context.Context, requests []room.Request) (crowd, error) {
-	players, err := s.ask(requests)
-	if err != nil {
-		return nil, err
 	}
 	// A client that plays is left alone, so that its play is not counted as a part of its join.
 	waiting := slices.Clone(players)

@@ -16,7 +16,7 @@ import (
 	"github.com/netgen-go/netgen/runtime/world"
 )
 
-// Tick is the length of a tick at the server's default rate, which is the only rate that a bot plays at.
+// Tick is the length of a tick at the server's default rate.
 const Tick = time.Second / 60
 
 // minLead is how many ticks early a bot's commands should reach the server.
@@ -27,6 +27,8 @@ const minLead = 1
 type Game struct {
 	// RoomKind, if set, is the kind of room that the bots ask for by quick play. Otherwise they join a plain server.
 	RoomKind string
+	// Tick is the length of the server's tick. [NewGame] sets it to [Tick].
+	Tick time.Duration
 
 	protocol *world.Protocol
 	// steered returns the entity that a client sends commands for, or 0 if the client has none yet.
@@ -47,7 +49,7 @@ func NewGame[T any](
 		}
 		return 0
 	}
-	return &Game{protocol: protocol, steered: steered, commands: newCommandWriter(layout, input)}
+	return &Game{Tick: Tick, protocol: protocol, steered: steered, commands: newCommandWriter(layout, input)}
 }
 
 // joiner is a real client, of a plain server or of a room.
@@ -137,7 +139,7 @@ func (b *Bot) receive() {
 }
 
 func (b *Bot) send(now time.Time) {
-	due := int(now.Sub(b.tickedAt).Round(Tick) / Tick)
+	due := int(now.Sub(b.tickedAt).Round(b.game.Tick) / b.game.Tick)
 	if due <= 0 {
 		return
 	}
