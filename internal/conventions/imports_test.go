@@ -112,12 +112,17 @@ func importRules() []importRule {
 			reason: "a server of rooms that stands alone links no NATS",
 		},
 		{
+			from:   `^/runtime/(launch|inspect|inspect/metrics)$`,
+			to:     `^/runtime/room`,
+			reason: "a single match links no rooms",
+		},
+		{
 			from:   `^/runtime/(zone|room)/nats$`,
 			to:     `nats-server`,
 			reason: "the embedded NATS server adds 12 MB to a program",
 		},
 		{
-			from:   `^/runtime/(launch|inspect|inspect/recording|session.*|zone|room.*|nettest)$`,
+			from:   `^/runtime/(launch|inspect|inspect/recording|inspect/rooms|session.*|zone|room.*|nettest)$`,
 			to:     `prometheus`,
 			reason: "only a game that asks for metrics links their library",
 		},

@@ -36,6 +36,8 @@ type call struct {
 	Offer    *offerCall         `json:"offer,omitzero"`
 	Transfer *transferCall      `json:"transfer,omitzero"`
 	Commit   *commitCall        `json:"commit,omitzero"`
+	// Stragglers names a process. The call is refused while any player here has not connected since they were there.
+	Stragglers *string `json:"stragglers,omitzero"`
 }
 
 // reserveCall asks for a seat in a room.
@@ -44,6 +46,10 @@ type reserveCall struct {
 	Player applicant `json:"player"`
 	// Filters holds the metadata for which the room was chosen. The room refuses if it no longer has that metadata.
 	Filters map[string]string `json:"filters,omitempty"`
+	// AnyRoom is true if the player asked for quick play, and not for this very room.
+	AnyRoom bool `json:"anyRoom,omitzero"`
+	// WasMatched is true if the queue formed the room with this player in it.
+	WasMatched bool `json:"wasMatched,omitzero"`
 }
 
 // placeCall asks for a new room, with a seat for each player.
@@ -168,6 +174,8 @@ func (s *Server) perform(ctx context.Context, c call) (placement, error) {
 		return placement{}, s.arrivals.receive(*c.Transfer)
 	case c.Commit != nil:
 		return placement{}, s.arrivals.commit(ctx, *c.Commit)
+	case c.Stragglers != nil:
+		return placement{}, s.rooms.checkStragglers(*c.Stragglers)
 	default:
 		return placement{}, errors.New("this build does not know the call")
 	}

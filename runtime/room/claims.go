@@ -16,9 +16,6 @@ import (
 const (
 	// loadTimeout is how long it may take to load a player's data, including any eviction.
 	loadTimeout = 12 * time.Second
-	// evictionTimeout is how long a server waits for another room to save a player's data and let it go. After that it
-	// takes the data as it was last saved.
-	evictionTimeout = 5 * time.Second
 	// evictionRetryWait is the pause before a server that did not answer is asked again.
 	evictionRetryWait = 100 * time.Millisecond
 )
@@ -114,7 +111,7 @@ func (s *seat) acquire() (*playerdata.Claim, error) {
 	ctx, cancel := context.WithTimeout(s.ctx, loadTimeout)
 	defer cancel()
 	claim := s.newClaim()
-	evict := func(holder playerdata.Holder) { server.evict(ctx, holder) }
+	evict := func(holder playerdata.Holder) error { return server.evict(ctx, holder) }
 	return claim, claim.Acquire(ctx, evict, decode)
 }
 
@@ -180,6 +177,9 @@ func (s *seat) save() (written <-chan error, err error) {
 	if s.data == nil || s.Account == "" {
 		return nil, ErrNoIdentity
 	}
+	if panicked := s.room.host.panicked; panicked != nil {
+		return nil, panicked // The data may be half changed.
+	}
 	encoded, err := s.data.encode()
 	if err != nil {
 		return nil, err
@@ -219,20 +219,19 @@ func (s *Server) ratingOf(ctx context.Context, player applicant, request exchang
 }
 
 // evict asks the seat that holds a player's data to save it and let it go. It asks every living server that may have
-// that seat, because the seat's room may be moving.
-func (s *Server) evict(ctx context.Context, holder playerdata.Holder) {
-	ctx, cancel := context.WithTimeout(ctx, evictionTimeout)
-	defer cancel()
+// that seat, because the seat's room may be moving. It returns an error if ctx is done first. A living server may still
+// be trying to save, so the data is taken only from a server that has died.
+func (s *Server) evict(ctx context.Context, holder playerdata.Holder) error {
 	// answered says, for each process that may have the seat, whether the process has answered.
 	answered := map[string]bool{holder.Process: false}
 	for {
 		process := s.nextToAsk(holder.Room, answered)
 		if process == "" {
-			return
+			return nil
 		}
-		result, err := s.call(ctx, process, call{Evict: &holder, Timeout: evictionTimeout})
+		result, err := s.call(ctx, process, call{Evict: &holder})
 		if err != nil && !cluster.Sleep(ctx, evictionRetryWait) {
-			return
+			return fmt.Errorf("room %s has not let go of the data: %w", holder.Room, err)
 		}
 		answered[process] = err == nil
 		if _, isKnown := answered[result.Process]; !isKnown {

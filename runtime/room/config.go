@@ -19,6 +19,10 @@ import (
 // Cluster lets several servers share their rooms and their queue. Package room/nats implements it.
 type Cluster = cluster.Cluster
 
+// MemoryCluster is a [Cluster] for the servers of one process, with which a test can move a room. The zero value is
+// ready to use.
+type MemoryCluster = cluster.Memory
+
 // Config is a server's settings. Only Kinds is required.
 type Config struct {
 	// Kinds lists the kinds of room that the server runs.
@@ -56,8 +60,8 @@ type Limits struct {
 	Waiting int
 	// Requests limits the requests for a room or a list from one address. The default is 200, and then 20 a second.
 	Requests Rate
-	// Creations limits the rooms that one address creates, whether by [Create] or by [QuickPlay]. The default is 30,
-	// and then one every 2 seconds.
+	// Creations limits the rooms that one address creates, by [Create] or by [QuickPlay]. Each wait in the [Queue]
+	// counts too. The default is 30, and then one every 2 seconds.
 	Creations Rate
 	// Guesses limits the wrong codes from one address, and separately its wrong credentials. The default is 5, and then
 	// one every 12 seconds.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/netgen-go/netgen/runtime/room/internal/playerdata"
 	"github.com/netgen-go/netgen/runtime/session"
@@ -101,9 +102,8 @@ func (d *Data[T]) decode(name string, stored []byte) (playerValue, error) {
 	}
 
 	known, err := json.Marshal(&v.value)
-	knownFields := fieldsOf(known)
 	v.unknown = fieldsOf(stored)
-	maps.DeleteFunc(v.unknown, func(name string, _ json.RawMessage) bool { return knownFields[name] != nil })
+	deleteFields(v.unknown, fieldsOf(known))
 	return v, err
 }
 
@@ -122,13 +122,24 @@ func (v *typedValue[T]) encode() ([]byte, error) {
 	encoded, err := json.Marshal(&v.value)
 	if err == nil && len(v.unknown) > 0 {
 		merged := maps.Clone(v.unknown)
-		maps.Copy(merged, fieldsOf(encoded))
+		current := fieldsOf(encoded)
+		deleteFields(merged, current)
+		maps.Copy(merged, current)
 		encoded, err = json.Marshal(merged)
 	}
 	if len(encoded) > playerdata.MaxBytes {
 		return nil, fmt.Errorf("the data has %d bytes of JSON; the limit is %d", len(encoded), playerdata.MaxBytes)
 	}
 	return encoded, err
+}
+
+// deleteFields deletes the fields that another object has too. Like package json, it ignores the case of their names.
+func deleteFields(fields, other map[string]json.RawMessage) {
+	names := map[string]bool{}
+	for name := range other {
+		names[strings.ToLower(name)] = true
+	}
+	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return names[strings.ToLower(name)] })
 }
 
 // fieldsOf returns the fields of a JSON object, or nil for any other value.

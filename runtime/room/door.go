@@ -8,9 +8,9 @@ import (
 
 	"github.com/netgen-go/netgen/internal/limits"
 	"github.com/netgen-go/netgen/runtime/internal/addresslimit"
-	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/room/internal/cluster"
 	"github.com/netgen-go/netgen/runtime/room/internal/exchange"
+	"github.com/netgen-go/netgen/runtime/session"
 	"github.com/netgen-go/netgen/runtime/transport"
 )
 
@@ -73,7 +73,7 @@ func (d *door) beginSilence(address string) (end func(), err error) {
 	defer d.mu.Unlock()
 	sourceIsFull := d.silent[source] >= maxSilentPerSource && !isWithin(address, d.server.guard.exempt)
 	if sourceIsFull || d.silentTotal >= limits.MaxPendingHandshakes {
-		return nil, refuse(protocol.ServerFull, "too many clients are joining at once; try again")
+		return nil, refuse(session.TryAgain, "too many clients are joining at once; try again")
 	}
 	d.silent[source]++
 	d.silentTotal++

@@ -2,12 +2,16 @@ package room
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/netgen-go/netgen/runtime/room/internal/cluster"
+	"github.com/netgen-go/netgen/runtime/session"
 )
 
 const (
@@ -16,6 +20,8 @@ const (
 	parallelMoves = 8
 	// drainInterval is how often a draining server looks for rooms to move.
 	drainInterval = 50 * time.Millisecond
+	// stragglerInterval is how often a server that has no rooms left asks whether their players have all followed.
+	stragglerInterval = 250 * time.Millisecond
 	// firstMoveRetryWait is the pause after a room has failed to move. It doubles with each failure, up to
 	// maxMoveRetryWait, because each attempt may pause the room.
 	firstMoveRetryWait = 500 * time.Millisecond
@@ -28,12 +34,14 @@ const (
 // A room whose kind has an OnMoved moves to another server, as soon as there is one that can run it. Any other room
 // takes no new players, and plays to its end. If ctx is done first, Drain returns an error, and the remaining rooms
 // play on until [Server.Run] returns.
+//
+// A player who was away while their room moved may know no address but this server's. So Drain also waits until every
+// such player has followed their room or lost their seat.
 func (s *Server) Drain(ctx context.Context) error {
 	s.mu.Lock()
 	s.advanceTo(draining)
 	for _, r := range s.rooms.byID {
 		r.publish()
-		r.endIfEmpty()
 	}
 	s.mu.Unlock()
 
@@ -43,6 +51,7 @@ func (s *Server) Drain(ctx context.Context) error {
 	for {
 		movable, remaining := s.roomsToMove()
 		if remaining == 0 {
+			s.awaitStragglers(ctx)
 			return nil
 		}
 		for _, r := range movable {
@@ -55,6 +64,37 @@ func (s *Server) Drain(ctx context.Context) error {
 			return fmt.Errorf("drain: %d rooms remain: %w", remaining, context.Cause(ctx))
 		}
 	}
+}
+
+// awaitStragglers returns once no other server has a player who last connected to this one, or once ctx is done.
+func (s *Server) awaitStragglers(ctx context.Context) {
+	s.mu.Lock()
+	others := slices.Collect(maps.Keys(s.members.byID))
+	s.mu.Unlock()
+	for _, process := range others {
+		for s.hasStragglersAt(ctx, process) {
+			if !cluster.Sleep(ctx, stragglerInterval) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Server) hasStragglersAt(ctx context.Context, process string) bool {
+	s.mu.Lock()
+	canAsk := s.members.canReach(process)
+	s.mu.Unlock()
+	if !canAsk {
+		return false
+	}
+	_, err := s.call(ctx, process, call{Stragglers: &s.id})
+	return errors.Is(err, session.TryAgain)
+}
+
+// isLikelyToMove reports whether a draining server should keep an empty room in order to move it. The caller must hold
+// the mutex.
+func (r *Room) isLikelyToMove() bool {
+	return r.kind.OnMoved != nil && r.moving.failures == 0 && len(r.server.members.hostsFor(r.kind.Name)) > 0
 }
 
 // moveAttempts is what a draining server remembers about its attempts to move one room.
@@ -76,6 +116,7 @@ func (s *Server) roomsToMove() (movable []*Room, remaining int) {
 		hasHost[k] = k.OnMoved != nil && len(s.members.hostsFor(k.Name)) > 0
 	}
 	for _, r := range s.rooms.byID {
+		r.endIfEmpty() // An empty room is kept only while it is likely to move.
 		isDue := !r.moving.isUnderWay && !time.Now().Before(r.moving.retryAt)
 		if hasHost[r.kind] && r.state == running && isDue {
 			r.moving.isUnderWay = true

@@ -25,6 +25,8 @@ type host struct {
 	tickRate   int
 	// hasTicked is true once the session has been updated.
 	hasTicked bool
+	// wasDraining is true once the game has called Drain on the session.
+	wasDraining bool
 	// panicked is the first panic that the game's code has had, or nil.
 	panicked error
 
@@ -68,7 +70,18 @@ func (h *host) open(saved []byte) error {
 	}
 	h.session = opened
 	h.tickRate = hooks.Of(opened.World()).Clock().TickRate
+	if saved == nil {
+		h.removeSavedPlayers()
+	}
 	return h.panicked
+}
+
+// removeSavedPlayers removes the players of a world that the game has restored itself. They have no seats, and so could
+// never come back.
+func (h *host) removeSavedPlayers() {
+	for _, peer := range slices.Collect(h.session.World().Peers()) {
+		_ = h.session.Server().Remove(peer, refuseAsExpired()) // A panic in the game's code is noted by its OnError.
+	}
 }
 
 // serverConfig returns the game's config with the room's callbacks in place of the game's.
@@ -143,7 +156,7 @@ func (h *host) onLeave(w *world.World, peer world.Peer, reason error) {
 }
 
 func (h *host) step(w *world.World) {
-	if h.gameConfig.Step != nil && !h.followers.areAwaited(h.session) {
+	if h.gameConfig.Step != nil && h.panicked == nil && !h.followers.areAwaited(h.session) {
 		h.gameConfig.Step(w)
 	}
 }
@@ -161,6 +174,10 @@ func (h *host) update(due time.Time) error {
 		return h.panicked
 	}
 
+	if h.session.Draining() && !h.wasDraining {
+		h.wasDraining = true
+		h.room.SetLocked(true) // The session would refuse anyone for whom a seat was reserved.
+	}
 	h.followers.areAwaited(h.session)
 	h.sampler.sampleIfDue(h, due)
 	h.saveLeavers()

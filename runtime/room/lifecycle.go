@@ -156,7 +156,7 @@ func (r *Room) endIfEmpty() {
 	s := r.server
 	switch {
 	case len(r.seats) > 0 || r.state != running:
-	case r.kind.KeepEmpty == 0 || s.stage != serving:
+	case r.kind.KeepEmpty == 0 || s.stage != serving && !r.isLikelyToMove():
 		r.end(refuseAsEnded(), endedInOrder)
 	case r.emptyTimer == nil:
 		var timer *time.Timer
@@ -194,6 +194,9 @@ func (r *Room) end(reason *protocol.Refusal, how endKind) {
 	}
 	if s.rooms.byID[r.id] == r {
 		s.rooms.ended.Add(r.id, ending{reason: reason, moves: r.listing.Moves})
+	}
+	if how != endedByMove {
+		r.sendQuickPlayersOn()
 	}
 	if how == endedByFailure {
 		// The session may never be able to tell the players itself.

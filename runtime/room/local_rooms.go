@@ -25,7 +25,8 @@ type localRooms struct {
 	// ended says what became of the rooms that have lately ended or moved, by ID. It lets the server tell a player who
 	// was away at the time.
 	ended *simplelru.LRU[string, ending]
-	// removed says why players have lately lost their seats, by the room's ID and the seat's name.
+	// removed says why players have lately lost their seats, by the room's ID and the seat's name. A player who was
+	// kicked is also under the room's ID and their account.
 	removed *simplelru.LRU[[2]string, *protocol.Refusal]
 }
 
@@ -71,9 +72,10 @@ func (l *localRooms) place(wanted placeCall) (placement, error) {
 		return placement{}, errors.New("this build has no such kind of room, or none with that many seats")
 	}
 	if wanted.MayShare {
-		isLocal := func(listing *directory.Listing) bool { return listing.Process == s.id }
-		if open, found := s.directory.FindOpen(wanted.Kind, wanted.Metadata, isLocal); found {
-			return l.byID[open.ID].reserve(wanted.Players[0])
+		player := wanted.Players[0]
+		suits := func(open *directory.Listing) bool { return open.Process == s.id && !l.byID[open.ID].hasKicked(player) }
+		if open, found := s.directory.FindOpen(wanted.Kind, wanted.Metadata, suits); found {
+			return l.byID[open.ID].reserve(reserveCall{Player: player, AnyRoom: true})
 		}
 	}
 	if err := l.checkSpace(); err != nil {
@@ -111,12 +113,27 @@ func (l *localRooms) reserve(ctx context.Context, wanted reserveCall) (placement
 	case err != nil:
 		return placement{}, err
 	case r != nil && r.listing.Matches(r.kind.Name, wanted.Filters):
-		return r.reserve(wanted.Player)
+		return r.reserve(wanted)
 	}
 	if last, _ := l.ended.Get(wanted.Room); last.movedTo != "" {
 		return placement{}, refuse(Moved, "the room has moved to another server")
 	}
 	return placement{}, refuseAsEnded()
+}
+
+// checkStragglers returns a refusal if any player here last connected to another process, which has since moved their
+// room.
+func (l *localRooms) checkStragglers(process string) error {
+	l.server.mu.Lock()
+	defer l.server.mu.Unlock()
+	for _, r := range l.byID {
+		for _, s := range r.seats {
+			if s.LastSeenAt == process {
+				return refuse(session.TryAgain, "a player has yet to follow their room")
+			}
+		}
+	}
+	return nil
 }
 
 // awaitSteady returns a room once it is in none of the given states. It returns nil if the server has no such room, or

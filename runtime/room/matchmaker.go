@@ -94,7 +94,7 @@ func (m matchmaker) quickPlay(
 			break
 		}
 
-		reserve := reserveCall{Room: open.ID, Player: player, Filters: request.Metadata}
+		reserve := reserveCall{Room: open.ID, Player: player, Filters: request.Metadata, AnyRoom: true}
 		answer, err := s.call(ctx, open.Process, call{Reserve: &reserve})
 		if err == nil {
 			return answer.placement, nil

@@ -16,7 +16,8 @@ import (
 
 const (
 	// arrivalTime is how long a server keeps a room that it has been sent, while nobody shows the proof of the move.
-	arrivalTime = maxTransferTimeout + commitTime + 2*time.Second
+	// It starts again if the two servers are out of touch, for up to commitTime.
+	arrivalTime = maxTransferTimeout + 10*time.Second
 	// followTime is the longest that a moved room holds its Step back while its players reconnect.
 	followTime = time.Second
 )
@@ -37,6 +38,10 @@ type arrival struct {
 	room *Room
 	// seats is what came of the room's seats.
 	seats []movingSeat
+	// from is the process that sent the room, once the room has been restored.
+	from string
+	// startedAt is when the first piece arrived.
+	startedAt time.Time
 	// expiry discards the arrival.
 	expiry *time.Timer
 }
@@ -68,7 +73,7 @@ func (a *arrivals) receive(transfer transferCall) error {
 	if err != nil || !transfer.Last {
 		return err
 	}
-	r, seats, err := a.restore(encoded)
+	r, moving, err := a.restore(encoded)
 
 	s := a.server
 	s.mu.Lock()
@@ -79,7 +84,8 @@ func (a *arrivals) receive(transfer transferCall) error {
 		err = errors.Join(err, errors.New("the room was discarded while it was being restored"))
 	}
 	waiting.room = r
-	waiting.seats = seats
+	waiting.seats = moving.Seats
+	waiting.from = moving.Listing.Process
 	if err != nil {
 		waiting.discard()
 		delete(a.byProof, transfer.Proof)
@@ -99,7 +105,8 @@ func (a *arrivals) addPiece(transfer transferCall) (encoded []byte, err error) {
 		if err := s.rooms.checkSpace(); err != nil {
 			return nil, err
 		}
-		waiting = &arrival{expiry: time.AfterFunc(arrivalTime, func() { a.expire(transfer.Proof) })}
+		waiting = &arrival{startedAt: time.Now()}
+		waiting.expiry = time.AfterFunc(arrivalTime, func() { a.expire(transfer.Proof) })
 		a.byProof[transfer.Proof] = waiting
 	}
 	if transfer.Offset != len(waiting.received) || transfer.Offset+len(transfer.Piece) > maxMovingBytes {
@@ -110,15 +117,15 @@ func (a *arrivals) addPiece(transfer transferCall) (encoded []byte, err error) {
 }
 
 // restore makes a room from what another server sent. After an error the room may still be returned, to be discarded.
-func (a *arrivals) restore(encoded []byte) (*Room, []movingSeat, error) {
+func (a *arrivals) restore(encoded []byte) (*Room, movingRoom, error) {
 	s := a.server
 	var moving movingRoom
 	if err := json.Unmarshal(encoded, &moving); err != nil {
-		return nil, nil, err
+		return nil, moving, err
 	}
 	k := s.kinds[moving.Listing.Kind]
 	if k == nil || k.OnMoved == nil || moving.World == nil {
-		return nil, nil, fmt.Errorf("this build cannot run a moved room of the kind %q", moving.Listing.Kind)
+		return nil, moving, fmt.Errorf("this build cannot run a moved room of the kind %q", moving.Listing.Kind)
 	}
 
 	moving.Listing.Moves++
@@ -127,7 +134,7 @@ func (a *arrivals) restore(encoded []byte) (*Room, []movingSeat, error) {
 	if !errors.Is(err, errHung) {
 		r.endTurn()
 	}
-	return r, moving.Seats, err
+	return r, moving, err
 }
 
 // resume opens the session of a room that has moved here.
@@ -139,7 +146,7 @@ func (h *host) resume(moving *movingRoom) error {
 		}
 		var data playerValue
 		if r.server.config.Data != nil {
-			if moved.Data == nil {
+			if moved.Data == nil && !moved.HasNoData {
 				return errors.New("this build keeps players' data, and the room's old build did not")
 			}
 			var err error
@@ -163,6 +170,11 @@ func (h *host) resume(moving *movingRoom) error {
 	if err := h.open(moving.World); err != nil {
 		return err
 	}
+	// Setup may have set these as it would for a new room.
+	r.server.mu.Lock()
+	r.listing.Metadata = moving.Listing.Metadata
+	r.listing.Locked = moving.Listing.Locked
+	r.server.mu.Unlock()
 	return errors.Join(r.kind.OnMoved(h.session), h.panicked)
 }
 
@@ -229,13 +241,22 @@ func (a *arrivals) commit(ctx context.Context, commit commitCall) error {
 	return nil
 }
 
+// expire discards an arrival, unless its old server may be trying in vain to commit it.
 func (a *arrivals) expire(proof string) {
-	a.server.mu.Lock()
-	defer a.server.mu.Unlock()
-	if waiting := a.byProof[proof]; waiting != nil {
-		waiting.discard()
-		delete(a.byProof, proof)
+	s := a.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	waiting := a.byProof[proof]
+	if waiting == nil {
+		return
 	}
+	isInTouch := s.members.isUpToDate() && s.members.isAlive(waiting.from)
+	if waiting.room != nil && !isInTouch && time.Since(waiting.startedAt) < commitTime {
+		waiting.expiry.Reset(arrivalTime)
+		return
+	}
+	waiting.discard()
+	delete(a.byProof, proof)
 }
 
 // discardAll discards every arrival, because the server is stopping. The caller must hold the mutex.

@@ -40,7 +40,7 @@ const (
 	// maxMovingBytes is the most bytes in a [movingRoom].
 	maxMovingBytes = 64 << 20
 	// commitTime is how long the old server tries to tell the new server that it has given a room up.
-	commitTime = 10 * time.Second
+	commitTime = defaultRejoinWindow
 	// commitRetryWait is the pause between two such tries.
 	commitRetryWait = 200 * time.Millisecond
 )
@@ -60,6 +60,8 @@ type movingSeat struct {
 	seatState
 	// Data is the player's data as the game has it, which may not have been saved.
 	Data []byte `json:"data,omitempty"`
+	// HasNoData is true if the player's data could not be encoded, and has never been saved.
+	HasNoData bool `json:"hasNoData,omitzero"`
 	// Saves is the state of the claim on the player's data, if the seat is taken and has such a claim.
 	Saves *playerdata.State `json:"saves,omitzero"`
 }
@@ -169,10 +171,7 @@ func (h *host) export(moving *movingRoom) (err error) {
 	for i := range moving.Seats {
 		seat := &moving.Seats[i]
 		if taken := h.players[seat.Peer]; taken != nil && taken.data != nil {
-			seat.Data, err = taken.data.encode()
-		}
-		if err != nil {
-			return fmt.Errorf("the data of peer %d: %w", seat.Peer, err)
+			h.exportData(seat, taken.data)
 		}
 	}
 	for _, member := range h.session.Roster().Members {
@@ -182,6 +181,21 @@ func (h *host) export(moving *movingRoom) (err error) {
 	}
 	moving.World, err = h.session.Server().Save()
 	return err
+}
+
+// exportData adds a player's data to their moving seat. Data that cannot be encoded could never be saved either, so the
+// player's last save travels in its place, and the other players are not held up.
+func (h *host) exportData(seat *movingSeat, data playerValue) {
+	var err error
+	seat.Data, err = data.encode()
+	if err == nil {
+		return
+	}
+	h.room.logger().Error("a player's data cannot move, so their last save stands", "account", seat.Account, "error", err)
+	if seat.Saves != nil {
+		seat.Data = seat.Saves.Saved
+	}
+	seat.HasNoData = seat.Data == nil
 }
 
 // transfer sends the room to the target, and returns nil if the target is ready to run it.
@@ -242,9 +256,17 @@ func (d *departure) commit() {
 		if err == nil {
 			return
 		}
-		if errors.Is(err, Lost) || !cluster.Sleep(ctx, commitRetryWait) {
+		if errors.Is(err, Lost) || d.hasTargetDied() || !cluster.Sleep(ctx, commitRetryWait) {
 			r.logger().Warn("a room has moved, but its new server has not confirmed that", "error", err)
 			return
 		}
 	}
+}
+
+// hasTargetDied reports whether the target has been silent for so long that the cluster has forgotten it.
+func (d *departure) hasTargetDied() bool {
+	s := d.room.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.members.byID[d.target.Process] == nil
 }

@@ -45,6 +45,9 @@ func TestADeployMovesALiveRoom(t *testing.T) {
 		s.until("the move begins", time.Second, func() bool { return !bo.Playing() })
 		pause := s.until("the move ends", 5*time.Second, bo.Playing)
 		Expect(s.t, fmt.Sprint("a pause of ", pause, " at 100 ms is short"), pause < 300*time.Millisecond, true)
+		s.advance(3 * time.Second)
+		Expect(s.t, "the old process has stopped before every player has followed", old.hasStopped(), false)
+		old.cancel()
 		s.until("the old process stops", 3*time.Second, old.hasStopped)
 		s.must(old.runErr)
 

@@ -33,6 +33,14 @@ type match struct {
 	placement
 	// Tickets holds the tickets' IDs.
 	Tickets []string `json:"tickets"`
+	// Seats holds the names of their players' seats.
+	Seats []string `json:"seats"`
+}
+
+// recentMatch is the room that the queue has lately given to a player.
+type recentMatch struct {
+	placement
+	formedAt time.Time
 }
 
 // waiter is a player who waits on a connection to this server.
@@ -52,9 +60,11 @@ type queue struct {
 	tickets map[string]map[string]*ticket
 	// matched holds the ID of each ticket that has been in a match lately, with the time of that match.
 	matched map[string]time.Time
+	// recent holds the matches whose seats may still be reserved, by the names of those seats.
+	recent map[string]recentMatch
 	// waiters holds the players who wait at this server, by the IDs of their tickets.
 	waiters map[string]*waiter
-	// waiterOf holds those waiters by account, if the game keeps data and the player has an account.
+	// waiterOf holds those waiters by [queue.identityOf].
 	waiterOf map[string]*waiter
 	// changed is signalled when a ticket arrives.
 	changed chan struct{}
@@ -65,6 +75,7 @@ func newQueue(s *Server) queue {
 		server:   s,
 		tickets:  map[string]map[string]*ticket{},
 		matched:  map[string]time.Time{},
+		recent:   map[string]recentMatch{},
 		waiters:  map[string]*waiter{},
 		waiterOf: map[string]*waiter{},
 		changed:  make(chan struct{}, 1),
@@ -90,6 +101,12 @@ func (q *queue) wait(ctx context.Context, v *visit, request exchange.Request, pl
 	if err != nil {
 		return placement{}, err
 	}
+	if room, found := q.returnToMatch(ctx, w); found {
+		return room, nil
+	}
+	if err := q.server.guard.creations.charge(v.address); err != nil {
+		return placement{}, err
+	}
 	q.add(w)
 	defer q.remove(w)
 	v.waiter.Store(w)
@@ -107,9 +124,39 @@ func (q *queue) wait(ctx context.Context, v *visit, request exchange.Request, pl
 		case <-ctx.Done():
 			return placement{}, ctx.Err()
 		case <-time.After(heartbeatInterval):
+			if room, found := q.returnToMatch(ctx, w); found {
+				return room, nil
+			}
 		}
 	}
 	return placement{}, refuseAsDraining()
+}
+
+// returnToMatch gives a player their seat again in a match that was formed for an earlier connection of theirs. Without
+// this, a lost reply would split a party.
+func (q *queue) returnToMatch(ctx context.Context, w *waiter) (room placement, found bool) {
+	s := q.server
+	s.mu.Lock()
+	recent, found := q.recent[w.Player.Seat]
+	if listing, isListed := s.directory.ByID(recent.Room); isListed {
+		recent.Process = listing.Process // The room may have moved.
+	}
+	s.mu.Unlock()
+	if !found || time.Since(recent.formedAt) > reservationTime {
+		return placement{}, false
+	}
+	reserve := reserveCall{Room: recent.Room, Player: w.Player, WasMatched: true}
+	answer, err := s.call(ctx, recent.Process, call{Reserve: &reserve})
+	return answer.placement, err == nil
+}
+
+// identityOf returns a name under which at most one player may wait, so that nobody is matched with themselves. An
+// account may play in several places at once only if the game keeps no data.
+func (q *queue) identityOf(player applicant) string {
+	if player.Account != "" && q.server.config.Data != nil {
+		return player.Account
+	}
+	return player.Seat
 }
 
 func (q *queue) hasHost(kind string) bool {
@@ -151,10 +198,9 @@ func (q *queue) add(w *waiter) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	q.waiters[w.id] = w
-	if account := w.Player.Account; account != "" && s.config.Data != nil {
-		q.replaceWaiter(account)
-		q.waiterOf[account] = w
-	}
+	identity := q.identityOf(w.Player)
+	q.replaceWaiter(identity)
+	q.waiterOf[identity] = w
 	s.members.publisher.Set(ticketKey(s.id, w.id), mustEncode(w.ticket))
 }
 
@@ -164,16 +210,16 @@ func (q *queue) remove(w *waiter) {
 	defer s.mu.Unlock()
 	delete(q.waiters, w.id)
 	delete(q.tickets[w.Kind], w.id)
-	if q.waiterOf[w.Player.Account] == w {
-		delete(q.waiterOf, w.Player.Account)
+	if identity := q.identityOf(w.Player); q.waiterOf[identity] == w {
+		delete(q.waiterOf, identity)
 	}
 	s.members.publisher.Set(ticketKey(s.id, w.id), nil)
 }
 
-// replaceWaiter ends the wait of an account's player, so that nobody is matched with themselves.
-func (q *queue) replaceWaiter(account string) {
-	if old := q.waiterOf[account]; old != nil {
-		delete(q.waiterOf, account)
+// replaceWaiter ends the wait of the player who has an identity, if there is one.
+func (q *queue) replaceWaiter(identity string) {
+	if old := q.waiterOf[identity]; old != nil {
+		delete(q.waiterOf, identity)
 		close(old.replaced)
 	}
 }
@@ -214,8 +260,9 @@ func (q *queue) applyTicket(process, id string, t *ticket) {
 		q.tickets[t.Kind] = map[string]*ticket{}
 	}
 	q.tickets[t.Kind][id] = t
-	if old := q.waiterOf[t.Player.Account]; old != nil && old.id != id && old.Since.Before(t.Since) {
-		q.replaceWaiter(t.Player.Account)
+	identity := q.identityOf(t.Player)
+	if old := q.waiterOf[identity]; old != nil && old.id != id && old.Since.Before(t.Since) {
+		q.replaceWaiter(identity)
 	}
 	select {
 	case q.changed <- struct{}{}:
@@ -234,6 +281,9 @@ func (q *queue) applyMatch(m *match) {
 		if _, isMatched := q.matched[id]; isMatched {
 			return
 		}
+	}
+	for _, seat := range m.Seats {
+		q.recent[seat] = recentMatch{placement: m.placement, formedAt: time.Now()}
 	}
 	for _, id := range m.Tickets {
 		q.matched[id] = time.Now()

@@ -54,12 +54,14 @@ func (q *queue) groupsToMatch() (groups map[string]*waitingGroup, anyoneWaits bo
 	defer s.mu.Unlock()
 	now := time.Now()
 	maps.DeleteFunc(q.matched, func(_ string, at time.Time) bool { return now.Sub(at) > 2*cluster.Lifetime })
+	maps.DeleteFunc(q.recent, func(_ string, m recentMatch) bool { return now.Sub(m.formedAt) > reservationTime })
 
 	groups = map[string]*waitingGroup{}
 	for name, tickets := range q.tickets {
 		k := s.kinds[name]
 		isStale := func(_ string, t *ticket) bool { return now.Sub(t.Since) > k.Queue.Timeout+cluster.Lifetime }
 		maps.DeleteFunc(tickets, isStale)
+		q.deleteSuperseded(tickets)
 		anyoneWaits = anyoneWaits || len(tickets) > 0
 		if !q.formsMatchesFor(name) {
 			continue
@@ -71,6 +73,18 @@ func (q *queue) groupsToMatch() (groups map[string]*waitingGroup, anyoneWaits bo
 		}
 	}
 	return groups, anyoneWaits
+}
+
+// deleteSuperseded keeps only each player's latest ticket. An earlier one is left by a lost connection or a dead server.
+func (q *queue) deleteSuperseded(tickets map[string]*ticket) {
+	latest := map[string]*ticket{}
+	for _, t := range tickets {
+		identity := q.identityOf(t.Player)
+		if other := latest[identity]; other == nil || other.Since.Before(t.Since) {
+			latest[identity] = t
+		}
+	}
+	maps.DeleteFunc(tickets, func(_ string, t *ticket) bool { return latest[q.identityOf(t.Player)] != t })
 }
 
 // formsMatchesFor reports whether this server is the oldest of those that run a kind. The caller must hold the mutex.
@@ -117,8 +131,10 @@ func (q *queue) propose(ctx context.Context, group *waitingGroup, ids []string) 
 		return nil
 	}
 	wanted := placeCall{Kind: group.kind.Name, Metadata: group.filters, Private: true}
+	var seats []string
 	for _, id := range ids {
 		wanted.Players = append(wanted.Players, group.players[id])
+		seats = append(seats, group.players[id].Seat)
 	}
 	room, err := s.matchmaker.place(ctx, wanted)
 	if err != nil {
@@ -127,7 +143,8 @@ func (q *queue) propose(ctx context.Context, group *waitingGroup, ids []string) 
 
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return s.members.cluster.Put(ctx, matchKey(s.id, room.Room), mustEncode(match{placement: room, Tickets: ids}))
+	entry := match{placement: room, Tickets: ids, Seats: seats}
+	return s.members.cluster.Put(ctx, matchKey(s.id, room.Room), mustEncode(entry))
 }
 
 // holdTickets keeps some tickets out of other matches for a while. It reports false if any of them has gone.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"sync/atomic"
 	"time"
 
@@ -112,7 +113,13 @@ func Of(s *session.Session) *Room {
 func (r *Room) Info() Info {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
-	return r.listing.Info
+	return copyOf(r.listing.Info)
+}
+
+// copyOf returns an Info that the game may change. A listing's own map is shared, and is replaced but never changed.
+func copyOf(info Info) Info {
+	info.Metadata = maps.Clone(info.Metadata)
+	return info
 }
 
 // Context returns a context that is cancelled when the room ends or moves to another server. Use it to release what the
@@ -193,21 +200,31 @@ func (r *Room) publish() {
 
 // reserve reserves a seat for a player. Asking again with the same ticket gives the same seat. The caller must hold the
 // mutex.
-func (r *Room) reserve(player applicant) (placement, error) {
+func (r *Room) reserve(wanted reserveCall) (placement, error) {
+	player := wanted.Player
 	existing := r.seats[player.Seat]
 	switch {
 	case existing != nil && existing.Account == player.Account:
 		return r.placement(), nil
 	case existing != nil:
 		return placement{}, refuse(protocol.Invalid, "another player has that ticket")
-	case r.listing.Locked:
+	case wanted.AnyRoom && r.hasKicked(player):
+		return placement{}, refuse(protocol.Kicked, "that room has removed you")
+	case r.listing.Locked && !wanted.WasMatched:
 		return placement{}, refuse(Locked, "that room is not taking new players")
 	case len(r.seats) >= r.listing.Seats:
 		return placement{}, refuse(Full, "that room is full")
 	case r.server.stage != serving && r.kind.OnMoved == nil:
 		return placement{}, refuse(Locked, "that room's server is about to stop, so the room takes no new players")
 	}
-	r.addSeat(newSeatState(player))
+	state := newSeatState(player)
+	state.AnyRoom = wanted.AnyRoom
+	r.addSeat(state)
 	r.publish()
 	return r.placement(), nil
+}
+
+// hasKicked reports whether the room has lately kicked a player's account. The caller must hold the mutex.
+func (r *Room) hasKicked(player applicant) bool {
+	return r.server.rooms.removed.Contains([2]string{r.id, player.Account})
 }

@@ -20,6 +20,10 @@ type seatState struct {
 	Claim string `json:"claim"`
 	// Peer is zero while the seat is only reserved. The server's mutex guards it.
 	Peer world.Peer `json:"peer,omitzero"`
+	// AnyRoom is true if quick play chose the room for the player, who would have been as happy with another.
+	AnyRoom bool `json:"anyRoom,omitzero"`
+	// LastSeenAt is the process to which the player last connected. The server's mutex guards it.
+	LastSeenAt string `json:"lastSeenAt,omitzero"`
 }
 
 func newSeatState(player applicant) seatState {
@@ -109,7 +113,21 @@ func (s *seat) leave(cause error) {
 	} else if r.state != ended {
 		r.server.rooms.removed.Add([2]string{r.id, s.Seat}, reason)
 	}
+	if reason.Code == protocol.Kicked && s.Account != "" {
+		r.server.rooms.removed.Add([2]string{r.id, s.Account}, reason)
+	}
 	s.drop(reason)
+}
+
+// sendQuickPlayersOn frees the seats that quick play has reserved in a room that is ending. Their players then ask for
+// another room, and are not told the end of a match that they never saw. The caller must hold the mutex.
+func (r *Room) sendQuickPlayersOn() {
+	for _, s := range r.seats {
+		if s.AnyRoom && s.Peer == 0 {
+			r.server.rooms.removed.Add([2]string{r.id, s.Seat}, refuseAsExpired())
+			s.drop(refuseAsExpired())
+		}
+	}
 }
 
 // drop frees the seat, ends its connections, and lets go of its player's data. The caller must hold the mutex.

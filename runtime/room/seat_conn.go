@@ -82,6 +82,7 @@ func (s *seat) attach(conn transport.Conn, unread []byte) {
 		oldest.refuse(refuse(session.TryAgain, "a later connection has overtaken this one"))
 		s.forget(oldest)
 	}
+	s.LastSeenAt = r.server.id
 	s.conns = append(s.conns, c)
 	r.newConns = append(r.newConns, c)
 	r.hasNewConns.Store(true)

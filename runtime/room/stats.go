@@ -200,6 +200,9 @@ func (s *Server) Rooms() (rooms []Status) {
 		rooms = append(rooms, status)
 	}
 	s.mu.Unlock()
+	for i := range rooms {
+		rooms[i].Info = copyOf(rooms[i].Info)
+	}
 	slices.SortFunc(rooms, func(a, b Status) int { return cmp.Compare(a.Info.ID, b.Info.ID) })
 	return rooms
 }

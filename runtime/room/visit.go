@@ -31,6 +31,10 @@ type visit struct {
 	address string
 	// waiter is the player's place in the queue, while they have one.
 	waiter atomic.Pointer[waiter]
+	// isAnswered is true once the connection has been sent a seat or a redirect.
+	isAnswered bool
+	// hasAskedToEnter is true once the connection has made a request after that.
+	hasAskedToEnter bool
 	// reservedHere names the seat on this server that the connection has reserved and not yet entered. Its room is
 	// empty if there is none.
 	reservedHere struct{ room, seat string }
@@ -52,6 +56,10 @@ func (v *visit) serve(ctx context.Context) {
 			v.end(err)
 			return
 		}
+		if !v.mayAsk(request.Op) {
+			v.end(refuse(protocol.Invalid, "this connection has had its answer"))
+			return
+		}
 		result := v.await(ctx, request)
 		if result.err != nil {
 			v.end(result.err)
@@ -64,11 +72,23 @@ func (v *visit) serve(ctx context.Context) {
 			result.seat.attach(v.stream.Conn, v.stream.Unread())
 			return
 		}
+		v.isAnswered = result.reply.Page == nil
 		if reserved := result.reply.Seat; reserved != nil && reserved.Here {
 			v.reservedHere.room = reserved.Room
 			v.reservedHere.seat = hashOf(request.Ticket)
 		}
 	}
+}
+
+// mayAsk reports whether the connection may make a request. After a seat or a redirect, it may only enter a room here.
+// So a connection holds one reservation at most, and cannot ask to enter without end, which no limit by address counts.
+func (v *visit) mayAsk(op exchange.Op) bool {
+	if !v.isAnswered {
+		return true
+	}
+	isFirstEntry := op == exchange.Enter && v.reservedHere.room != "" && !v.hasAskedToEnter
+	v.hasAskedToEnter = true
+	return isFirstEntry
 }
 
 // nextRequest waits for the client to send a request.

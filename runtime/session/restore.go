@@ -26,7 +26,9 @@ func (h *hostRole) resumeSavedMatch() error {
 	for i := range roster.Members {
 		member := &roster.Members[i]
 		member.Away = true
-		h.players[member.Peer] = &playerInfo{SecretHash: secretHashes[member.Peer]}
+		player := &playerInfo{SecretHash: secretHashes[member.Peer]}
+		player.presence.sceneWaitsUntil = h.elapsed() + awaySceneWait
+		h.players[member.Peer] = player
 	}
 	if !h.playersMatchRoster() {
 		return errors.New("restore: the saved world's players do not match its roster")

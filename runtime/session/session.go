@@ -282,6 +282,9 @@ func (s *Session) Drain() error {
 	return nil
 }
 
+// Draining reports whether [Session.Drain] has been called on this host.
+func (s *Session) Draining() bool { return s.host != nil && s.host.admission.draining }
+
 // End ends the session for everyone, with no host migration. Each player is told the reason, with the code [Ended].
 // Only the host may call End. To take only this machine out of the game, use [Session.Leave].
 func (s *Session) End(reason string) error {

@@ -112,7 +112,7 @@ type Info struct {
 	Name string `json:"name,omitzero"`
 	// Code is the short code with which others can join. It is left out of lists.
 	Code string `json:"code,omitzero"`
-	// Metadata is what lists show and filters match. A player may have chosen it. Do not change the map.
+	// Metadata is what lists show and filters match. A player may have chosen it.
 	Metadata map[string]string `json:"metadata,omitempty"`
 	// Seats is the most players that the room takes.
 	Seats int `json:"seats"`

@@ -58,9 +58,9 @@ type Claim struct {
 }
 
 // Acquire claims the player's record, and returns the player's data. If another seat holds the record, Acquire calls
-// evict, which should return once that seat has saved and let go, or once waiting longer is of no use. The check
-// function is given the data first, and an error from it leaves the record as it was.
-func (c *Claim) Acquire(ctx context.Context, evict func(Holder), check func(data []byte) error) error {
+// evict, which should return nil once that seat has saved and let go, or never will. The check function is given the
+// data first. An error from either function leaves the record as it was.
+func (c *Claim) Acquire(ctx context.Context, evict func(Holder) error, check func(data []byte) error) error {
 	var evicted Holder
 	for ctx.Err() == nil {
 		r, revision, err := load(ctx, c.Store, c.Key)
@@ -69,7 +69,9 @@ func (c *Claim) Acquire(ctx context.Context, evict func(Holder), check func(data
 		}
 		isHeldByAnother := r.Holder.Claim != "" && r.Holder.Claim != c.Holder.Claim
 		if isHeldByAnother && r.Holder != evicted {
-			evict(r.Holder)
+			if err := evict(r.Holder); err != nil {
+				return err
+			}
 			evicted = r.Holder
 			continue
 		}

@@ -37,7 +37,7 @@ func run(t *testing.T, c *Claim) <-chan error {
 func acquire(t *testing.T, store ledger.Mutable, name string) *Claim {
 	t.Helper()
 	c := &Claim{Store: store, Key: "ada", Holder: Holder{Claim: name}}
-	if err := c.Acquire(t.Context(), func(Holder) {}, func([]byte) error { return nil }); err != nil {
+	if err := c.Acquire(t.Context(), func(Holder) error { return nil }, func([]byte) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
 	return c
@@ -118,7 +118,7 @@ func FuzzRecord(f *testing.F) {
 		var store ledger.Memory
 		_, _ = store.Replace(t.Context(), "ada", stored, 0)
 		c := &Claim{Store: &store, Key: "ada", Holder: Holder{Claim: "seat"}}
-		err := c.Acquire(t.Context(), func(Holder) {}, func([]byte) error { return nil })
+		err := c.Acquire(t.Context(), func(Holder) error { return nil }, func([]byte) error { return nil })
 		after, _, _ := store.Load(t.Context(), "ada")
 		if err != nil && (!errors.Is(err, ErrUnreadable) || string(after) != string(stored)) {
 			t.Errorf("the error %v left %q", err, after)
