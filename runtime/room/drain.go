@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// parallelMoves is how many rooms move at once. A move lasts until its players have reconnected, so this also keeps
-	// their handshakes from swamping the other server.
-	parallelMoves = 8
+	// movesPerWorker is how many rooms move at once, for each of the server's workers. A move lasts until its players
+	// have reconnected, so this also keeps their handshakes from swamping the other server.
+	movesPerWorker = 2
 	// drainInterval is how often a draining server looks for rooms to move.
 	drainInterval = 50 * time.Millisecond
 	// stragglerInterval is how often a server that has no rooms left asks whether their players have all followed.
@@ -46,7 +46,7 @@ func (s *Server) Drain(ctx context.Context) error {
 	s.mu.Unlock()
 
 	var moves errgroup.Group
-	moves.SetLimit(parallelMoves)
+	moves.SetLimit(movesPerWorker * s.config.Workers)
 	defer func() { _ = moves.Wait() }() // No move returns an error.
 	for {
 		movable, remaining := s.roomsToMove()

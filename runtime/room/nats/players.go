@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	natsgo "github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/netgen-go/netgen/runtime/internal/natsclient"
@@ -61,7 +62,7 @@ func (c *Conn) Load(ctx context.Context, key string) (value []byte, revision uin
 		return nil, 0, nil
 	}
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, explainOutage(err)
 	}
 	return stored.Data, stored.Sequence, nil
 }
@@ -74,7 +75,15 @@ func (c *Conn) Replace(ctx context.Context, key string, value []byte, after uint
 		return 0, fmt.Errorf("%w: %w", ledger.ErrConflict, err)
 	}
 	if err != nil {
-		return 0, err
+		return 0, explainOutage(err)
 	}
 	return ack.Sequence, nil
+}
+
+// explainOutage rewords the error that the NATS client gives while it is disconnected, which speaks of a full buffer.
+func explainOutage(err error) error {
+	if errors.Is(err, natsgo.ErrReconnectBufExceeded) {
+		return errors.New("the connection to NATS is down")
+	}
+	return err
 }
