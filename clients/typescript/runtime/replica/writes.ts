@@ -1,0 +1,181 @@
+import type { Core } from "../core/core.ts";
+import { type State, sameBlobs, sameBytes, sameLanes, setState } from "../core/lanes.ts";
+import type { Cell } from "../entity/cell.ts";
+import type { Table } from "../entity/table.ts";
+import { afterRemoteWrite, beforeRemoteWrite, followWriter } from "../predict/writers.ts";
+import type { Blobs } from "../wire/layout.ts";
+
+// The places of two of the stamps that follow a writable channel's lanes.
+
+/** The server raises this counter when it overrules a writer. A write must quote it. */
+export const stampOverride = 0;
+/** For a shared channel, the low 32 bits of the player who wrote last. */
+const stampWriter = 1;
+
+/** Records whether the client has written to one cell, and whether that write has been sent. */
+export class Write {
+  /** The live value as the runtime last set or saw it, with the server's stamps. A difference is a write by the game. */
+  readonly value: State;
+  /** Whether `value` has yet to be sent. */
+  isUnsent = false;
+  /** Whether `value` has been sent only in a datagram. */
+  mayBeLost = false;
+  /** The serial with which `value` was sent. */
+  serial = 0;
+  /** Whether the next write to be sent is one with which the entity jumped. */
+  hasUnsentTeleport = false;
+  /** The serial of the last such write that was sent, or 0, and the uptime at which it was sent. */
+  teleportSerial = 0;
+  teleportSentAt = 0;
+  /** How many times gameplay had teleported the entity when the cell was last swept. */
+  teleportsSeen: number;
+  /** Whether `value` is this client's own write, and not a value from the server. */
+  isOwn = false;
+  /** Whether the server last sent the cell while the entity was someone else's, and so left out its owner fields. */
+  lacksOwnerFields = false;
+  /** The tick from which the channel's interval allows another write to be sent. */
+  #dueAt = 0;
+
+  constructor(cell: Cell) {
+    this.value = cell.table.newState();
+    this.teleportsSeen = cell.entity.prediction.teleports;
+  }
+
+  /** Takes a state from the server, and forgets any write that was waiting to be sent. */
+  setFromServer(state: State): void {
+    setState(this.value, state.lanes, 0, state.blobs);
+    this.isOwn = this.isUnsent = this.mayBeLost = this.hasUnsentTeleport = false;
+    this.teleportSerial = 0;
+  }
+
+  /** Reports whether a write may be sent on a tick, given the least ticks between two. If so, it starts the interval. */
+  takeTurn(tick: number, interval: number): boolean {
+    // If the turn is more than an interval ahead, the client's clock has jumped back.
+    if (tick < this.#dueAt && this.#dueAt <= tick + interval) return false;
+    this.#dueAt = tick + interval;
+    return true;
+  }
+}
+
+/** Scratch memory for the writes to one channel. */
+interface Scratch {
+  live: State;
+  /** The blobs that the channel's zero value packs to. */
+  zeroBlobs: Blobs;
+}
+
+/**
+ * The client's side of the channels that it may write. It finds what gameplay has written. When the server sends one of
+ * those writes back, it keeps that value from undoing a later write.
+ */
+export class Writes {
+  /** The writable channels. */
+  readonly tables: Table[];
+  readonly #core: Core;
+  readonly #scratch = new Map<Table, Scratch>();
+
+  constructor(core: Core) {
+    this.#core = core;
+    this.tables = core.store.tables.filter((table) => table.isWritable);
+  }
+
+  /** Compares each cell that the player may write with what was last seen of it. */
+  sweep(): void {
+    for (const table of this.tables) {
+      for (const cell of table.cells) {
+        if (cell.mayWrite && cell.write !== undefined) this.#sweepCell(cell, cell.write);
+      }
+    }
+  }
+
+  #sweepCell(cell: Cell, write: Write): void {
+    const { entity, table } = cell;
+    const known = write.value;
+    const live = this.#pack(cell, known);
+    if (live === undefined) {
+      // The server will never have this value, so the client must not keep it.
+      table.layout.unpack(cell.value, known.lanes, 0, known.blobs, entity.isOwn);
+      return;
+    }
+    // Only the owner can write the owner fields.
+    const isWhole = entity.isOwn && !write.lacksOwnerFields;
+    const { lanes, publicLanes, blobs, publicBlobs } = table.layout;
+    const isUnchanged =
+      sameLanes(live.lanes, known.lanes, 0, isWhole ? lanes : publicLanes) &&
+      sameBlobs(live.blobs, known.blobs, isWhole ? blobs : publicBlobs);
+
+    const teleports = entity.prediction.teleports;
+    write.hasUnsentTeleport ||= teleports !== write.teleportsSeen && (write.isUnsent || !isUnchanged);
+    write.teleportsSeen = teleports;
+    if (isUnchanged) return;
+
+    if (table.isSmoothed) followWriter(cell);
+    cell.noteChange(known);
+    setState(known, live.lanes, 0, live.blobs);
+    write.isOwn = write.isUnsent = true;
+  }
+
+  /** Returns a cell's live value as a state with the known stamps, or undefined if the value cannot be sent. */
+  #pack({ table, value }: Cell, known: State): State | undefined {
+    const { live, zeroBlobs } = this.#scratchFor(table);
+    setState(live, known.lanes, 0, known.blobs);
+    try {
+      this.#core.faults.noteClamped(table.layout.pack(value, live.lanes, 0, live.blobs));
+    } catch (thrown) {
+      this.#core.faults.blame(table.spec.name, thrown);
+      return undefined;
+    }
+    // An empty blob stands for the zero value, which packs to a blob that is not empty. That difference is no write.
+    for (let i = 0; i < live.blobs.length; i++) {
+      if (known.blobs[i].length === 0 && sameBytes(live.blobs[i], zeroBlobs[i])) live.blobs[i] = known.blobs[i];
+    }
+    return live;
+  }
+
+  #scratchFor(table: Table): Scratch {
+    let scratch = this.#scratch.get(table);
+    if (scratch === undefined) {
+      const zero = table.newState();
+      const value = table.layout.create();
+      table.layout.unpack(value, zero.lanes, 0, zero.blobs, true);
+      table.layout.pack(value, zero.lanes, 0, zero.blobs);
+      scratch = { live: table.newState(), zeroBlobs: zero.blobs };
+      this.#scratch.set(table, scratch);
+    }
+    return scratch;
+  }
+
+  /** Puts a cell back to the server's last value, after a write that cannot be sent. */
+  undo(cell: Cell, write: Write): void {
+    cell.noteChange(write.value);
+    write.setFromServer(cell);
+    cell.load(cell.entity.isOwn);
+  }
+
+  /** Takes the server's state for a writable cell. */
+  receive(cell: Cell, lanes: Int32Array, at: number, blobs: Blobs, isOwner: boolean, unpacked: unknown): void {
+    cell.write ??= new Write(cell);
+    const write = cell.write;
+    if (!cell.isFresh && cell.mayWrite) this.#sweepCell(cell, write); // A handler may have written since the last sweep.
+    write.lacksOwnerFields = !cell.entity.isOwn;
+    if (isEcho(cell, write, lanes, at, blobs)) {
+      setState(cell, lanes, at, blobs);
+      return;
+    }
+
+    const isNews = cell.table.isSmoothed && (cell.isFresh || !cell.hasSameValue(write.value, lanes, at, blobs));
+    if (isNews) beforeRemoteWrite(cell);
+    cell.adopt(write.value, lanes, at, blobs, isOwner, unpacked);
+    if (isNews) afterRemoteWrite(cell);
+    write.setFromServer(cell);
+  }
+}
+
+/** Reports whether a state only repeats something that this client wrote. The live value is then the same or newer. */
+function isEcho(cell: Cell, write: Write, lanes: Int32Array, at: number, blobs: Blobs): boolean {
+  const stamps = cell.table.valueLanes;
+  const isOverridden = lanes[at + stamps + stampOverride] !== write.value.lanes[stamps + stampOverride];
+  if (!write.isOwn || !cell.mayWrite || isOverridden) return false;
+  if (!cell.table.isShared || lanes[at + stamps + stampWriter] === (cell.entity.core.local | 0)) return true;
+  return sameLanes(cell.lanes, lanes, at, cell.lanes.length) && sameBlobs(cell.blobs, blobs, blobs.length);
+}
