@@ -1,6 +1,6 @@
 import { ByteQueue } from "../message/bytes.ts";
 import { maxRecent } from "../message/commands.ts";
-import { FrameQueue, noticeFrame } from "../message/frame.ts";
+import { FrameQueue, noticeFrame, rollbacksNumber } from "../message/frame.ts";
 import { writeHello } from "../message/handshake.ts";
 import { cut } from "../message/refusal.ts";
 import { pushGoodbye, pushMessage } from "../message/stream.ts";
@@ -171,6 +171,6 @@ export class Sender {
       payload.bits(new Uint32Array(Float32Array.of(largest.size).buffer)[0], 32);
       payload.text(cut(largest.field, maxFieldPath));
     }
-    link.reliable.pushFrame(noticeFrame, 0, 0, rollbacks, payload.bytes());
+    link.reliable.pushFrame(noticeFrame, rollbacksNumber, 0, rollbacks, payload.bytes());
   }
 }

@@ -24,6 +24,9 @@ export const logBaseFrame = 6;
 /** The next event of a retained log. */
 export const logEventFrame = 7;
 
+/** The number that marks a client's notice frame as its count of rollbacks. The other numbers are for zones. */
+export const rollbacksNumber = 2;
+
 export interface Frame {
   kind: number;
   /** The number of an RPC or a channel. */
