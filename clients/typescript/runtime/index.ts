@@ -17,3 +17,13 @@ export { type FallbackOptions, fallback } from "./transport/fallback.ts";
 export { type LagConditions, withLag } from "./transport/lag.ts";
 export { webSocket } from "./transport/websocket.ts";
 export { webTransport } from "./transport/webtransport.ts";
+
+export { joinRoom, RoomClient, type RoomOptions } from "./room/client.ts";
+export { type ListOptions, listRooms, type RoomQuery } from "./room/list.ts";
+export type { RoomInfo, RoomPage, Waiting } from "./room/messages.ts";
+export type { Party, QueueEntry, RoomRequest, RoomSettings } from "./room/request.ts";
+export { createRoom, newParty, queue, quickPlay, rejoin, roomByCode, roomById } from "./room/request.ts";
+export type { Manifest } from "./session/hello.ts";
+export { joinSession } from "./session/join.ts";
+export type { Roster, RosterMember } from "./session/roster.ts";
+export { Session, type SessionOptions } from "./session/session.ts";
