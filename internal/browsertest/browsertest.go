@@ -31,4 +31,6 @@ type Page interface {
 	Await(expression string)
 	// Text returns the value of a JavaScript expression, as a string.
 	Text(expression string) string
+	// Hide puts an empty tab in front of the page, and returns a function that brings the page back.
+	Hide() (show func())
 }

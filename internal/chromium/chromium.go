@@ -19,7 +19,7 @@ func Require(t *testing.T) string {
 	return browsertest.Require(t, "chromium")
 }
 
-// Page is a browser tab. Each Page has its own browser process, so that no tab is ever hidden behind another tab.
+// Page is a browser tab. Each Page has its own browser process, so that no Page is ever hidden behind another.
 type Page struct {
 	*rod.Page
 	t *testing.T
@@ -52,6 +52,25 @@ func Open(t *testing.T, url string) Page {
 		t.Fatal(err)
 	}
 	return Page{Page: page, t: t}
+}
+
+// Hide puts an empty tab in front of the page, and returns a function that brings the page back.
+func (p Page) Hide() (show func()) {
+	p.t.Helper()
+	front, err := proto.TargetCreateTarget{URL: "about:blank"}.Call(p.Browser())
+	p.must(err)
+	return func() {
+		_, err := proto.TargetCloseTarget{TargetID: front.TargetID}.Call(p.Browser())
+		p.must(err)
+		p.must(proto.PageBringToFront{}.Call(p))
+	}
+}
+
+func (p Page) must(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
 }
 
 // Await waits for a JavaScript expression to be true. It polls in real time, because a browser cannot run in virtual

@@ -69,6 +69,17 @@ func (p *Page) VisitInNewTab(url string) {
 	p.Visit(url)
 }
 
+// Hide puts an empty tab in front of the page, and returns a function that brings the page back.
+func (p *Page) Hide() (show func()) {
+	p.t.Helper()
+	var front struct{ Context string }
+	p.must(p.call("browsingContext.create", params{"type": "tab"}, &front))
+	return func() {
+		p.must(p.call("browsingContext.close", params{"context": front.Context}, nil))
+		p.must(p.call("browsingContext.activate", params{"context": p.tab}, nil))
+	}
+}
+
 // Visit shows another page in the same tab.
 func (p *Page) Visit(url string) {
 	p.t.Helper()
