@@ -1,8 +1,9 @@
-// Package nodetest finds the tools that the tests of the TypeScript client need. A test that lacks a tool is skipped,
-// or fails if the CI environment variable is set.
+// Package nodetest lets a Go test run Node and the TypeScript client's tools. A test is skipped if what it needs is
+// missing, so that `go test ./...` needs only Go. In CI, which sets the variable CI, the test fails instead.
 package nodetest
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,68 +12,77 @@ import (
 	"testing"
 )
 
-// minVersion is the oldest supported major version of Node. It runs TypeScript with no build step.
-const minVersion = 24
+// minMajorVersion is the oldest Node that the tests support.
+const minMajorVersion = 24
 
-// Require returns the path of Node.
-func Require(t *testing.T) string {
-	t.Helper()
-	path, err := exec.LookPath("node")
-	var major int
-	if err == nil {
-		_, err = fmt.Sscanf(Run(t, "", path, "--version"), "v%d", &major)
-	}
-	if err != nil || major < minVersion {
-		lack(t, fmt.Sprintf("install Node %d or newer", minVersion))
-	}
-	return path
-}
-
-// RequireTool returns the path of a program, such as esbuild, that npm installs in clients/typescript.
-func RequireTool(t *testing.T, name string) string {
-	t.Helper()
-	Require(t)
-	path, err := exec.LookPath(filepath.Join(modulesFolder(t), ".bin", name))
-	if err != nil {
-		lack(t, "run `npm install` in clients/typescript")
-	}
-	return path
-}
-
-func modulesFolder(t *testing.T) string {
-	t.Helper()
-	goMod := strings.TrimSpace(Run(t, "", "go", "env", "GOMOD"))
-	return filepath.Join(filepath.Dir(goMod), "clients", "typescript", "node_modules")
-}
-
-func lack(t *testing.T, remedy string) {
+func missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
-		t.Fatalf("CI must run the TypeScript tests: %s", remedy)
+		t.Fatal("CI needs " + what)
 	}
-	t.Skipf("%s to run this test", remedy)
+	t.Skip("this test needs " + what)
 }
 
-// GenerateClient writes the TypeScript client of a Go package into a folder.
-func GenerateClient(t *testing.T, dir, pkg string) {
+// Require stops a test unless a recent enough Node is installed.
+func Require(t testing.TB) {
 	t.Helper()
-	Run(t, "", "go", "run", "github.com/netgen-go/netgen/cmd/netgen", "client", "ts", "--out", dir, pkg)
+	major := 0
+	version, err := exec.CommandContext(t.Context(), "node", "--version").Output()
+	if err == nil {
+		_, err = fmt.Sscanf(string(version), "v%d", &major)
+	}
+	if err != nil || major < minMajorVersion {
+		missing(t, fmt.Sprintf("Node %d or later", minMajorVersion))
+	}
 }
 
-// CheckTypes runs the type checker on a folder that has a tsconfig.json. The folder may use the types of Node.
-func CheckTypes(t *testing.T, dir string) {
+// ClientFolder returns the absolute path of clients/typescript.
+func ClientFolder(t testing.TB) string {
 	t.Helper()
-	Run(t, dir, RequireTool(t, "tsc"), "--typeRoots", filepath.Join(modulesFolder(t), "@types"))
-}
-
-// Run runs a program in a folder, and returns what it has printed. The test fails if the program does.
-func Run(t *testing.T, dir, program string, args ...string) string {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.Dir = dir
-	out, err := command.CombinedOutput()
+	goMod, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
 	if err != nil {
-		t.Fatalf("%s %v: %v\n%s", program, args, err, out)
+		t.Fatal(err)
 	}
-	return string(out)
+	return filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), "clients", "typescript")
+}
+
+// RunTest runs a file of clients/typescript/test. Each variable has the form NAME=value.
+func RunTest(t testing.TB, file string, variables ...string) {
+	t.Helper()
+	Require(t)
+	run(t, variables, "--test-reporter=dot", filepath.Join("test", file))
+}
+
+// CheckTypes runs the type checker on a generated client, with the options of the runtime's own sources.
+func CheckTypes(t testing.TB, dir string) {
+	t.Helper()
+	Require(t)
+	home := ClientFolder(t)
+	compiler := filepath.Join(home, "node_modules", "typescript", "bin", "tsc")
+	if _, err := os.Stat(compiler); err != nil {
+		missing(t, "`npm install` in clients/typescript")
+	}
+	config, err := json.Marshal(map[string]any{
+		"extends":         filepath.Join(home, "tsconfig.json"),
+		"compilerOptions": map[string]any{"types": []string{}, "module": "preserve"},
+		"include":         []string{dir},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	configPath := filepath.Join(t.TempDir(), "tsconfig.json")
+	if err := os.WriteFile(configPath, config, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run(t, nil, compiler, "--project", configPath)
+}
+
+func run(t testing.TB, variables []string, args ...string) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "node", args...)
+	command.Dir = ClientFolder(t)
+	command.Env = append(os.Environ(), variables...)
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Errorf("node %s: %v\n%s", strings.Join(args, " "), err, output)
+	}
 }
