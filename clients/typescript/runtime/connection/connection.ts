@@ -38,6 +38,11 @@ export class Connection {
   isReplaced = false;
   /** The uptime at which anything last arrived. It is undefined before the first update. */
   heardAt: number | undefined;
+  /**
+   * The earliest tick that is drawn. A world that replaces one on the screen is drawn at once, and stands still until
+   * the interpolation clock has reached it. Any other world appears only then.
+   */
+  earliestDrawn = -Infinity;
 
   readonly #dialer: Dialer;
   readonly #interpolation = new InterpolationClock();
@@ -107,7 +112,7 @@ export class Connection {
       interpolation.noteArrival(this.newestTick, local, clock.tickRate);
     }
     interpolation.advance(local, ticks.ticks(this.config.delay ?? 0), clock.snapshotTicks);
-    display.interpolationTick = interpolation.tick;
+    display.interpolationTick = Math.max(interpolation.tick, this.earliestDrawn);
     display.time = clock.uptime;
     this.counts.delay = ticks.duration(interpolation.delay);
     this.source?.despawns.removeDue();

@@ -26,6 +26,8 @@ export class Receiver {
   readonly #datagram = new SnapshotDatagram();
   /** Whether the world has yet to be emptied of the previous connection's entities. */
   #showsOldWorld = true;
+  /** Whether the previous connection's world was shown until this connection's world arrived. */
+  #replacesShownWorld = false;
   /** The server's welcome, from its arrival until it has been applied. */
   #welcome: Welcome | undefined;
 
@@ -106,6 +108,7 @@ export class Receiver {
     const welcome = this.#welcome;
     if (welcome === undefined || !connection.isOpen) return;
     this.#welcome = undefined;
+    this.#replacesShownWorld = this.#showsOldWorld && core.local !== 0;
     this.dropOldWorld();
     if (!connection.isOpen) return; // One of the game's watchers has closed the client.
     core.local = welcome.peer;
@@ -123,6 +126,7 @@ export class Receiver {
     if (connection.link === undefined) {
       if (!source.epochs.byId.has(rootId)) throw refuseZones();
       core.link = connection.link = new Link(core);
+      if (this.#replacesShownWorld) connection.earliestDrawn = changes.snapshot * core.clock.snapshotTicks;
       simulation.ticks.start(core.clock.tickRate, connection.newestTick, core.clock.uptime);
     }
     this.#notify(changes.snapshot, changes.frames);
