@@ -1,4 +1,4 @@
-/** Describes one copy of a game. The host compares it with its own manifest, and refuses a player whose copy differs. */
+/** Describes one copy of a game. The host refuses a player whose manifest does not fit its own. */
 export interface Manifest {
   /** Names the game. It must equal the host's, which is the path of the Go module if the host calls ReadManifest. */
   product?: string;
