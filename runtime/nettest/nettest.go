@@ -53,7 +53,7 @@ func New(s *server.Server, seed uint64) *Net {
 	return n
 }
 
-// TB is the part of [testing.TB] that [ForTest] uses.
+// TB is the part of [testing.TB] that [ForTest] and [RecordSteps] use.
 type TB interface {
 	Cleanup(func())
 	Failed() bool

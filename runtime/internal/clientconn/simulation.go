@@ -169,7 +169,9 @@ func (sim *simulation) Step(tick protocol.Tick) bool {
 	if step := sim.session.Config.Step; step != nil && !w.Loop.Paused {
 		w.Prediction.Spawns.BeginTick()
 		w.Loop.Phase = core.Stepping
+		w.Taps.Stepping()
 		w.Faults.Protect("Step", step)
+		w.Taps.Stepped()
 		w.Loop.Phase = core.BetweenSteps
 		w.Prediction.Spawns.EndTick()
 	}

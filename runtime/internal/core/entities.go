@@ -106,7 +106,10 @@ func (w *World) replicateTeleport(e *entity.Entity) {
 func (w *World) Rewind(viewer *entity.Entity, look func()) {
 	switch {
 	case !w.Roster.IsServer && w.Loop.Phase == Stepping:
-		w.Prediction.Rewinder.AsAimed(look)
+		w.Prediction.Rewinder.AsAimed(func() {
+			w.Taps.Rewound()
+			look()
+		})
 	case !w.Roster.IsServer:
 		w.Prediction.Rewinder.AsDrawn(look)
 	case viewer == nil || viewer.Owner == 0:

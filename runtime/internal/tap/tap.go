@@ -39,6 +39,13 @@ type Tap struct {
 	// Frame is given each call, reply and entry of a log.
 	Frame func(method *rpc.Entry, f message.Frame, at timeline.Snapshot)
 
+	// Stepping is called before the game's Step, in a replay too.
+	Stepping func()
+	// Rewound is called when Step has rewound the world, before the game looks at the rewound values.
+	Rewound func()
+	// Stepped is called after the game's Step.
+	Stepped func()
+
 	// Ended is told that the client has disconnected. Whatever follows comes from a new connection.
 	Ended func()
 }
@@ -137,6 +144,33 @@ func (l *List) Frame(method *rpc.Entry, f message.Frame, at timeline.Snapshot) {
 	for _, t := range l.taps {
 		if t.Frame != nil {
 			t.Frame(method, f, at)
+		}
+	}
+}
+
+// Stepping calls each [Tap.Stepping].
+func (l *List) Stepping() {
+	for _, t := range l.taps {
+		if t.Stepping != nil {
+			t.Stepping()
+		}
+	}
+}
+
+// Rewound calls each [Tap.Rewound].
+func (l *List) Rewound() {
+	for _, t := range l.taps {
+		if t.Rewound != nil {
+			t.Rewound()
+		}
+	}
+}
+
+// Stepped calls each [Tap.Stepped].
+func (l *List) Stepped() {
+	for _, t := range l.taps {
+		if t.Stepped != nil {
+			t.Stepped()
 		}
 	}
 }

@@ -32,12 +32,12 @@ export class TickCommand {
 export class Input {
   /** The command for the tick that is running. */
   readonly current: TickCommand;
+  /** The command that `current` is compared with to find a press. */
+  readonly previous: TickCommand;
   /** True if `current` is another machine's command. */
   isRelayed = false;
 
   readonly #layout: Layout<unknown>;
-  /** The command that `current` is compared with to find a press. */
-  readonly #previous: TickCommand;
   /** The command that the game last set. It holds for each tick until another is set. */
   readonly #intent: TickCommand;
   /** The commands for the ticks around the present, indexed by tick. */
@@ -49,7 +49,7 @@ export class Input {
   constructor(layout: Layout<unknown>) {
     this.#layout = layout;
     this.current = new TickCommand(layout.lanes);
-    this.#previous = new TickCommand(layout.lanes);
+    this.previous = new TickCommand(layout.lanes);
     this.#intent = new TickCommand(layout.lanes);
     this.#zero = layout.create();
     this.#scratch = layout.create();
@@ -86,7 +86,7 @@ export class Input {
   recall(tick: number): void {
     const stored = this.at(tick);
     this.current.assign(stored);
-    this.#previous.assign(stored?.isRepeat ? stored : this.at(tick - 1));
+    this.previous.assign(stored?.isRepeat ? stored : this.at(tick - 1));
   }
 
   /** Makes a command that the server has run current for every later tick, and reports whether it is another one. */
@@ -96,7 +96,7 @@ export class Input {
     this.isRelayed = true;
     current.isSet = true;
     copyLanes(current.lanes, 0, lanes, at, current.lanes.length);
-    this.#previous.assign(current); // A repeated command is never a press.
+    this.previous.assign(current); // A repeated command is never a press.
     return hasChanged;
   }
 
@@ -116,7 +116,7 @@ export class Input {
 
   /** Returns the previous command as a value, which is valid until the next call. */
   loadPrevious(): unknown {
-    this.load(this.#scratch, this.#previous);
+    this.load(this.#scratch, this.previous);
     return this.#scratch;
   }
 }
