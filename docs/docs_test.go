@@ -63,8 +63,8 @@ func TestGoBlocksComeFromRealCode(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, text := range pages(t) {
-		if path == "tutorial.md" {
-			continue // a test in cmd/netgen builds and runs the tutorial
+		if strings.HasSuffix(path, "tutorial.md") {
+			continue // tests in cmd/netgen build and run the tutorials
 		}
 		for _, block := range goBlock.FindAllStringSubmatch(text, -1) {
 			for piece := range strings.SplitSeq(block[1], "// ...\n") {
