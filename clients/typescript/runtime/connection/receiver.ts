@@ -35,13 +35,12 @@ export class Receiver {
     this.#connection = connection;
   }
 
-  /** Removes what the previous connection left in the world, unless that has been done. It runs the game's watchers. */
+  /** Removes what the previous connection left in the world, unless that has been done. It tells the logs' followers. */
   dropOldWorld(): void {
     if (!this.#showsOldWorld) return;
     const { core } = this.#connection;
     this.#showsOldWorld = false;
     emptyWorld(core);
-    core.store.watchers.notify();
     resetRootLogs(core);
   }
 
@@ -110,7 +109,7 @@ export class Receiver {
     this.#welcome = undefined;
     this.#replacesShownWorld = this.#showsOldWorld && core.local !== 0;
     this.dropOldWorld();
-    if (!connection.isOpen) return; // One of the game's watchers has closed the client.
+    if (!connection.isOpen) return; // One of the game's callbacks has closed the client.
     core.local = welcome.peer;
     core.clock.tickRate = welcome.tickRate;
     core.clock.snapshotTicks = welcome.snapshotTicks;

@@ -50,6 +50,11 @@ export class Cell implements State {
     return this.#input;
   }
 
+  /** Forgets the entity's commands, because a new owner starts with none. */
+  forgetInput(): void {
+    this.#input = undefined;
+  }
+
   /** Whether this client's player may write the cell. */
   get mayWrite(): boolean {
     return this.table.isShared || (this.table.isWritable && this.entity.isOwn);

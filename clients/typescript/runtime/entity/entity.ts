@@ -17,6 +17,7 @@ export class EntityRecord implements Entity {
   id: number;
   owner: number;
   prefab = 0;
+  /** The cells, in order of channel. */
   readonly cells: Cell[] = [];
   /** The cells of the interpolated and reconciled channels. */
   readonly smoothedCells: Cell[] = [];
@@ -109,16 +110,17 @@ export class EntityRecord implements Entity {
   }
 
   cell(spec: TableSpec): Cell | undefined {
-    for (const cell of this.cells) {
-      if (cell.table.spec === spec) return cell;
+    const cells = this.cells;
+    for (let i = 0; i < cells.length; i++) {
+      if (cells[i].table.spec === spec) return cells[i];
     }
     return undefined;
   }
 
   add(table: Table): Cell {
     const cell = new Cell(this, table);
-    this.cells.push(cell);
-    if (table.isSmoothed) this.smoothedCells.push(cell);
+    insertInOrder(this.cells, cell);
+    if (table.isSmoothed) insertInOrder(this.smoothedCells, cell);
     table.noteChanged(cell);
     return cell;
   }
@@ -137,8 +139,10 @@ export class EntityRecord implements Entity {
   }
 
   setOwner(owner: number): void {
-    if (owner !== this.owner) this.core.store.watchers.noteOwner(this, this.owner, owner);
+    if (owner === this.owner) return;
+    this.core.store.watchers.noteOwner(this, this.owner, owner);
     this.owner = owner;
+    for (const cell of this.cells) cell.forgetInput();
   }
 
   destroy(): void {
@@ -179,4 +183,8 @@ export class EntityRecord implements Entity {
   #height(): number {
     return this.childList.reduce((tallest, child) => Math.max(tallest, 1 + child.#height()), 0);
   }
+}
+
+function insertInOrder(cells: Cell[], cell: Cell): void {
+  cells.splice(cells.findLastIndex((other) => other.table.number < cell.table.number) + 1, 0, cell);
 }

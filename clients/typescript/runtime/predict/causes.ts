@@ -87,6 +87,6 @@ export class CorrectionLog {
     const size = measured >= 0 && measured <= maxFloat32 ? measured : 0;
     const { count = 0, total = 0, largest = 0 } = this.totals.get(field) ?? {};
     this.totals.set(field, { count: count + 1, total: total + size, largest: Math.max(largest, size), last: size });
-    if (this.largest === undefined || size > this.largest.size) this.largest = { field, size };
+    if (this.largest === undefined || size > this.largest.size) this.largest = { field, size: Math.fround(size) };
   }
 }

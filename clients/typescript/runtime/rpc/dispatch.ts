@@ -41,6 +41,7 @@ export function receiveFrame(link: Link, frame: Frame): void {
     const subject = printable(reader.text(maxReason));
     const cause = readRefusal(reader);
     link.core.faults.defer(new Error(`the server refused ${subject}: ${cause.message}`, { cause }));
+    link.core.faults.flush();
   } else if (kind === writeFrame) {
     throw refuseZones();
   } else if (method === undefined) {

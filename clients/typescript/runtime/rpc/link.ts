@@ -81,8 +81,10 @@ export class Link {
     return new Refusal("INTERNAL");
   }
 
-  /** Ends every request in flight, with the reason why the connection ended. */
-  close(reason: Refusal): void {
+  /** Ends every request in flight with NOT_CONNECTED, whose cause is the reason why the connection ended. */
+  close(cause: Refusal): void {
+    const reason = new Refusal("NOT_CONNECTED", cause.message);
+    reason.cause = cause;
     this.isClosed = true;
     for (const serving of this.serving.values()) serving.forget(reason);
     for (const outgoing of this.requests.values()) outgoing.finish(reason);

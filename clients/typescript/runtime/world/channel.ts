@@ -106,7 +106,7 @@ export class Channel<T> implements Member {
       const spawned = entity as EntityRecord;
       const cell = spawned.cell(this.#spec) ?? spawned.add(this.#table(spawned.core));
       this.layout.copy(cell.value as T, value);
-      this.layout.pack(value, cell.lanes, 0, cell.blobs);
+      if (cell.isFresh) this.layout.pack(value, cell.lanes, 0, cell.blobs);
     };
   }
 }

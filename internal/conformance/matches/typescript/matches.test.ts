@@ -1,0 +1,55 @@
+// Replays each match in the folder that NETGEN_MATCHES names, and compares the client with the Go client that it records.
+
+import { deepEqual, equal, fail, ok } from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
+import { describeClient } from "./describe.ts";
+import type { Header, Row, Update } from "./format.ts";
+import { Subject } from "./subject.ts";
+
+const tolerance = 1e-3;
+
+function isSameRow(got: Row | undefined, want: Row | undefined): boolean {
+  const numbers = got?.numbers ?? [];
+  const wanted = want?.numbers ?? [];
+  const isNear = (n: number, i: number): boolean => Math.abs(n - wanted[i]) <= tolerance;
+  return got?.text === want?.text && numbers.length === wanted.length && numbers.every(isNear);
+}
+
+function expectRows(what: string, got: Row[], want: Row[] = []): void {
+  const at = [...got, undefined].findIndex((row, i) => !isSameRow(row, want[i]));
+  if (at < 0) return;
+  const show = (rows: Row[]): string => JSON.stringify(rows.slice(at, at + 3));
+  fail(`${what} differ from row ${at}:\n got ${show(got)}\nwant ${show(want)}`);
+}
+
+async function replay(path: string): Promise<void> {
+  const [first, ...lines] = readFileSync(path, "utf8").trimEnd().split("\n");
+  const header: Header = JSON.parse(first);
+  equal(header.format, 1);
+  const subject = new Subject(header);
+  const { events, results, playback } = subject;
+  for (const [i, line] of lines.entries()) {
+    const update: Update = JSON.parse(line);
+    const where = `line ${i + 2}:`;
+    subject.play(update);
+    await setImmediate(); // A promise settles only after the update.
+
+    results.sort((a, b) => Number.parseInt(a.text, 10) - Number.parseInt(b.text, 10));
+    expectRows(`${where} the events`, events.splice(0), update.events);
+    expectRows(`${where} the results`, results.splice(0), update.results);
+    expectRows(`${where} the states`, describeClient(subject.client), update.state);
+    const sent = {
+      stream: Buffer.concat(playback.written.splice(0)).toString("base64"),
+      datagrams: playback.sent.splice(0).map((data) => Buffer.from(data).toString("base64")),
+    };
+    deepEqual({ where, ...sent }, { where, stream: "", datagrams: [], ...update.sent });
+  }
+}
+
+const folder = process.env.NETGEN_MATCHES ?? fail("set NETGEN_MATCHES to a folder of matches");
+const names = readdirSync(folder);
+ok(names.length > 0, "the folder has no matches");
+for (const name of names) test(name, () => replay(join(folder, name)));
