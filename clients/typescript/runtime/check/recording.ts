@@ -85,7 +85,7 @@ export function parseRecording(text: string, protocol: Protocol): RecordedStep[]
   }
   if (header.version !== formatVersion) {
     throw new RecordingError(
-      `the recording has format version ${header.version}, and this client reads version ${formatVersion}: ` +
+      `the recording has format version ${JSON.stringify(header.version)}, and this client reads ${formatVersion}: ` +
         "record the steps and generate the client with the same version of netgen",
     );
   }
