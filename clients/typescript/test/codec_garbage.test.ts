@@ -10,7 +10,8 @@ import { fromHex, isBigInt } from "./neutral.ts";
 const callsPerRound = 500;
 /** Covers the objects that reading the heap's size makes. One boxed number in each call would be several times this. */
 const allowedBytes = 2000;
-const maxRounds = 2000;
+/** How long the engine may take to optimise one struct. A busy machine needs most of this. */
+const patienceMilliseconds = 10_000;
 
 /** Returns a function that does everything to a struct that a frame of play does. */
 function frameOf(schema: Schema): () => void {
@@ -44,9 +45,10 @@ function frameOf(schema: Schema): () => void {
 }
 
 /** Returns the fewest bytes that a round of calls allocates. It stops as soon as a round is within the allowance. */
-function leastGarbage(frame: () => void): number {
+function leastGarbage(frame: () => void, patience: number): number {
   let least = Infinity;
-  for (let round = 0; round < maxRounds && least > allowedBytes; round++) {
+  const deadline = performance.now() + patience;
+  while (least > allowedBytes && performance.now() < deadline) {
     const before = getHeapStatistics().used_heap_size;
     for (let i = 0; i < callsPerRound; i++) frame();
     const growth = getHeapStatistics().used_heap_size - before;
@@ -64,13 +66,13 @@ test("the measurement sees one small object in each call", () => {
   const allocate = (): void => {
     kept[0] = { x: kept.length };
   };
-  assert.ok(leastGarbage(allocate) > allowedBytes);
+  assert.ok(leastGarbage(allocate, 200) > allowedBytes);
 });
 
 for (const schema of plainSchemas) {
   test(`${schema.struct.name} makes no garbage`, () => {
     assert.ok(!contains(schema.type, (type) => isBigInt(type) || type.inline !== undefined));
-    const garbage = leastGarbage(frameOf(schema));
+    const garbage = leastGarbage(frameOf(schema), patienceMilliseconds);
     assert.ok(garbage <= allowedBytes, `${garbage / callsPerRound} bytes in each frame`);
   });
 }

@@ -35,6 +35,9 @@ func (m *module) literal(n *layout.Node, kind zeroKind) string {
 		if shape.Len <= maxTuple {
 			return array(slices.Repeat([]string{element}, shape.Len)...)
 		}
+		if element == "0" && m.typeOf(shape.Elem) == "number" {
+			return call("$.zeros", integer(shape.Len))
+		}
 		return call("$.arrayOf<"+m.typeOf(shape.Elem)+">", integer(shape.Len), thunk(element))
 	case layout.Bool:
 		return "false"

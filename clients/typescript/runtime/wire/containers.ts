@@ -36,6 +36,16 @@ export function arrayOf<E>(length: number, create: () => E): E[] {
   return elements;
 }
 
+/**
+ * Is `arrayOf` for numbers. An engine stores all the arrays that one line of code makes in the same way, and would
+ * allocate for each number if some of those arrays held objects.
+ */
+export function zeros(length: number): number[] {
+  const elements: number[] = [];
+  while (elements.length < length) elements.push(0);
+  return elements;
+}
+
 /** A Go array, whose length is fixed. */
 export class FixedArray extends Bounded implements Serial<unknown[]> {
   readonly #length: number;

@@ -21,10 +21,11 @@ const single = new Float32Array(double.buffer);
 /** The bits of `double` and of `single`. Every engine that runs this code is little-endian. */
 const floatBits = new Int32Array(double.buffer);
 
-/** Returns the whole number that is nearest x, or the even one in a tie. */
-export function roundToEven(x: number): number {
+/** Rounds the number in a slot to the nearest whole number, or to the even one in a tie. */
+export function roundToEven(slot: number): void {
+  const x = numbers[slot];
   const bias = x < 0 ? -(2 ** 52) : 2 ** 52;
-  return Math.abs(x) < 2 ** 52 ? x + bias - bias : x;
+  if (Math.abs(x) < 2 ** 52) numbers[slot] = x + bias - bias;
 }
 
 /** What floats have in common, whether or not they have a step. */
@@ -41,19 +42,20 @@ export abstract class Real extends Scalar {
     super(field, spec);
     const { min = -Infinity, max = Infinity } = spec;
     this.exactBits = spec.size;
-    this.min = this.narrow(min);
-    this.max = this.narrow(max);
+    this.min = spec.size > 32 ? min : Math.fround(min);
+    this.max = spec.size > 32 ? max : Math.fround(max);
     this.period = spec.wraps ? max - min : 0;
     this.isSnapped = !!spec.snap;
   }
 
-  /** Rounds a number to the Go type. */
-  narrow(x: number): number {
-    return this.exactBits > 32 ? x : Math.fround(x);
+  /** Rounds the number in a slot to the Go type. */
+  protected narrow(slot: number): void {
+    if (this.exactBits < 64) numbers[slot] = Math.fround(numbers[slot]);
   }
 
   protected isInRange(slot: number): boolean {
-    const x = this.narrow(numbers[slot]);
+    this.narrow(slot);
+    const x = numbers[slot];
     return Number.isFinite(x) && (this.period > 0 || (x >= this.min && x <= this.max));
   }
 
@@ -62,17 +64,20 @@ export abstract class Real extends Scalar {
     const { min, max } = this;
     if (numbers[slot] >= min && numbers[slot] < max) return;
     const offset = (numbers[slot] - min) % (max - min);
-    const wrapped = this.narrow(min + (offset < 0 ? offset + (max - min) : offset));
+    numbers[slot] = min + (offset < 0 ? offset + (max - min) : offset);
+    this.narrow(slot);
     // An angle just under `min` can be rounded to `max` itself, which is out of range.
-    numbers[slot] = wrapped >= min && wrapped < max ? wrapped : min;
+    if (!(numbers[slot] >= min && numbers[slot] < max)) numbers[slot] = min;
   }
 
   /**
-   * Stores `b - a` in slot 1. For an angle, that is the shorter way round. Go blends angles with a turn that it computes
-   * from the rounded bounds, which `isBlending` asks for.
+   * Stores `b - a` in slot 1. For an angle, that is the shorter way round. Go blends angles with a turn that it
+   * computes from the rounded bounds, which `isBlending` asks for.
    */
   subtract(a: number, b: number, isBlending: boolean): void {
-    let difference = this.narrow(numbers[b]) - this.narrow(numbers[a]);
+    this.narrow(a);
+    this.narrow(b);
+    let difference = numbers[b] - numbers[a];
     if (this.period > 0) {
       // This is the remainder of IEEE 754.
       const turn = isBlending ? this.max - this.min : this.period;
@@ -90,7 +95,9 @@ export abstract class Real extends Scalar {
     this.subtract(a, b, true);
     const difference = numbers[1];
     if (this.isSnapped || difference === 0 || !Number.isFinite(difference)) return;
-    numbers[slot] = this.narrow(this.narrow(numbers[slot]) + difference * numbers[0]);
+    this.narrow(slot);
+    numbers[slot] += difference * numbers[0];
+    this.narrow(slot);
     if (this.period > 0) {
       if (!Number.isFinite(numbers[slot])) numbers[slot] = 0;
       this.wrap(slot);
@@ -98,17 +105,18 @@ export abstract class Real extends Scalar {
   }
 
   override apart(a: number, b: number): boolean {
-    const first = this.narrow(numbers[a]);
-    const second = this.narrow(numbers[b]);
-    if (first === second || (Number.isNaN(first) && Number.isNaN(second))) return false;
     this.subtract(a, b, false);
+    const first = numbers[a];
+    const second = numbers[b];
+    if (first === second || (Number.isNaN(first) && Number.isNaN(second))) return false;
     // With no step, the tolerance only covers the rounding differences between processors.
     const step = this.step > 0 ? this.step : 2e-6 * Math.max(Math.abs(first), 1);
     return !(Math.abs(numbers[1]) <= step / 2);
   }
 
   override toNumber(slot: number): number {
-    return this.narrow(numbers[slot]);
+    this.narrow(slot);
+    return numbers[slot];
   }
 
   override unpackExact(slot: number, lanes: Int32Array, at: number): void {
@@ -145,7 +153,7 @@ export class Float extends Real {
   }
 
   pack(slot: number, lanes: Int32Array, at: number): void {
-    numbers[slot] = this.narrow(numbers[slot]);
+    this.narrow(slot);
     if (this.max < Infinity) {
       if (!this.isInRange(slot)) noteClamped(this.field);
       this.#confine(slot);
@@ -194,10 +202,13 @@ export class Grid extends Real {
   }
 
   pack(slot: number, lanes: Int32Array, at: number): void {
+    this.narrow(slot);
     const first = this.#first;
-    const x = this.narrow(numbers[slot]);
+    const x = numbers[slot];
     const { period, words } = this.lanes[0];
-    let point = roundToEven(x * (this.#denominator / this.#numerator));
+    numbers[slot] *= this.#denominator / this.#numerator;
+    roundToEven(slot);
+    let point = numbers[slot];
     if (!(point >= first && point <= this.#last)) {
       const isUsable = Number.isFinite(period ? point : x);
       if (!isUsable) point = 0;
@@ -205,12 +216,16 @@ export class Grid extends Real {
       if (period) point = first + (((((point % period) - first) % period) + period) % period);
       else point = Math.min(Math.max(point, first), this.#last);
     }
-    storeWhole(lanes, at, words, point - this.#origin);
+    numbers[slot] = point - this.#origin;
+    storeWhole(slot, lanes, at, words);
   }
 
   unpack(slot: number, lanes: Int32Array, at: number): void {
+    // Nearly every lane is too narrow to need its sign or a second word.
     const lane = this.lanes[0];
-    const point = loadWhole(lanes, at, lane.words, lane.isSigned) + this.#origin;
+    if (lane.bits < 32 && lane.words < 2) numbers[slot] = lanes[at];
+    else loadWhole(slot, lanes, at, lane.words, lane.isSigned);
+    const point = numbers[slot] + this.#origin;
     // Dividing gives the float64 nearest the decimal: 3 / 10 is 0.3, and 3 * 0.1 is not.
     numbers[slot] =
       this.exactBits > 32 ? (point * this.#numerator) / this.#denominator : Math.fround(point * this.step);

@@ -1,7 +1,7 @@
 // All that generated code needs of this folder. A bundler drops the types that a game does not use.
 
 export { Codec } from "./codec.ts";
-export { arrayOf, FixedArray, Pointer, Slice, Struct, Union } from "./containers.ts";
+export { arrayOf, FixedArray, Pointer, Slice, Struct, Union, zeros } from "./containers.ts";
 export { Discrete, LongArray, Vector } from "./delta.ts";
 export { Float, Grid } from "./floats.ts";
 export { gatherText, InlineLength, inlineBytes, inlineLength, inlineSlice, scatterText } from "./inline.ts";

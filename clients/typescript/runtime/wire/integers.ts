@@ -83,17 +83,18 @@ export class Int extends Integer {
   }
 
   pack(slot: number, lanes: Int32Array, at: number): void {
-    let value = numbers[slot];
     if (!this.isInRange(slot)) {
       noteClamped(this.field);
-      value = Math.min(Math.max(Math.trunc(value) || 0, this.#min), this.#max);
+      numbers[slot] = Math.min(Math.max(Math.trunc(numbers[slot]) || 0, this.#min), this.#max);
     }
-    storeWhole(lanes, at, this.lanes[0].words, value - this.#origin);
+    numbers[slot] -= this.#origin;
+    storeWhole(slot, lanes, at, this.lanes[0].words);
   }
 
   unpack(slot: number, lanes: Int32Array, at: number): void {
     const lane = this.lanes[0];
-    numbers[slot] = loadWhole(lanes, at, lane.words, lane.isSigned) + this.#origin;
+    loadWhole(slot, lanes, at, lane.words, lane.isSigned);
+    numbers[slot] += this.#origin;
   }
 
   override unpackExact(slot: number, lanes: Int32Array, at: number): void {
@@ -103,7 +104,7 @@ export class Int extends Integer {
       return;
     }
     if (unused === 0 && lanes[at + 1] !== (this.isSigned ? lanes[at] >> 31 : 0)) this.lanes[0].refuse();
-    numbers[slot] = loadWhole(lanes, at, 2, this.isSigned);
+    loadWhole(slot, lanes, at, 2, this.isSigned);
   }
 }
 
@@ -129,17 +130,17 @@ export class BigInteger extends Integer {
 
   unpack(slot: number, lanes: Int32Array, at: number): void {
     const { words, isSigned } = this.lanes[0];
-    const lane = words > 1 ? loadBigInt(lanes, at, isSigned) : BigInt(loadWhole(lanes, at, 1, isSigned));
-    values[slot] = lane + this.origin;
+    values[slot] = loadBigInt(lanes, at, words, isSigned) + this.origin;
   }
 
   override unpackExact(slot: number, lanes: Int32Array, at: number): void {
-    values[slot] = loadBigInt(lanes, at, this.isSigned);
+    values[slot] = loadBigInt(lanes, at, 2, this.isSigned);
   }
 }
 
-function loadBigInt(lanes: Int32Array, at: number, isSigned: boolean): bigint {
-  return (BigInt(loadWhole(lanes, at + 1, 1, isSigned)) << 32n) + BigInt(lanes[at] >>> 0);
+function loadBigInt(lanes: Int32Array, at: number, words: number, isSigned: boolean): bigint {
+  const top = BigInt(isSigned ? lanes[at + words - 1] : lanes[at + words - 1] >>> 0);
+  return words > 1 ? (top << 32n) + BigInt(lanes[at] >>> 0) : top;
 }
 
 /** One of a list of constants, which is sent as its position in the list. */

@@ -101,7 +101,11 @@ export class Quat extends Scalar {
     }
     const scale = (Math.sign(left[largest]) * this.#perUnit) / Math.sqrt(norm);
     lanes[at] = largest;
-    for (let i = 1; i < 4; i++) lanes[at + i] = roundToEven(left[i > largest ? i : i - 1] * scale);
+    for (let i = 1; i < 4; i++) {
+      numbers[slot] = left[i > largest ? i : i - 1] * scale;
+      roundToEven(slot);
+      lanes[at + i] = numbers[slot];
+    }
 
     // Near a tie, rounding can make another component the largest. Quantising the result again would then give other
     // lanes, and the baselines of the two ends would differ.

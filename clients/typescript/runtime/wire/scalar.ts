@@ -38,7 +38,7 @@ export abstract class Scalar implements Serial {
     this.#isNonzero = tags.nonzero;
   }
 
-  /** Quantises the value. It clamps a number that is out of range. */
+  /** Quantises the value, and may overwrite its slots. It clamps a number that is out of range. */
   abstract pack(slot: number, lanes: Int32Array, at: number): void;
   /** Is the inverse of `pack`. The lanes must be valid. */
   abstract unpack(slot: number, lanes: Int32Array, at: number): void;
@@ -53,9 +53,9 @@ export abstract class Scalar implements Serial {
 
   /** Throws a `FieldError` unless the value obeys its tags. */
   checkSlot(slot: number): void {
-    const value = this.isNumber ? numbers[slot] : values[slot];
-    if (!this.isInRange(slot)) throw new FieldError(this.field, `out of range: ${value}`);
-    if (this.#isNonzero && !value) throw new FieldError(this.field, "must not be zero");
+    const slots = this.isNumber ? numbers : values;
+    if (!this.isInRange(slot)) throw new FieldError(this.field, `out of range: ${slots[slot]}`);
+    if (this.#isNonzero && !slots[slot]) throw new FieldError(this.field, "must not be zero");
   }
 
   /** Adds `numbers[0]` times `b - a` to the value, if it is drawn moving. All three are slots. */
@@ -104,14 +104,15 @@ export abstract class Scalar implements Serial {
   }
 }
 
-/** Stores a whole number in one or two words. */
-export function storeWhole(lanes: Int32Array, at: number, words: number, value: number): void {
-  lanes[at] = value;
-  if (words > 1) lanes[at + 1] = Math.floor(value / 2 ** 32);
+/** Stores the whole number in a slot in one or two words. */
+export function storeWhole(slot: number, lanes: Int32Array, at: number, words: number): void {
+  lanes[at] = numbers[slot];
+  if (words > 1) lanes[at + 1] = Math.floor(numbers[slot] / 2 ** 32);
 }
 
 /** Is the inverse of `storeWhole`. It rounds a number beyond 2^53. */
-export function loadWhole(lanes: Int32Array, at: number, words: number, isSigned: boolean): number {
-  const top = isSigned ? lanes[at + words - 1] : lanes[at + words - 1] >>> 0;
-  return words > 1 ? top * 2 ** 32 + (lanes[at] >>> 0) : top;
+export function loadWhole(slot: number, lanes: Int32Array, at: number, words: number, isSigned: boolean): void {
+  numbers[slot] = lanes[at + words - 1];
+  if (!isSigned && numbers[slot] < 0) numbers[slot] += 2 ** 32;
+  if (words > 1) numbers[slot] = numbers[slot] * 2 ** 32 + (lanes[at] >>> 0);
 }
