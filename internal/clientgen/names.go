@@ -50,6 +50,10 @@ type Scope map[string]bool
 // Claim adds a name to the scope and returns it. If the name is in use, it gets the lowest free number from 2.
 func (s Scope) Claim(wanted string) string {
 	name := wanted
+	if strings.TrimRight(wanted, "0123456789") != wanted {
+		// Without a separator, the second BoxInt64 would be BoxInt642.
+		wanted += "_"
+	}
 	for number := 2; s[name]; number++ {
 		name = wanted + strconv.Itoa(number)
 	}

@@ -1,0 +1,10 @@
+// Package geo has types that two games use.
+package geo
+
+// Vec is a point.
+type Vec struct {
+	X, Y float32 // in metres
+}
+
+// Item has the name of one of the game's own types.
+type Item struct{ Weight uint8 }
