@@ -175,7 +175,8 @@ func TestImportsPointOneWay(t *testing.T) {
 func TestLayersReachTheCoreOnlyThroughHooks(t *testing.T) {
 	isCore := regexp.MustCompile(`^/runtime/(world|server|client|internal/[a-z]+|internal/testing/fixture)$`)
 	isInternal := regexp.MustCompile(`^/runtime/internal/[a-z]+$`)
-	isAllowed := regexp.MustCompile(`/(hooks|status|message|fault|timeline|roster|steady|ports|addresslimit|natsclient)$`)
+	const allowed = "hooks|status|message|fault|timeline|roster|steady|ports|addresslimit|natsclient"
+	isAllowed := regexp.MustCompile(`/(` + allowed + `)$`)
 	usesHooks := false
 	for _, pkg := range loadPackages(t, packages.NeedName|packages.NeedImports) {
 		if isCore.MatchString(shortPath(pkg)) {

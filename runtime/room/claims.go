@@ -159,7 +159,7 @@ func (s *seat) keep(claim *playerdata.Claim) {
 		err := claim.Run(ctx, server.countSave)
 		wasLost := err != nil && ctx.Err() == nil
 		if wasLost {
-			r.logger().Warn("a room has lost a player's data, and any unsaved change", "account", s.Account, "error", err)
+			r.logger().Warn("a room has lost a player's data, and its changes", "account", s.Account, "error", err)
 		}
 
 		server.mu.Lock()

@@ -121,8 +121,12 @@ func (c *Client) Seat() string {
 	if !f.hasPlayed {
 		return ""
 	}
-	seat := savedSeat{room: f.room.ID, ticket: f.request.Ticket, secret: c.session.Secret(), address: f.location.Address}
-	return seat.String()
+	return savedSeat{
+		room:    f.room.ID,
+		ticket:  f.request.Ticket,
+		secret:  c.session.Secret(),
+		address: f.location.Address,
+	}.String()
 }
 
 // Close leaves the room or the queue, and releases the connection.

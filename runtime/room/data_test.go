@@ -15,9 +15,9 @@ import (
 	"github.com/netgen-go/netgen/runtime/session/ledger"
 )
 
-// record returns what the site's store holds for a player.
-func (s *site) record(name string) string {
-	value, _, err := s.store.Load(context.Background(), "player/"+name)
+// adasRecord returns what the site's store holds for the player ada.
+func (s *site) adasRecord() string {
+	value, _, err := s.store.Load(context.Background(), "player/ada")
 	s.must(err)
 	return string(value)
 }
@@ -34,7 +34,7 @@ func TestDataIsSavedOnRequestAndOnLeaving(t *testing.T) {
 		p := s.start(alone)
 		ada := p.join("ada", newRoom())
 		ada.do(earnAndSave)
-		Expect(s.t, "the record has the save", strings.Contains(s.record("ada"), `"data":{"Coins":1}`), true)
+		Expect(s.t, "the record has the save", strings.Contains(s.adasRecord(), `"data":{"Coins":1}`), true)
 		ada.do(earn)
 		s.must(ada.Close())
 
@@ -43,7 +43,7 @@ func TestDataIsSavedOnRequestAndOnLeaving(t *testing.T) {
 		Expect(s.t, "the coins", ada.do(earn), 3)
 		p.stop()
 		s.must(p.runErr)
-		Expect(s.t, "the record", s.record("ada"), `{"format":1,"data":{"Coins":3}}`)
+		Expect(s.t, "the record", s.adasRecord(), `{"format":1,"data":{"Coins":3}}`)
 	})
 }
 
@@ -116,7 +116,7 @@ func TestARoomThatIsCutOffCannotOverwriteTheNextRoomsSaves(t *testing.T) {
 
 		s.must(fresh.Close())
 		s.advance(time.Second)
-		Expect(s.t, "the record", s.record("ada"), `{"format":1,"data":{"Coins":2}}`)
+		Expect(s.t, "the record", s.adasRecord(), `{"format":1,"data":{"Coins":2}}`)
 	})
 }
 
@@ -131,7 +131,7 @@ func TestDataThatCannotBeReadIsLeftAsItIs(t *testing.T) {
 				s.setRecord("ada", record)
 				p := s.start(alone)
 				p.ask("ada", newRoom()).expectEnd(protocol.Internal)
-				Expect(s.t, "the record", s.record("ada"), record)
+				Expect(s.t, "the record", s.adasRecord(), record)
 				s.expectLog("player/ada")
 			})
 		})
@@ -145,7 +145,7 @@ func TestFieldsFromALaterBuildSurviveAnEarlierOne(t *testing.T) {
 		ada.do(earn)
 		s.must(ada.Close())
 		s.advance(time.Second)
-		Expect(s.t, "the record", s.record("ada"),
+		Expect(s.t, "the record", s.adasRecord(),
 			`{"format":1,"data":{"Coins":8,"Hats":["red"],"Serial":9007199254740993}}`)
 	})
 }

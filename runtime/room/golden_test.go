@@ -57,7 +57,8 @@ func lockedGame(config *room.Config) {
 			},
 		}
 	}}
-	config.Kinds = []room.Kind{{Name: "match", Game: rules, Seats: 2, OnMoved: func(*session.Session) error { return nil }}}
+	rebuildNothing := func(*session.Session) error { return nil }
+	config.Kinds = []room.Kind{{Name: "match", Game: rules, Seats: 2, OnMoved: rebuildNothing}}
 }
 
 func (p *process) joinLockedGame(name string, request room.Request) *player {
@@ -78,7 +79,7 @@ func recordDeploy(s *site) {
 	old.joinLockedGame("waiting", room.Queue("match", room.Entry{Rating: 1000}))
 	s.advance(time.Second)
 	recorded.Seat = ada.Seat()
-	recorded.Record = json.RawMessage(s.record("ada"))
+	recorded.Record = json.RawMessage(s.adasRecord())
 	ctx, cancel := context.WithTimeout(context.Background(), time.Millisecond)
 	defer cancel()
 	_ = s.cluster.Watch(ctx, func() {}, func(entry cluster.Entry) { recorded.Entries[entry.Key] = entry.Value })
@@ -131,10 +132,10 @@ func TestThisBuildTakesOverFromTheGoldenDeploy(t *testing.T) {
 		_, body := v0.BodyChannel.OwnedBy(ada.World(), 1)
 		Expect(s.t, "the body", *body, v0.Body{X: 3, Secret: 7})
 		Expect(s.t, "the room's name", ada.Room().Name, "ours")
-		Expect(s.t, "the saved coins", strings.Contains(s.record("ada"), `"Coins":5`), true)
+		Expect(s.t, "the saved coins", strings.Contains(s.adasRecord(), `"Coins":5`), true)
 		s.must(ada.Close())
 		s.advance(time.Second)
-		Expect(s.t, "the record", s.record("ada"), `{"format":1,"data":{"Coins":6}}`)
+		Expect(s.t, "the record", s.adasRecord(), `{"format":1,"data":{"Coins":6}}`)
 	})
 }
 
@@ -198,7 +199,7 @@ func FuzzRejoin(f *testing.F) {
 	})
 }
 
-// FuzzCalls changes the calls of the golden deploy. Whatever another process sends, the server must answer and carry on.
+// FuzzCalls changes the calls of the golden deploy. Whatever another process sends, the server must carry on.
 func FuzzCalls(f *testing.F) {
 	var old deployRecord
 	text, _ := os.ReadFile(goldenPath("deploy.json"))

@@ -32,9 +32,10 @@ type limit struct {
 func newGuard(limits Limits) guard {
 	newLimit := func(rate Rate, excess string) *limit {
 		wait := max(rate.Every.Round(time.Second), time.Second)
+		const format = "there have been too many %s from your address; wait %v"
 		return &limit{
 			exempt:  limits.Exempt,
-			refusal: refuse(protocol.RateLimited, "there have been too many %s from your address; wait %v", excess, wait),
+			refusal: refuse(protocol.RateLimited, format, excess, wait),
 			limiter: addresslimit.New(rate.Burst, rate.Every),
 		}
 	}

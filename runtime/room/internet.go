@@ -13,8 +13,8 @@ import (
 type internet struct {
 	// hasFallenBack is true if the latest connection has given up on the QUIC port.
 	hasFallenBack bool
-	// prefersWebSocket is true once a WebSocket has worked where the QUIC port did not. Later connections then spare the
-	// player the wait for UDP to fail again, which would be a long pause when the room moves.
+	// prefersWebSocket is true once a WebSocket has worked where the QUIC port did not. Later connections then spare
+	// the player the wait for UDP to fail again, which would be a long pause when the room moves.
 	prefersWebSocket bool
 }
 

@@ -73,7 +73,9 @@ func (l *localRooms) place(wanted placeCall) (placement, error) {
 	}
 	if wanted.MayShare {
 		player := wanted.Players[0]
-		suits := func(open *directory.Listing) bool { return open.Process == s.id && !l.byID[open.ID].hasKicked(player) }
+		suits := func(open *directory.Listing) bool {
+			return open.Process == s.id && !l.byID[open.ID].hasKicked(player)
+		}
 		if open, found := s.directory.FindOpen(wanted.Kind, wanted.Metadata, suits); found {
 			return l.byID[open.ID].reserve(reserveCall{Player: player, AnyRoom: true})
 		}

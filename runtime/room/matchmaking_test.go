@@ -161,7 +161,8 @@ func TestAListComesInPagesAndShowsNoCodes(t *testing.T) {
 		first, second := s.start(), s.start()
 		var want []string
 		for i := range 7 {
-			settings := room.Settings{Name: fmt.Sprint("room\n", i), Metadata: map[string]string{"odd": fmt.Sprint(i % 2)}}
+			metadata := map[string]string{"odd": fmt.Sprint(i % 2)}
+			settings := room.Settings{Name: fmt.Sprint("room\n", i), Metadata: metadata}
 			first.join(fmt.Sprint("host", i), room.Create("match", settings))
 			if i%2 == 0 {
 				want = append(want, fmt.Sprint("room ", i))

@@ -132,7 +132,7 @@ func TestAMoveOutlastsAnOutageWhileItsPlayersAreAway(t *testing.T) {
 		a.line.mend()
 		s.until("the player plays or is refused", 2*time.Minute, a.isSettled)
 		if a.Err() != nil {
-			t.Errorf("no process died, and the player was away for 16 s: %v; moved in: %d", a.Err(), next.counts().MovedIn)
+			t.Errorf("the player got %v, and %d rooms moved in", a.Err(), next.counts().MovedIn)
 		}
 	})
 }

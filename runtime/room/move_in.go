@@ -59,7 +59,7 @@ func (a *arrivals) consider(offer offerCall) (placement, error) {
 	own := k.Game.Manifest
 	filesDiffer := own.Content != "" && own.Content != offer.Content || own.Mods != offer.Mods
 	if own.Product != offer.Product || filesDiffer {
-		return placement{}, errors.New("its manifest has another product, content or mods, so it would refuse the players")
+		return placement{}, errors.New("its manifest has another product, content or mods than the players have")
 	}
 
 	s.mu.Lock()
@@ -89,7 +89,7 @@ func (a *arrivals) receive(transfer transferCall) error {
 	if err != nil {
 		waiting.discard()
 		delete(a.byProof, transfer.Proof)
-		// The text alone is returned, because a refusal from the game's Setup is not meant for the other server's player.
+		// The text alone is returned, because a refusal from the game's Setup is not meant for any player.
 		return fmt.Errorf("restore the room: %s", err.Error())
 	}
 	return nil

@@ -191,7 +191,7 @@ func (h *host) exportData(seat *movingSeat, data playerValue) {
 	if err == nil {
 		return
 	}
-	h.room.logger().Error("a player's data cannot move, so their last save stands", "account", seat.Account, "error", err)
+	h.room.logger().Error("a player's data cannot move; their last save stands", "account", seat.Account, "error", err)
 	if seat.Saves != nil {
 		seat.Data = seat.Saves.Saved
 	}
@@ -210,7 +210,8 @@ func (d *departure) transfer(ctx context.Context, encoded []byte) error {
 	offset := 0
 	for piece := range slices.Chunk(encoded, transferPiece) {
 		transfer := transferCall{Proof: d.proof, Offset: offset, Piece: piece, Last: offset+len(piece) == len(encoded)}
-		if _, err := d.room.server.call(ctx, d.target.Process, call{Transfer: &transfer, Timeout: timeout}); err != nil {
+		_, err := d.room.server.call(ctx, d.target.Process, call{Transfer: &transfer, Timeout: timeout})
+		if err != nil {
 			return err
 		}
 		offset += len(piece)

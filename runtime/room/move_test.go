@@ -61,7 +61,7 @@ func TestADeployMovesALiveRoom(t *testing.T) {
 		_, err := inFlight.Result()
 		ExpectError(s.t, "the call in flight", err, room.Moved)
 		Expect(s.t, "the coins", ada.do(countCoins), 2)
-		Expect(s.t, "the unsaved coin is stored", strings.Contains(s.record("ada"), `"Coins":2`), false)
+		Expect(s.t, "the unsaved coin is stored", strings.Contains(s.adasRecord(), `"Coins":2`), false)
 		Expect(s.t, "the player is still ready", ada.member(before[1].peer).Ready, true)
 		Expect(s.t, "the calls of OnLeave", old.game.leaveCount()+next.game.leaveCount(), 0)
 
@@ -85,7 +85,8 @@ func TestTheGameWaitsForItsPlayersToFollow(t *testing.T) {
 		old.retire()
 
 		s.until("the room moves", time.Second, func() bool { return quick.Moves() == 1 && quick.Playing() })
-		took := s.until("the game goes on", 2*time.Second, func() bool { return next.game.stepsOf(quick.Room().ID) > 0 })
+		hasStepped := func() bool { return next.game.stepsOf(quick.Room().ID) > 0 }
+		took := s.until("the game goes on", 2*time.Second, hasStepped)
 		Expect(s.t, "the wait", took.Round(time.Second/4), time.Second)
 		slow.isPaused = false
 		slow.expectToRun()
@@ -218,7 +219,9 @@ func TestARoomStaysIfTheNewBuildCannotTakeIt(t *testing.T) {
 
 func TestARoomMovesToALaterMinorVersion(t *testing.T) {
 	simulate(t, func(s *site) {
-		withGame := func(p *world.Protocol, config server.Config, onMoved func(*session.Session) error) func(*room.Config) {
+		withGame := func(
+			p *world.Protocol, config server.Config, onMoved func(*session.Session) error,
+		) func(*room.Config) {
 			rules := session.Game{Protocol: p, Server: func(*session.Session) server.Config { return config }}
 			return func(c *room.Config) { c.Kinds = []room.Kind{{Name: "match", Game: rules, OnMoved: onMoved}} }
 		}
@@ -352,7 +355,9 @@ func (i interruption) test(s *site) {
 }
 
 // interrupt carries one call of the old server, and causes the fault.
-func (i interruption) interrupt(s *site, old, next *process, deliver func() ([]byte, error)) (answer []byte, err error) {
+func (i interruption) interrupt(
+	s *site, old, next *process, deliver func() ([]byte, error),
+) (answer []byte, err error) {
 	if i.delivered {
 		answer, err = deliver()
 	} else if i.call == "commit" {

@@ -9,8 +9,8 @@ import (
 	"github.com/netgen-go/netgen/runtime/room/internal/exchange"
 )
 
-// Every server sees every ticket. One server forms the matches of a kind: see queue_matching.go. It announces each match
-// in a single entry, so either all the members of a party get their seats or none does.
+// Every server sees every ticket. One server forms the matches of a kind: see queue_matching.go. It announces each
+// match in a single entry, so either all the members of a party get their seats or none does.
 
 // ticket is the entry of one player who waits.
 type ticket struct {

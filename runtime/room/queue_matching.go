@@ -75,7 +75,7 @@ func (q *queue) groupsToMatch() (groups map[string]*waitingGroup, anyoneWaits bo
 	return groups, anyoneWaits
 }
 
-// deleteSuperseded keeps only each player's latest ticket. An earlier one is left by a lost connection or a dead server.
+// deleteSuperseded keeps only each player's latest ticket. A lost connection or a dead server leaves others.
 func (q *queue) deleteSuperseded(tickets map[string]*ticket) {
 	latest := map[string]*ticket{}
 	for _, t := range tickets {

@@ -243,7 +243,8 @@ func (p *process) askWith(request room.Request, options session.Options) *player
 		return terrainLog().Follow(w, reset, func(_ world.Entity, dig Dig) { added.digs += dig.Depth })
 	}
 	options.OnError = func(err error) { s.t.Errorf("%s: %v", options.PlayerName, err) }
-	rules := session.Game{Protocol: Protocol, Client: client.Config{Setup: followLog, Input: added.runRight, Step: stepRunners}}
+	config := client.Config{Setup: followLog, Input: added.runRight, Step: stepRunners}
+	rules := session.Game{Protocol: Protocol, Client: config}
 	var err error
 	added.Client, err = room.Join(rules, p.address, request, options)
 	s.must(err)

@@ -183,7 +183,8 @@ func (k *soak) arrive() {
 
 	from := k.newLine()
 	from.balance = func() string { return pick(k, k.serving()).address }
-	from.lag.Set(lag.Conditions{Lag: time.Duration(k.random.IntN(150)) * time.Millisecond, Loss: k.random.Float64() / 10})
+	roundTrip := time.Duration(k.random.IntN(150)) * time.Millisecond
+	from.lag.Set(lag.Conditions{Lag: roundTrip, Loss: k.random.Float64() / 10})
 	name := fmt.Sprint("account", k.random.IntN(soakAccounts))
 	k.arrivals[name]++
 	entrance := &process{site: k.site, address: balancerAddress}

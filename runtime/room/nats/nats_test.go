@@ -81,7 +81,7 @@ func start(t *testing.T, url string) process {
 		}}
 	}}
 	rooms, err := room.NewServer(room.Config{
-		Kinds:   []room.Kind{{Name: "match", Game: game, Seats: 2, OnMoved: func(*session.Session) error { return nil }}},
+		Kinds:   []room.Kind{{Name: "match", Game: game, Seats: 2, OnMoved: rebuildNothing}},
 		Data:    &visits,
 		Cluster: connect(t, url),
 		Address: listener.JoinAddress(),
@@ -108,7 +108,8 @@ type players struct {
 }
 
 func (ps *players) ask(p process, name string, request room.Request) *room.Client {
-	c, err := room.Join(session.Game{Protocol: testgame.Protocol}, p.address, request, session.Options{Credential: name})
+	game := session.Game{Protocol: testgame.Protocol}
+	c, err := room.Join(game, p.address, request, session.Options{Credential: name})
 	must(ps.t, err)
 	ps.all = append(ps.all, c)
 	return c
@@ -267,3 +268,5 @@ func TestAStreamThatWouldLoseSavesIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func rebuildNothing(*session.Session) error { return nil }

@@ -76,7 +76,8 @@ func FuzzParseReply(f *testing.F) {
 		if err == nil && len(reply.Others) > MaxOthers {
 			t.Errorf("there are %d other addresses", len(reply.Others))
 		}
-		if room := reply.Entered; err == nil && room != nil && room.ID+room.Name != message.Printable(room.ID+room.Name) {
+		room := reply.Entered
+		if err == nil && room != nil && room.ID+room.Name != message.Printable(room.ID+room.Name) {
 			t.Errorf("%+v is not printable", room)
 		}
 	})

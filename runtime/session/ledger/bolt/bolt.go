@@ -114,8 +114,8 @@ func writeMetadata(tx *bbolt.Tx, sum checksum) error {
 	)
 }
 
-// storedChecksum returns the checksum in the file. A file in uncheckedFormat has none, so the copy does nothing, and the
-// result is the checksum that Open computed.
+// storedChecksum returns the checksum in the file. A file in uncheckedFormat has none, so the copy does nothing, and
+// the result is the checksum that Open computed.
 func (s *Store) storedChecksum(tx *bbolt.Tx) checksum {
 	sum := s.checksumAtOpen
 	copy(sum[:], tx.Bucket([]byte(metadataBucket)).Get([]byte(checksumKey)))
