@@ -186,7 +186,7 @@ func TestARoomStaysIfTheNewBuildCannotTakeIt(t *testing.T) {
 	for want, spoil := range map[string]func(*room.Config){
 		"has no OnMoved":    func(c *room.Config) { c.Kinds[0].OnMoved = nil },
 		"later minor":       func(c *room.Config) { c.Kinds[0].Game.Protocol = ProtocolWithEdges() },
-		"would refuse":      func(c *room.Config) { c.Kinds[0].Game.Manifest.Content = "other files" },
+		"another product, content or mods":      func(c *room.Config) { c.Kinds[0].Game.Manifest.Content = "other files" },
 		"this build does n": func(c *room.Config) { c.Data, c.Store = nil, nil },
 		"cannot rebuild": func(c *room.Config) {
 			c.Kinds[0].OnMoved = func(*session.Session) error { return errors.New("it cannot rebuild") }

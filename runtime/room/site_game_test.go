@@ -284,11 +284,12 @@ func (p *player) update() {
 	if p.rules != Protocol {
 		return
 	}
-	_, body := p.body()
-	if body == nil && p.hadBody && p.Err() == nil {
+	e, body := p.body()
+	isDrawn := body != nil && RunnerChannel.View(e) != nil
+	if !isDrawn && p.hadBody && p.Err() == nil {
 		p.blankFrames++
 	}
-	p.hadBody = p.hadBody || body != nil
+	p.hadBody = p.hadBody || isDrawn
 }
 
 func (p *player) body() (world.Entity, *Body) {

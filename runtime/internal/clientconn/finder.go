@@ -55,6 +55,7 @@ func (c *Conn) dropOldWorldIfLate() {
 func (c *Conn) dropOldWorld() error {
 	welcome := c.heldWelcome
 	c.heldWelcome = nil
+	c.session.replacesShownWorld = c.session.World.Roster.Local != 0
 	c.session.emptyWorld()
 	if !c.IsOpen() {
 		return nil // One of the game's watchers has closed the client.

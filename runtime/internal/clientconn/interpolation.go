@@ -33,6 +33,9 @@ func (s *Session) advanceInterpolation() {
 		s.interpolation.Advance(local, target)
 	}
 	frame.InterpolationTick = s.interpolation.Tick()
+	if s.earliestDrawn > 0 {
+		frame.InterpolationTick = max(frame.InterpolationTick, float64(s.earliestDrawn))
+	}
 	frame.Time = w.Clock.Uptime
 	if slowest != nil {
 		s.stats.Delay = s.simulation.ticks.Duration(slowest.arrivals.Mean - s.interpolation.Offset)

@@ -113,6 +113,9 @@ func (c *Conn) receiveChanges(data []byte) error {
 	if s.State == Connecting && c.Source.Lists(entity.RootID) {
 		s.State = Connected
 		w.RPC.Server = s.topology.GameLink(c)
+		if s.replacesShownWorld {
+			s.earliestDrawn = w.Clock.TickOf(changes.Snapshot)
+		}
 		s.simulation.ticks.Start(w.Clock.TickRate, w.Clock.TickOf(c.Source.Newest), w.Clock.Uptime)
 	}
 	s.topology.ChangesApplied()

@@ -76,6 +76,11 @@ type Session struct {
 	finder Finder
 	// showsOldWorld says that the world has yet to be emptied of the previous session's entities.
 	showsOldWorld bool
+	// replacesShownWorld says that the previous session's world was shown until this session's world arrived.
+	replacesShownWorld bool
+	// earliestDrawn is the tick of such a new world, and is otherwise zero. That world is drawn at once, and stands
+	// still until the interpolation clock has reached it. Any other world appears only then.
+	earliestDrawn protocol.Tick
 
 	topology Topology
 	// hasZones says that the session may have several connections.
