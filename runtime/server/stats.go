@@ -145,3 +145,12 @@ func (s statusSource) Report() status.Report {
 func (s statusSource) Meter(each func(status.Traffic)) (stop func()) {
 	return s.server.meters.add(each)
 }
+
+func (s statusSource) VisitPeers(visit func(status.PeerStats)) (ticks uint64) {
+	for _, c := range s.server.connections.all {
+		if c.remote.Active() {
+			visit(c.sender.Stats())
+		}
+	}
+	return s.server.connections.group.Totals.Ticks
+}

@@ -3,6 +3,8 @@ package session
 import (
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
+	"github.com/netgen-go/netgen/runtime/internal/status"
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/world"
 )
@@ -36,19 +38,20 @@ type presence struct {
 
 // sampleTraffic finds the players who have sent anything since the last sample, and marks those players as present.
 func (h *hostRole) sampleTraffic() {
-	stats := h.server.Stats()
-	h.sampledTick = stats.Ticks
+	var heard []*playerInfo
 	h.trafficSampledAt = h.elapsed()
-
-	for _, peerStats := range stats.Peers {
-		player := h.players[peerStats.Peer]
-		if player == nil || peerStats.BytesReceived == player.presence.bytesReceived {
-			continue
+	h.sampledTick = hooks.Of(h.world).VisitPeers(func(stats status.PeerStats) {
+		player := h.players[stats.Peer]
+		if player == nil || stats.BytesReceived == player.presence.bytesReceived {
+			return
 		}
-		player.presence.bytesReceived = peerStats.BytesReceived
+		heard = append(heard, player)
+		player.presence.bytesReceived = stats.BytesReceived
+		player.presence.acknowledged = stats.RoundTrip > 0
+		h.roster().Member(stats.Peer).Away = false
+	})
+	for _, player := range heard {
 		player.presence.heardTick = h.sampledTick
-		player.presence.acknowledged = peerStats.RoundTrip > 0
-		h.roster().Member(peerStats.Peer).Away = false
 	}
 }
 

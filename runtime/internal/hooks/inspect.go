@@ -41,3 +41,8 @@ func (w World) Values(channel int) iter.Seq[Value] {
 		}
 	}
 }
+
+// VisitPeers is [status.ServerSource.VisitPeers]. The world must be a server's.
+func (w World) VisitPeers(visit func(status.PeerStats)) (ticks uint64) {
+	return w.core.Status.(status.ServerSource).VisitPeers(visit)
+}

@@ -20,6 +20,13 @@ type Source interface {
 	Meter(each func(Traffic)) (stop func())
 }
 
+// ServerSource is the [Source] of a server's world.
+type ServerSource interface {
+	// VisitPeers visits the connected players' counters, apart from those of the transport, and returns the number of
+	// ticks so far. It costs much less than a report.
+	VisitPeers(visit func(PeerStats)) (ticks uint64)
+}
+
 // Report describes a server or a client. Exactly one of the two pointers is set.
 type Report struct {
 	// Transports names the transports that are in use.
