@@ -243,7 +243,8 @@ func (p *process) askWith(request room.Request, options session.Options) *player
 		return terrainLog().Follow(w, reset, func(_ world.Entity, dig Dig) { added.digs += dig.Depth })
 	}
 	options.OnError = func(err error) { s.t.Errorf("%s: %v", options.PlayerName, err) }
-	rules := session.Game{Protocol: Protocol, Client: client.Config{Setup: followLog, Input: added.runRight, Step: stepRunners}}
+	config := client.Config{Setup: followLog, Input: added.runRight, Step: stepRunners}
+	rules := session.Game{Protocol: Protocol, Client: config}
 	var err error
 	added.Client, err = room.Join(rules, p.address, request, options)
 	s.must(err)
@@ -283,11 +284,12 @@ func (p *player) update() {
 	if p.rules != Protocol {
 		return
 	}
-	_, body := p.body()
-	if body == nil && p.hadBody && p.Err() == nil {
+	e, body := p.body()
+	isDrawn := body != nil && RunnerChannel.View(e) != nil
+	if !isDrawn && p.hadBody && p.Err() == nil {
 		p.blankFrames++
 	}
-	p.hadBody = p.hadBody || body != nil
+	p.hadBody = p.hadBody || isDrawn
 }
 
 func (p *player) body() (world.Entity, *Body) {
