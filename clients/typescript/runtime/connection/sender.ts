@@ -92,7 +92,7 @@ export class Sender {
       this.isBackedUp = this.ordered.size > maxPayload;
       this.#writes.queueAll(source.writes, link, hasTicked, isTurn);
       this.#reportRollbacks(link);
-      if (!this.isBackedUp) this.ordered.push(link.reliable.take(maxClientMessage));
+      if (!this.isBackedUp && link.reliable.size > 0) this.ordered.push(link.reliable.take(maxClientMessage));
       if (isTurn) this.#commands.write(this.schedule);
       if (isTurn || this.hasUrgentCalls) this.#sendUnreliable(link);
     }

@@ -125,7 +125,8 @@ export class Simulation implements Game {
     if (!this.ticks.isOverdue) core.faults.protect("input", this.#connection.config.input, core);
 
     const { items, size } = this.controlled();
-    for (let i = 0; i < size; i++) items[i].input.put(tick, this.#lag(), false);
+    const lag = this.#lag();
+    for (let i = 0; i < size; i++) items[i].input.put(tick, lag, false);
     this.#lastInput = tick;
     this.step(this.ticks.simulated);
     core.clock.tick = tickBefore;

@@ -32,5 +32,5 @@ export function removeIf<T>(items: T[], matches: (item: T) => boolean): void {
   for (const item of items) {
     if (!matches(item)) items[kept++] = item;
   }
-  items.length = kept;
+  if (kept < items.length) items.length = kept;
 }

@@ -33,10 +33,17 @@ function addWithSetOff(cell: Cell, tick: number, hasTeleported: boolean): void {
     // A channel that has an interval is sent its last value again between changes. Such a repeat does not mean that the
     // entity has stood still.
     if (cell.table.interval > 0 && !hasTeleported && isSame(last.lanes, cell.lanes)) return;
-    const setOffAt = hasTeleported ? tick : tick - glideTicks(cell);
-    if (setOffAt > last.tick) appendSample(cell, setOffAt, last.lanes, true);
+    if (hasTeleported || !isNextSnapshot(cell.entity.core.clock, last.tick, tick)) {
+      const setOffAt = hasTeleported ? tick : tick - glideTicks(cell);
+      if (setOffAt > last.tick) appendSample(cell, setOffAt, last.lanes, true);
+    }
   }
   appendSample(cell, tick, cell.lanes, false);
+}
+
+/** Reports whether a tick follows another so soon that any glide spans the gap. That is the usual case. */
+function isNextSnapshot({ snapshotTicks, tickRate }: Clock, last: number, tick: number): boolean {
+  return tick - last <= snapshotTicks && 1000 * (tick - last) <= longestGlide * tickRate;
 }
 
 function isSame(a: Int32Array, b: Int32Array): boolean {

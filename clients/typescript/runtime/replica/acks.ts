@@ -38,6 +38,8 @@ export class Acks {
   loss = 0;
 
   readonly #log: Arrival[];
+  /** The highest number that a later datagram has overtaken. All the datagrams after it have arrived, in order. */
+  #lastOvertaken = 0;
   /** The datagram that the last acknowledgement named as the newest. */
   #lastNamed = 0;
   /** How much of the stream the last acknowledgement said had been read. */
@@ -85,6 +87,7 @@ export class Acks {
     for (let passed = Math.max(this.newest, seq - ackWindow) + 1; passed <= seq; passed++) {
       this.loss += ((passed === seq ? 0 : 1) - this.loss) / (2 * ackWindow);
     }
+    if (seq > this.newest + 1) this.#lastOvertaken = seq - 1;
     this.newest = Math.max(this.newest, seq);
   }
 
@@ -107,7 +110,7 @@ export class Acks {
     writer.bool(read === this.#serverKnowsRead);
     if (read !== this.#serverKnowsRead) writer.bits(read & 0xffffff, 24);
     let lastMissing = newest.seq;
-    for (let seq = newest.seq - 1; seq > 0 && newest.seq - seq < ackWindow; seq--) {
+    for (let seq = this.#lastOvertaken; seq > 0 && newest.seq - seq < ackWindow; seq--) {
       const entry = this.#log[seq % logSize];
       if (entry.seq !== seq || !covers(newest, seq, entry.order)) {
         writer.count(lastMissing - seq);

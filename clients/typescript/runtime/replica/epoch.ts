@@ -1,4 +1,4 @@
-import { copyLanes, grown } from "../core/lanes.ts";
+import { copyLanes } from "../core/lanes.ts";
 import type { EntityRecord } from "../entity/entity.ts";
 import type { Table } from "../entity/table.ts";
 import { farSpan, history } from "../protocol/limits.ts";
@@ -18,6 +18,13 @@ export const olderStreamed = 2;
 const firstInRing = 3;
 /** A datagram may arrive `history` snapshots late, and its baselines may be as much older again. */
 const ringSize = 2 * history;
+
+// Each record has a label of three numbers: its snapshot, which is 0 for a place that has no record, and for a record
+// in the ring the number of its datagram and that datagram's `Arrival.order`.
+const labelSize = 3;
+const blankRingLabels: number[] = Array.from({ length: ringSize * labelSize }, () => 0);
+
+const noLanes = new Int32Array();
 
 /**
  * One entity's stay in one slot. It begins with a message that sends the entity whole, and ends with the message that
@@ -46,12 +53,11 @@ export class Epoch {
   /** The number of lanes in each record. */
   recordLanes = 0;
   /** The lanes of all the records. */
-  lanes: Int32Array = new Int32Array();
-  /** The snapshot of each record, or 0 for a place that has none. */
-  readonly snapshots: number[];
-  /** For each record in the ring, the number of its datagram and that datagram's `Arrival.order`. */
-  readonly #seqs: number[] = [];
-  readonly #orders: number[] = [];
+  lanes: Int32Array = noLanes;
+  /** The labels of all the records. */
+  #labels: number[];
+  /** Whether there is room for the ring. An entity that never moves has no need of it. */
+  #hasRing = false;
 
   constructor(slot: number, id: number, isOwner: boolean, at: number) {
     this.slot = slot;
@@ -59,7 +65,7 @@ export class Epoch {
     this.isOwner = isOwner;
     this.openedAt = at;
     this.appliedAt = at;
-    this.snapshots = [at, 0, 0];
+    this.#labels = [at, 0, 0, 0, 0, 0, 0, 0, 0];
   }
 
   /** Adds one of the channels that the epoch opens with. */
@@ -70,23 +76,38 @@ export class Epoch {
     }
     this.datagramTables.push(table);
     this.usesFar ||= table.layout.usesFar;
-    this.lanes = grown(this.lanes, firstInRing * (this.recordLanes + lanes.length));
-    this.lanes.set(lanes, this.recordLanes);
+    const size = this.recordLanes;
     this.recordLanes += lanes.length;
+    this.#resize(firstInRing, size);
+    copyLanes(this.lanes, size, lanes, 0, lanes.length);
+  }
+
+  /** Makes room for a number of records, and keeps the first lanes. */
+  #resize(records: number, keptLanes: number): void {
+    const lanes = new Int32Array(records * this.recordLanes);
+    copyLanes(lanes, 0, this.lanes, 0, keptLanes);
+    this.lanes = lanes;
+  }
+
+  /** Returns the snapshot of a record, or 0 for a place that has none. */
+  snapshotOf(record: number): number {
+    return this.#labels[record * labelSize];
   }
 
   /** Returns a record if it can be a baseline for a record of snapshot `now`, and otherwise `noRecord`. */
   asBaseline(record: number, now: number): number {
-    const at = this.snapshots[record];
+    const at = this.snapshotOf(record);
     return at === 0 || at >= now || now - at >= history ? noRecord : record;
   }
 
   /** Returns the newest record of at most snapshot `from` that the server knew to have arrived, or `noRecord`. */
   acknowledged(from: number, now: number, echo: Arrival): number {
-    if (this.#seqs.length === 0) return noRecord;
+    if (!this.#hasRing) return noRecord;
+    const labels = this.#labels;
     for (let at = from; at > this.openedAt && now - at < history; at--) {
       const record = firstInRing + (at % ringSize);
-      if (this.snapshots[record] === at && covers(echo, this.#seqs[record], this.#orders[record])) return record;
+      const label = record * labelSize;
+      if (labels[label] === at && covers(echo, labels[label + 1], labels[label + 2])) return record;
     }
     return noRecord;
   }
@@ -99,43 +120,37 @@ export class Epoch {
 
   /** Returns the older baseline that goes with a newer one. */
   olderBaseline(newer: number, now: number, echo: Arrival): number {
-    return newer === noRecord ? noRecord : this.acknowledged(this.snapshots[newer] - 1, now, echo);
+    return newer === noRecord ? noRecord : this.acknowledged(this.snapshotOf(newer) - 1, now, echo);
   }
 
   /** Returns the far baseline that goes with a newer one. Only smooth fields use it. */
   farBaseline(newer: number, now: number, echo: Arrival): number {
-    return newer === noRecord ? noRecord : this.acknowledged(this.snapshots[newer] - farSpan, now, echo);
+    return newer === noRecord ? noRecord : this.acknowledged(this.snapshotOf(newer) - farSpan, now, echo);
   }
 
   /** Keeps a record from a datagram as a possible baseline. */
   keepFromDatagram(snapshot: number, seq: number, order: number, lanes: Int32Array, at: number): void {
-    if (this.#seqs.length === 0) this.#makeRing();
+    if (!this.#hasRing) this.#makeRing();
     const record = firstInRing + (snapshot % ringSize);
-    this.#seqs[record] = seq;
-    this.#orders[record] = order;
+    this.#labels[record * labelSize + 1] = seq;
+    this.#labels[record * labelSize + 2] = order;
     this.#set(record, snapshot, lanes, at);
   }
 
   #makeRing(): void {
-    const places = firstInRing + ringSize;
-    const lanes = new Int32Array(places * this.recordLanes);
-    copyLanes(lanes, 0, this.lanes, 0, firstInRing * this.recordLanes);
-    this.lanes = lanes;
-    for (let record = 0; record < places; record++) {
-      this.snapshots[record] ??= 0;
-      this.#seqs.push(0);
-      this.#orders.push(0);
-    }
+    this.#resize(firstInRing + ringSize, firstInRing * this.recordLanes);
+    this.#labels = this.#labels.concat(blankRingLabels);
+    this.#hasRing = true;
   }
 
   /** Keeps a record as the next baseline on the stream. */
   keepFromStream(snapshot: number, lanes: Int32Array, at: number): void {
-    this.#set(olderStreamed, this.snapshots[newerStreamed], this.lanes, newerStreamed * this.recordLanes);
+    this.#set(olderStreamed, this.snapshotOf(newerStreamed), this.lanes, newerStreamed * this.recordLanes);
     this.#set(newerStreamed, snapshot, lanes, at);
   }
 
   #set(record: number, snapshot: number, lanes: Int32Array, at: number): void {
-    this.snapshots[record] = snapshot;
+    this.#labels[record * labelSize] = snapshot;
     copyLanes(this.lanes, record * this.recordLanes, lanes, at, this.recordLanes);
   }
 }

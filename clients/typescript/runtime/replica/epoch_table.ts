@@ -6,27 +6,27 @@ export class EpochTable {
   /** The epochs that have not ended, by the IDs of their entities. */
   readonly byId = new Map<number, Epoch>();
   /** The newest epoch of each slot, which may have ended. */
-  readonly #bySlot = new Map<number, Epoch>();
+  readonly #bySlot: (Epoch | undefined)[] = [];
   /** The epochs that have ended, oldest first. The client needs their channels to read past their late records. */
   readonly #ended: Epoch[] = [];
 
   /** Returns a slot's epoch that has not ended. */
   current(slot: number): Epoch | undefined {
-    const epoch = this.#bySlot.get(slot);
+    const epoch = this.#bySlot[slot];
     return epoch?.endedAt === 0 ? epoch : undefined;
   }
 
   /** Returns the epoch that a slot was in at a snapshot. */
   during(slot: number, at: number): Epoch | undefined {
-    for (let epoch = this.#bySlot.get(slot); epoch !== undefined; epoch = epoch.earlier) {
+    for (let epoch = this.#bySlot[slot]; epoch !== undefined; epoch = epoch.earlier) {
       if (epoch.openedAt < at && (epoch.endedAt === 0 || at < epoch.endedAt)) return epoch;
     }
     return undefined;
   }
 
   begin(epoch: Epoch): void {
-    epoch.earlier = this.#bySlot.get(epoch.slot);
-    this.#bySlot.set(epoch.slot, epoch);
+    epoch.earlier = this.#bySlot[epoch.slot];
+    this.#bySlot[epoch.slot] = epoch;
     this.byId.set(epoch.id, epoch);
   }
 
@@ -43,8 +43,8 @@ export class EpochTable {
     for (const old of this.#ended) {
       if (old.endedAt + history > newest) break;
       forgotten++;
-      if (this.#bySlot.get(old.slot) === old) this.#bySlot.delete(old.slot);
-      for (let epoch = this.#bySlot.get(old.slot); epoch !== undefined; epoch = epoch.earlier) {
+      if (this.#bySlot[old.slot] === old) this.#bySlot[old.slot] = undefined;
+      for (let epoch = this.#bySlot[old.slot]; epoch !== undefined; epoch = epoch.earlier) {
         if (epoch.earlier === old) epoch.earlier = undefined;
       }
     }

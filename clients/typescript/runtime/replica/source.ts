@@ -86,7 +86,8 @@ export class Source {
     const lanes = this.staging.lanes;
 
     let at = start;
-    for (const table of epoch.datagramTables) {
+    for (let i = 0; i < epoch.datagramTables.length; i++) {
+      const table = epoch.datagramTables[i];
       const cell = entity.cell(table.spec) as Cell;
       if (!isOvertaken) this.receive(cell, lanes, at, noBlobs, epoch.isOwner);
       if (table.isSmoothed && isOvertaken) addLateSample(cell, tick, lanes, at);

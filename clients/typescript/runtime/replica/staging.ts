@@ -48,7 +48,7 @@ export class Staging {
     const size = epoch.recordLanes;
     const start = this.#lanesUsed;
     this.#lanesUsed += size;
-    this.lanes = grown(this.lanes, this.#lanesUsed);
+    if (this.#lanesUsed > this.lanes.length) this.lanes = grown(this.lanes, this.#lanesUsed);
     this.epochs.push(epoch);
     // The record starts as a copy of its newer baseline, and each delta is applied in place.
     const lanes = this.lanes;
@@ -58,16 +58,17 @@ export class Staging {
     const baseline = setAlone(this.#baseline, lanes, start);
     if (newer !== noRecord && older !== noRecord) {
       const farthest = far === noRecord ? older : far;
-      const newerAt = epoch.snapshots[newer];
+      const newerAt = epoch.snapshotOf(newer);
       baseline.older = baseline.far = epoch.lanes;
       baseline.olderAt = older * size;
       baseline.farAt = farthest * size;
-      baseline.slope = (((now - newerAt) << 8) / (newerAt - epoch.snapshots[older])) | 0;
-      baseline.farSlope = (((now - newerAt) << 16) / (newerAt - epoch.snapshots[farthest])) | 0;
+      baseline.slope = (((now - newerAt) << 8) / (newerAt - epoch.snapshotOf(older))) | 0;
+      if (epoch.usesFar) baseline.farSlope = (((now - newerAt) << 16) / (newerAt - epoch.snapshotOf(farthest))) | 0;
     }
 
     const hasFlags = epoch.datagramTables.length > 1 && newer !== noRecord;
-    for (const table of epoch.datagramTables) {
+    for (let i = 0; i < epoch.datagramTables.length; i++) {
+      const table = epoch.datagramTables[i];
       if (!hasFlags || this.reader.bool()) {
         readChannel(this.reader, table, lanes, baseline.newerAt, noBlobs, baseline, epoch.isOwner);
       }

@@ -28,14 +28,6 @@ export const residuals = new Int32Array(6);
 /** The change that the baselines predict. */
 export const prediction = new Int32Array(6);
 
-/** Reads residuals, and refuses any that is wider than its lanes. */
-function readResiduals(reader: Reader, lane: Lane, count: number): void {
-  reader.vector(residuals, count);
-  for (let i = 0; i < 2 * count; i += 2) {
-    if (lane.words < 2 && residuals[i + 1] !== residuals[i] >> 31) lane.refuse();
-  }
-}
-
 function differs(delta: Delta, word: number, count: number): boolean {
   const { newer, newerAt } = delta.baseline;
   for (let i = word; i < word + count; i++) {
@@ -92,10 +84,20 @@ export class Vector implements DeltaPart {
   }
 
   decode(reader: Reader, delta: Delta, offset: number): void {
+    const { table, lanes, at, baseline } = delta;
     const first = offset + this.word;
-    this.#predict(delta, first);
-    readResiduals(reader, delta.table[first], this.count);
-    this.applyResiduals(delta, first);
+    const count = this.count;
+    reader.vector(residuals, count);
+    if (table[first].words > 1) {
+      this.#predict(delta, first);
+      this.applyResiduals(delta, first);
+      return;
+    }
+    for (let i = 0; i < count; i++) table[first + i].follow(lanes, at, baseline, first + i, residuals, 2 * i);
+    // The lanes of a quaternion are valid only together.
+    for (let word = first; word < first + count; word++) {
+      if (table[word].accepts?.(lanes, at + word) === false) table[word].refuse();
+    }
   }
 }
 
@@ -147,7 +149,8 @@ export class Discrete implements DeltaPart {
       if (flips(lane)) {
         lanes[target] ^= 1;
       } else if (lane.bits > 8) {
-        readResiduals(reader, lane, 1);
+        reader.vector(residuals, 1);
+        if (lane.words < 2 && residuals[1] !== residuals[0] >> 31) lane.refuse();
         lane.move(lanes, target, lanes, target, residuals, 0);
       } else {
         lane.readFixed(reader, lanes, target);

@@ -1,11 +1,17 @@
 // The range and the arithmetic of one lane, as docs/wire.md defines them under "Lanes".
 
 import { malformed } from "./errors.ts";
+import type { Baseline } from "./layout.ts";
 import { add, storeBigInt, subtract } from "./pairs.ts";
 import type { Reader } from "./reader.ts";
 import type { Writer } from "./writer.ts";
 
 const pair = new Int32Array(2);
+
+/** Returns what to add to an angle, which is less than a turn outside the turn from 0, to bring it into that turn. */
+function turnsInto(period: number, angle: number): number {
+  return angle < 0 ? period : angle >= period ? -period : 0;
+}
 
 /** Describes a lane. Its methods take an array of lanes, and the index of the lane's first word. */
 export class Lane {
@@ -70,11 +76,30 @@ export class Lane {
     if (this.period) this.#wrap(lanes, at, this.#range[0]);
   }
 
+  /**
+   * Sets a lane of one word to what the baselines predict for it, plus a pair of `residuals`. It is `difference`, `move`
+   * and the test of the range in one step, because nearly every lane of a snapshot comes this way.
+   */
+  follow(lanes: Int32Array, at: number, baseline: Baseline, word: number, residuals: Int32Array, pairAt: number): void {
+    const residual = residuals[pairAt];
+    if (residuals[pairAt + 1] !== residual >> 31) this.refuse();
+    const newer = baseline.newer[baseline.newerAt + word];
+    let change = (newer - baseline.older[baseline.olderAt + word]) | 0;
+    // The lane starts as a copy of the newer baseline.
+    if (change === 0 && residual === 0) return;
+
+    const period = this.period;
+    const lowest = this.#range[0];
+    if (period > 0) change = (change + turnsInto(period, (change + (period >> 1)) | 0)) | 0;
+    let above = (newer + (Math.imul(change, baseline.slope) >> 8) + residual - lowest) | 0;
+    if (period > 0) above = (above + turnsInto(period, above)) | 0;
+    if (above >>> 0 > this.#range[2] >>> 0) this.refuse();
+    lanes[at + word] = lowest + above;
+  }
+
   /** Brings an angle that is less than a turn outside the turn from `start` into that turn. */
   #wrap(words: Int32Array, at: number, start: number): void {
-    const above = (words[at] - start) | 0;
-    if (above < 0) words[at] += this.period;
-    else if (above >= this.period) words[at] -= this.period;
+    words[at] += turnsInto(this.period, (words[at] - start) | 0);
   }
 
   /** Writes the lane less its lowest valid value, in `bits` bits. */

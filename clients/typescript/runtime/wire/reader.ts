@@ -42,14 +42,18 @@ export class Reader {
   peek(): number {
     const bytes = this.#bytes;
     const at = this.position >> 3;
-    return (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >> (this.position & 7);
+    const word =
+      at + 3 < bytes.length
+        ? bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)
+        : lastWord(bytes, at);
+    return word >> (this.position & 7);
   }
 
   /** Reads up to 24 bits. */
   #take(n: number): number {
-    if (n > this.remaining) malformed("it ends early");
     const value = this.peek() & ((1 << n) - 1);
     this.position += n;
+    if (this.position > this.#end) malformed("it ends early");
     return value;
   }
 
@@ -69,6 +73,10 @@ export class Reader {
 
   /** Reads a count, and refuses one that a `number` cannot hold. */
   count(): number {
+    const next = this.peek();
+    const zeros = 31 - Math.clz32(next & -next);
+    if (zeros >= 0 && zeros < 12) return (this.#take(2 * zeros + 1) >> (zeros + 1)) + (1 << zeros) - 1;
+
     let size = 0;
     while (!this.bool()) size++;
     if (size < 30) return this.word(size) + (1 << size) - 1;
@@ -90,25 +98,41 @@ export class Reader {
 
   /** Reads a vector of one to three residuals. Each is stored in two words of `residuals`, with the low word first. */
   vector(residuals: Int32Array, count: number): void {
-    const widthClass = this.#take(2);
-    let width = widthClass && 4 * widthClass - 3 + this.#take(widthClass > 2 ? 3 : 2);
-    if (width > 15) width = 1 + this.#take(6);
-    const omitted = count > 2 && width > 0 ? this.#take(2) - 1 : -1;
-    for (let i = 0; i < count; i++) {
-      let low = 0;
-      let high = 0;
-      if (width > 0 && i !== omitted) {
-        if (width > 32) {
-          low = this.word(32);
-          high = (this.word(width - 32) - (1 << (width - 33))) | 0;
-        } else {
-          low = (this.word(width) - (1 << (width - 1))) | 0;
-          high = low >> 31;
-        }
-      }
-      residuals[2 * i] = low;
-      residuals[2 * i + 1] = high;
+    // The whole header is within one peek. This is the hottest code of a client.
+    const header = this.peek();
+    const widthClass = header & 3;
+    let headerBits = widthClass > 2 ? 5 : widthClass > 0 ? 4 : 2;
+    let width = widthClass && 4 * widthClass - 3 + ((header & ((1 << headerBits) - 1)) >> 2);
+    if (width > 15) {
+      width = 1 + ((header >> headerBits) & 63);
+      headerBits += 6;
     }
+    let omitted = -1;
+    if (count > 2 && width > 0) {
+      omitted = ((header >> headerBits) & 3) - 1;
+      headerBits += 2;
+    }
+    this.position += headerBits;
+
+    for (let i = 0; i < count; i++) {
+      if (width === 0 || i === omitted) {
+        residuals[2 * i] = residuals[2 * i + 1] = 0;
+      } else if (width > 24) {
+        this.#wideResidual(residuals, 2 * i, width);
+      } else {
+        const residual = (this.peek() & ((1 << width) - 1)) - (1 << (width - 1));
+        this.position += width;
+        residuals[2 * i] = residual;
+        residuals[2 * i + 1] = residual >> 31;
+      }
+    }
+    if (this.position > this.#end) malformed("it ends early");
+  }
+
+  #wideResidual(pair: Int32Array, at: number, width: number): void {
+    pair[at] = this.#take(16) | (this.#take(Math.min(width, 32) - 16) << 16);
+    if (width <= 32) pair[at] -= 1 << (width - 1);
+    pair[at + 1] = width > 32 ? this.word(width - 32) - (1 << (width - 33)) : pair[at] >> 31;
   }
 
   /** Skips to the next byte boundary, and refuses padding that is not zero. */
@@ -144,6 +168,13 @@ export class Reader {
   finish(): void {
     if (this.more()) malformed("it has data after its end");
   }
+}
+
+/** Returns the last three or fewer bytes. Reading past the end of an array would make the engine slow down every read. */
+function lastWord(bytes: Uint8Array, at: number): number {
+  let word = 0;
+  for (let i = bytes.length - 1; i >= at; i--) word = (word << 8) | bytes[i];
+  return word;
 }
 
 function safe(value: number): number {
