@@ -77,10 +77,24 @@ func commentsByName(files []*ast.File) map[token.Pos]string {
 			case *ast.ValueSpec:
 				record(node.Names, cmp.Or(node.Doc, ungrouped), node.Comment)
 			case *ast.Field:
-				record(node.Names, node.Doc, node.Comment)
+				record(fieldNames(node), node.Doc, node.Comment)
 			}
 			return true
 		})
 	}
 	return comments
+}
+
+// fieldNames returns the names of a field. An embedded field is named by one of the identifiers in its type.
+func fieldNames(field *ast.Field) []*ast.Ident {
+	if len(field.Names) > 0 {
+		return field.Names
+	}
+	var names []*ast.Ident
+	for node := range ast.Preorder(field.Type) {
+		if name, isName := node.(*ast.Ident); isName {
+			names = append(names, name)
+		}
+	}
+	return names
 }

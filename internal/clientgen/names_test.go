@@ -5,7 +5,8 @@ import "testing"
 func TestCamelCase(t *testing.T) {
 	for name, want := range map[string]string{
 		"X": "x", "ID": "id", "IDs": "ids", "IDsSeen": "idsSeen", "GoldLeft": "goldLeft", "URLPath": "urlPath",
-		"PlayerID": "playerID", "HP2": "hp2", "UIState": "uiState", "DBase": "dBase", "Été": "été", "embedded": "embedded",
+		"PlayerID": "playerID", "HP2": "hp2", "UIState": "uiState", "DBase": "dBase",
+		"Été": "été", "embedded": "embedded",
 	} {
 		if got := CamelCase(name); got != want {
 			t.Errorf("CamelCase(%q) = %q, want %q", name, got, want)

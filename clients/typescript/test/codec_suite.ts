@@ -43,7 +43,8 @@ export interface Vectors {
   samples: {
     value: Json;
     isValid: boolean;
-    clamped: string[];
+    isClamped: boolean;
+    clamped?: string[];
     state: StateVector;
     arrives: Json;
     arrivesPublic: Json;

@@ -52,9 +52,8 @@ function checkSamples(schema: Schema): void {
     const value = schema.value(i);
     const clamped = layout.pack(value, state.lanes, at, state.blobs);
     assert.deepEqual(state, stateOf(sample.state));
-    if (sample.clamped.length === 0) assert.equal(clamped, "");
-    else if (sample.clamped.length < 8) assert.equal(sample.clamped.includes(clamped), true, `clamped ${clamped}`);
-    else assert.notEqual(clamped, "");
+    assert.equal(clamped !== "", sample.isClamped);
+    if (sample.clamped) assert.ok(sample.clamped.includes(clamped), `clamped ${clamped}`);
     if (sample.isValid) layout.check(value);
     else assert.throws(() => layout.check(value), FieldError);
 

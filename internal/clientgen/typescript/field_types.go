@@ -41,7 +41,8 @@ func (m *module) fieldType(n *layout.Node, path string) string {
 	case layout.Union:
 		var members []string
 		for _, member := range n.Fields {
-			members = append(members, pair(quote(member.Name), m.fieldType(member, layout.MemberPath(path, member.Name))))
+			memberType := m.fieldType(member, layout.MemberPath(path, member.Name))
+			members = append(members, pair(quote(member.Name), memberType))
 		}
 		return blobType(n, "Union", field, array(members...))
 	case layout.Quat:

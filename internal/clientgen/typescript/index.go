@@ -48,7 +48,8 @@ func indexSource(modules []*module) []byte {
 		"export type * from " + quote(runtime+"/wire/codec.ts") + ";",
 	}
 	protocol := documented("All that the game sends over the network. The server must compose the same packages.",
-		"export const Protocol: $Protocol = "+pure+call("$compose", protocols...)+";\nexport type Protocol = $Protocol;")
+		"export const Protocol: $Protocol = "+pure+call("$compose", protocols...)+";\n"+
+			"export type Protocol = $Protocol;")
 	sections := []string{
 		Header,
 		strings.Join(imports, "\n"),

@@ -95,8 +95,8 @@ func documented(comment, declaration string) string {
 
 // reservedWords lists what cannot name both a type and a constant of a module, apart from Go's own keywords.
 const reservedWords = `abstract any arguments as asserts await bigint boolean catch class debugger delete do enum eval
-	export extends false finally function globalThis implements in infer instanceof intrinsic is keyof let never new null
-	number object private protected public readonly static string super symbol this throw true try typeof undefined
+	export extends false finally function globalThis implements in infer instanceof intrinsic is keyof let never new
+	null number object private protected public readonly static string super symbol this throw true try typeof undefined
 	unique unknown void while with yield`
 
 // escape adds an underscore to a name that TypeScript reserves.

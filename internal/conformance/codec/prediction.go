@@ -47,7 +47,8 @@ func (r *recorder[T]) recordExact(exact Exact[T], sample int) {
 
 // recordBlend records how a sample compares and blends with one that is near it in time.
 func (r *recorder[T]) recordBlend(exact Exact[T], sample int) {
-	vector := blend{A: max(sample-pick(r.rand, 0, 1, 1, 1, 4), 0), B: sample, T: pick(r.rand, 1, -0.5, r.rand.Float64())}
+	vector := blend{A: max(sample-pick(r.rand, 0, 1, 1, 1, 4), 0), B: sample}
+	vector.T = pick(r.rand, 1, -0.5, r.rand.Float64())
 	vector.Sample = pick(r.rand, vector.A, vector.A, r.rand.IntN(len(r.states)))
 	a := r.valueOf(vector.A)
 	b := r.valueOf(vector.B)

@@ -132,11 +132,22 @@ func (r *recorder[T]) recordSample(time int) {
 	r.vectors.Samples = append(r.vectors.Samples, sample{
 		Value:         r.form(value),
 		IsValid:       r.layout.Validate(&wire.Packer{}, value) == nil,
-		Clamped:       append([]string{}, packer.Clamped()...),
+		IsClamped:     len(packer.Clamped()) > 0,
+		Clamped:       clampedFields(&packer),
 		State:         *stateOf(packed),
 		Arrives:       r.arrives(&packed, viewOf(true)),
 		ArrivesPublic: r.arrives(&packed, viewOf(false)),
 	})
+}
+
+// clampedFields returns the fields that a packer has clamped, or nil if it may have forgotten some. It sorts them,
+// because a map's entries are packed in a random order.
+func clampedFields(packer *wire.Packer) []string {
+	const remembered = 8
+	if len(packer.Clamped()) >= remembered {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(packer.Clamped())))
 }
 
 // recordStandalone records the delta of the struct's standalone codec. The base is sometimes the sample itself.

@@ -33,10 +33,11 @@ type state struct {
 
 // sample is a value that can be sent. The other vectors refer to a sample by its index.
 type sample struct {
-	Value   json.RawMessage `json:"value"`
-	IsValid bool            `json:"isValid"`
-	// Clamped lists the fields that packing clamps, or the last eight of them.
-	Clamped       []string        `json:"clamped"`
+	Value     json.RawMessage `json:"value"`
+	IsValid   bool            `json:"isValid"`
+	IsClamped bool            `json:"isClamped"`
+	// Clamped lists the fields that packing clamps. It is left out if there are too many for Go to list.
+	Clamped       []string        `json:"clamped,omitempty"`
 	State         state           `json:"state"`
 	Arrives       json.RawMessage `json:"arrives"`
 	ArrivesPublic json.RawMessage `json:"arrivesPublic"`
