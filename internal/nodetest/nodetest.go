@@ -50,7 +50,7 @@ func ClientFolder(t testing.TB) string {
 func RunTest(t testing.TB, file string, variables ...string) {
 	t.Helper()
 	Require(t)
-	run(t, variables, "--test-reporter=dot", filepath.Join("test", file))
+	run(t, variables, "--test", "--test-reporter=dot", filepath.Join("test", file))
 }
 
 // CheckTypes runs the type checker on a generated client, with the options of the runtime's own sources.

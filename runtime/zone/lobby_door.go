@@ -37,7 +37,7 @@ func (d *lobbyDoor) Returning(applicant server.Applicant) (world.Peer, error) {
 	verb, argument, _ := strings.Cut(applicant.Token, " ")
 	switch {
 	case verb != joinVerb && verb != findVerb && verb != serveVerb:
-		const reason = "this is the lobby of a world with zones; connect through zone.Dialer"
+		const reason = "this is the lobby of a world with zones, which only a Go client can join, through zone.Dialer"
 		return 0, &protocol.Refusal{Code: protocol.Denied, Reason: reason}
 	case !d.worldRecord.isStored():
 		return 0, &protocol.Refusal{Code: NotReady, Reason: "the lobby is starting"}

@@ -31,7 +31,7 @@ func TestTheTypeScriptClientPlaysAsTheGoClientDoes(t *testing.T) {
 	nodetest.GenerateClient(t, filepath.Join(project, "net"), "./game")
 
 	t.Setenv("NETGEN_MATCHES", matches.Out)
-	nodetest.Run(t, project, "node", "matches.test.ts")
+	nodetest.Run(t, project, "node", "--test", "matches.test.ts", "damaged.test.ts")
 	nodeTypes := filepath.Join(nodetest.ClientFolder(t), "node_modules", "@types")
 	nodetest.Run(t, project, compiler, "--typeRoots", nodeTypes)
 }

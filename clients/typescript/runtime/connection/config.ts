@@ -8,8 +8,8 @@ export interface ClientConfig {
   /** Runs once for each new tick, and sets the commands of the player's entities. */
   input?: (world: World) => void;
   /**
-   * Advances the predicted entities by a tick, exactly as the server's Step does. It runs again for the same ticks after
-   * a wrong prediction. Without it, the client predicts nothing.
+   * Advances the predicted entities by a tick, exactly as the server's Step does. It runs again for the same ticks
+   * after a wrong prediction. Without it, the client predicts nothing.
    */
   step?: (world: World) => void;
   /** Runs after the predicted values have been rolled back, and before the replay. */

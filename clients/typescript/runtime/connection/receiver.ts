@@ -35,7 +35,9 @@ export class Receiver {
     this.#connection = connection;
   }
 
-  /** Removes what the previous connection left in the world, unless that has been done. It tells the logs' followers. */
+  /**
+   * Removes what the previous connection left in the world, unless that has been done. It tells the logs' followers.
+   */
   dropOldWorld(): void {
     if (!this.#showsOldWorld) return;
     const { core } = this.#connection;

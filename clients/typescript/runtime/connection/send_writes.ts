@@ -97,7 +97,9 @@ export class WriteSender {
     write.isUnsent = write.mayBeLost = false;
   }
 
-  /** Returns a write's payload. A write that is sent again keeps its serial, so that the server applies it only once. */
+  /**
+   * Returns a write's payload. A write that is sent again keeps its serial, so that the server applies it only once.
+   */
   #encode({ table, entity }: Cell, write: Write): Uint8Array {
     const now = entity.core.clock.uptime;
     if (write.isUnsent) {

@@ -55,7 +55,9 @@ export class Sender {
     this.#flush();
   }
 
-  /** Reports whether this update is a turn to send, given how many ticks it has run. It may send the commands at once. */
+  /**
+   * Reports whether this update is a turn to send, given how many ticks it has run. It may send the commands at once.
+   */
   start(newTicks: number): boolean {
     const { schedule } = this;
     const { simulation, core } = this.#connection;

@@ -70,7 +70,9 @@ export class Table {
     this.zero = newState(this.valueLanes + (this.isWritable ? stampLanes : 0), spec.layout?.blobs ?? 0);
   }
 
-  /** The cells in order of entity. A change makes a new array, so a loop may still meet a cell that has been removed. */
+  /**
+   * The cells in order of entity. A change makes a new array, so a loop may still meet a cell that has been removed.
+   */
   get cells(): readonly Cell[] {
     if (this.#added !== undefined) {
       const cells = this.#cells.concat(this.#added).filter((cell) => !cell.isRemoved);

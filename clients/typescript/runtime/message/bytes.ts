@@ -43,7 +43,9 @@ export class ByteQueue {
 /** The most bytes in the varint before a piece or a frame. */
 export const maxVarintBytes = 4;
 
-/** Reads a varint, and returns its value and where it ends. It returns undefined if the varint is cut off or too long. */
+/**
+ * Reads a varint, and returns its value and where it ends. It returns undefined if the varint is cut off or too long.
+ */
 export function readVarint(bytes: Uint8Array, at: number): [value: number, end: number] | undefined {
   let value = 0;
   for (let i = 0; i < maxVarintBytes && at + i < bytes.length; i++) {

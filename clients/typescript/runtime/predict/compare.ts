@@ -18,8 +18,8 @@ class Findings {
   /** Whether some entity was mispredicted. */
   isWrong = false;
   /**
-   * Whether the later ticks must be run again even if nothing was mispredicted. That is so for an entity that the client
-   * was not predicting yet, and for a relayed command that has changed.
+   * Whether the later ticks must be run again even if nothing was mispredicted. That is so for an entity that the
+   * client was not predicting yet, and for a relayed command that has changed.
    */
   hasNews = false;
   /** The most severe of the reasons for a rollback. */

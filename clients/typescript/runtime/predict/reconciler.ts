@@ -23,8 +23,8 @@ export interface Game {
 }
 
 /**
- * Keeps the prediction in line with the server. If an exact state from the server differs from what the client predicted
- * for that tick, it rolls back to the server's state and replays the ticks since.
+ * Keeps the prediction in line with the server. If an exact state from the server differs from what the client
+ * predicted for that tick, it rolls back to the server's state and replays the ticks since.
  */
 export class Reconciler {
   /** Counts the snapshots that showed a prediction to be wrong. */

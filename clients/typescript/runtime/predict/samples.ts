@@ -114,8 +114,8 @@ function intervalTicks(clock: Clock, interval: number): number {
 }
 
 /**
- * Sets a point's tick to the tick at which a cell is drawn. A channel that has an interval is drawn one interval further
- * in the past, so that it has a received value to move towards.
+ * Sets a point's tick to the tick at which a cell is drawn. A channel that has an interval is drawn one interval
+ * further in the past, so that it has a received value to move towards.
  */
 function setDrawnTick({ entity, table, motion }: Cell, point: Between): void {
   const tick = entity.core.display.interpolationTick;

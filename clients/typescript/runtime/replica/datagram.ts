@@ -26,7 +26,9 @@ export class SnapshotDatagram {
   readonly piece = new PredictedPiece();
   frames: Uint8Array | undefined;
 
-  /** Reads and checks a datagram, and stages its records. It returns false if the datagram is a duplicate or too old. */
+  /**
+   * Reads and checks a datagram, and stages its records. It returns false if the datagram is a duplicate or too old.
+   */
   read(source: Source, data: Uint8Array): boolean {
     if (data.length > maxDatagram) throw new WireError("it is too long");
     const reader = source.staging.begin(data);

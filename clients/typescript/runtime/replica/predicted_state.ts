@@ -56,7 +56,9 @@ export class PredictedStates {
     this.#oldestUseful = Math.max(this.#oldestUseful, at - (baselineAge || history - 1));
   }
 
-  /** Returns the state at a snapshot. A datagram that says "unchanged" raises a state's snapshot, so it may be later. */
+  /**
+   * Returns the state at a snapshot. A datagram that says "unchanged" raises a state's snapshot, so it may be later.
+   */
   #find(snapshot: number): ExactState {
     let found: ExactState | undefined;
     for (const state of this.#states) {

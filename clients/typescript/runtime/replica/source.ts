@@ -62,7 +62,9 @@ export class Source {
     this.epochs.forgetOld(this.newest);
   }
 
-  /** Gives a cell a state from the server, which must have been checked. `unpacked` is that state as a value, if known. */
+  /**
+   * Gives a cell a state from the server, which must have been checked. `unpacked` is that state as a value, if known.
+   */
   receive(cell: Cell, lanes: Int32Array, at: number, blobs: Blobs, isOwner: boolean, unpacked?: unknown): void {
     const table = cell.table;
     if (table.isReconciled && !cell.isFresh && cell.entity.isPredicted) {

@@ -14,7 +14,9 @@ const stampWriter = 1;
 
 /** Records whether the client has written to one cell, and whether that write has been sent. */
 export class Write {
-  /** The live value as the runtime last set or saw it, with the server's stamps. A difference is a write by the game. */
+  /**
+   * The live value as the runtime last set or saw it, with the server's stamps. A difference is a write by the game.
+   */
   readonly value: State;
   /** Whether `value` has yet to be sent. */
   isUnsent = false;
@@ -48,7 +50,9 @@ export class Write {
     this.teleportSerial = 0;
   }
 
-  /** Reports whether a write may be sent on a tick, given the least ticks between two. If so, it starts the interval. */
+  /**
+   * Reports whether a write may be sent on a tick, given the least ticks between two. If so, it starts the interval.
+   */
   takeTurn(tick: number, interval: number): boolean {
     // If the turn is more than an interval ahead, the client's clock has jumped back.
     if (tick < this.#dueAt && this.#dueAt <= tick + interval) return false;
@@ -156,7 +160,8 @@ export class Writes {
   receive(cell: Cell, lanes: Int32Array, at: number, blobs: Blobs, isOwner: boolean, unpacked: unknown): void {
     cell.write ??= new Write(cell);
     const write = cell.write;
-    if (!cell.isFresh && cell.mayWrite) this.#sweepCell(cell, write); // A handler may have written since the last sweep.
+    // A handler may have written since the last sweep.
+    if (!cell.isFresh && cell.mayWrite) this.#sweepCell(cell, write);
     write.lacksOwnerFields = !cell.entity.isOwn;
     if (isEcho(cell, write, lanes, at, blobs)) {
       setState(cell, lanes, at, blobs);

@@ -77,8 +77,8 @@ export class Lane {
   }
 
   /**
-   * Sets a lane of one word to what the baselines predict for it, plus a pair of `residuals`. It is `difference`, `move`
-   * and the test of the range in one step, because nearly every lane of a snapshot comes this way.
+   * Sets a lane of one word to what the baselines predict for it, plus a pair of `residuals`. It is `difference`,
+   * `move` and the test of the range in one step, because nearly every lane of a snapshot comes this way.
    */
   follow(lanes: Int32Array, at: number, baseline: Baseline, word: number, residuals: Int32Array, pairAt: number): void {
     const residual = residuals[pairAt];

@@ -170,7 +170,9 @@ export class Reader {
   }
 }
 
-/** Returns the last three or fewer bytes. Reading past the end of an array would make the engine slow down every read. */
+/**
+ * Returns the last three or fewer bytes. Reading past the end of an array would make the engine slow down every read.
+ */
 function lastWord(bytes: Uint8Array, at: number): number {
   let word = 0;
   for (let i = bytes.length - 1; i >= at; i--) word = (word << 8) | bytes[i];

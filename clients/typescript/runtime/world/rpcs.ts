@@ -141,7 +141,9 @@ export class Stream<M, R> extends RPC<M> {
   }
 }
 
-/** A list of events that an entity retains, for the players who come to see it later. Its base stands for older events. */
+/**
+ * A list of events that an entity retains, for the players who come to see it later. Its base stands for older events.
+ */
 export class Log<B, E> {
   readonly #base: Message<B>;
   readonly #event: Message<E>;

@@ -56,7 +56,9 @@ export interface World {
   watchCorrections(watch: (correction: Correction) => void): void;
   /** In step, spawns an entity that `cause` makes, ahead of the server's copy. The player must own `cause`. */
   spawnPredicted(cause: Entity, ...parts: Part[]): Entity;
-  /** Runs `look` with each interpolated value as it is being drawn, which is how the server judges the player's shot. */
+  /**
+   * Runs `look` with each interpolated value as it is being drawn, which is how the server judges the player's shot.
+   */
   rewind(look: () => void): void;
 }
 

@@ -1,12 +1,12 @@
-// Replays each match in the folder that NETGEN_MATCHES names, and compares the client with the Go client that it records.
+// Replays each match, and compares the client with the Go client that it records.
 
-import { deepEqual, equal, fail, ok } from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { deepEqual, fail } from "node:assert/strict";
+import { basename } from "node:path";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { describeClient } from "./describe.ts";
-import type { Header, Row, Update } from "./format.ts";
+import { matchFiles, readMatch } from "./files.ts";
+import type { Row } from "./format.ts";
 import { Subject } from "./subject.ts";
 
 const tolerance = 1e-3;
@@ -26,13 +26,10 @@ function expectRows(what: string, got: Row[], want: Row[] = []): void {
 }
 
 async function replay(path: string): Promise<void> {
-  const [first, ...lines] = readFileSync(path, "utf8").trimEnd().split("\n");
-  const header: Header = JSON.parse(first);
-  equal(header.format, 1);
+  const { header, updates } = readMatch(path);
   const subject = new Subject(header);
   const { events, results, playback } = subject;
-  for (const [i, line] of lines.entries()) {
-    const update: Update = JSON.parse(line);
+  for (const [i, update] of updates.entries()) {
     const where = `line ${i + 2}:`;
     subject.play(update);
     await setImmediate(); // A promise settles only after the update.
@@ -49,7 +46,4 @@ async function replay(path: string): Promise<void> {
   }
 }
 
-const folder = process.env.NETGEN_MATCHES ?? fail("set NETGEN_MATCHES to a folder of matches");
-const names = readdirSync(folder);
-ok(names.length > 0, "the folder has no matches");
-for (const name of names) test(name, () => replay(join(folder, name)));
+for (const path of matchFiles()) test(basename(path), () => replay(path));
