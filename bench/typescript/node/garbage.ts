@@ -65,7 +65,7 @@ for (const pair of pairs) {
     `${few.entities} / ${many.entities}`,
     `${few.rollbacks} / ${many.rollbacks}`,
     `${few.bytesPerFrame.toFixed(0)} / ${many.bytesPerFrame.toFixed(0)}`,
-    ((many.bytesPerFrame - few.bytesPerFrame) / (many.entities - few.entities)).toFixed(1),
+    Math.max((many.bytesPerFrame - few.bytesPerFrame) / (many.entities - few.entities), 0).toFixed(1),
   ]);
 }
 printTable(`Bytes allocated in one frame, on Node ${process.versions.node}`, rows);
