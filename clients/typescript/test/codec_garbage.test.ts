@@ -10,8 +10,10 @@ import { fromHex, isBigInt } from "./neutral.ts";
 const callsPerRound = 500;
 /** Covers the objects that reading the heap's size makes. One boxed number in each call would be several times this. */
 const allowedBytes = 2000;
+/** A collection can make a round look quiet by chance, but not this many rounds in a row. */
+const quietRoundsNeeded = 10;
 /** How long the engine may take to optimise one struct. A busy machine needs most of this. */
-const patienceMilliseconds = 10_000;
+const patienceMilliseconds = 30_000;
 
 /** Returns a function that does everything to a struct that a frame of play does. */
 function frameOf(schema: Schema): () => void {
@@ -44,18 +46,17 @@ function frameOf(schema: Schema): () => void {
   };
 }
 
-/** Returns the fewest bytes that a round of calls allocates. It stops as soon as a round is within the allowance. */
-function leastGarbage(frame: () => void, patience: number): number {
-  let least = Infinity;
+/** Reports whether the calls stop allocating within `patience` milliseconds. */
+function becomesQuiet(frame: () => void, patience: number): boolean {
   const deadline = performance.now() + patience;
-  while (least > allowedBytes && performance.now() < deadline) {
+  let quietRounds = 0;
+  while (quietRounds < quietRoundsNeeded && performance.now() < deadline) {
     const before = getHeapStatistics().used_heap_size;
     for (let i = 0; i < callsPerRound; i++) frame();
     const growth = getHeapStatistics().used_heap_size - before;
-    // The heap shrinks if it is collected during the round.
-    if (growth >= 0) least = Math.min(least, growth);
+    quietRounds = growth >= 0 && growth <= allowedBytes ? quietRounds + 1 : 0;
   }
-  return least;
+  return quietRounds === quietRoundsNeeded;
 }
 
 // Every eighth schema is plain: it has no blobs, no inline values and no `bigint`.
@@ -66,13 +67,12 @@ test("the measurement sees one small object in each call", () => {
   const allocate = (): void => {
     kept[0] = { x: kept.length };
   };
-  assert.ok(leastGarbage(allocate, 200) > allowedBytes);
+  assert.equal(becomesQuiet(allocate, 500), false);
 });
 
 for (const schema of plainSchemas) {
   test(`${schema.struct.name} makes no garbage`, () => {
     assert.ok(!contains(schema.type, (type) => isBigInt(type) || type.inline !== undefined));
-    const garbage = leastGarbage(frameOf(schema), patienceMilliseconds);
-    assert.ok(garbage <= allowedBytes, `${garbage / callsPerRound} bytes in each frame`);
+    assert.ok(becomesQuiet(frameOf(schema), patienceMilliseconds), "every frame still allocates");
   });
 }
