@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/internal/hooks"
 	"github.com/netgen-go/netgen/runtime/room/internal/exchange"
 	"github.com/netgen-go/netgen/runtime/session"
 	"github.com/netgen-go/netgen/runtime/world"
@@ -38,6 +39,9 @@ func Join(game session.Game, address string, request Request, options session.Op
 
 	asked := request.asked
 	asked.Ticket = rand.Text()
+	if game.Protocol != nil {
+		asked.Versions = exchange.VersionsOf(hooks.PackagesOf(game.Protocol))
+	}
 	var saved savedSeat
 	if asked.Op == exchange.Enter {
 		var err error

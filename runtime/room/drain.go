@@ -40,10 +40,17 @@ const (
 func (s *Server) Drain(ctx context.Context) error {
 	s.mu.Lock()
 	s.advanceTo(draining)
+	fixed := map[string]int{}
 	for _, r := range s.rooms.byID {
 		r.publish()
+		if r.kind.OnMoved == nil && r.state != ended {
+			fixed[r.kind.Name]++
+		}
 	}
 	s.mu.Unlock()
+	for kind, count := range fixed {
+		s.logger.Info("some rooms play to their end, because their kind has no OnMoved", "kind", kind, "rooms", count)
+	}
 
 	var moves errgroup.Group
 	moves.SetLimit(movesPerWorker * s.config.Workers)
@@ -51,6 +58,7 @@ func (s *Server) Drain(ctx context.Context) error {
 	for {
 		movable, remaining := s.roomsToMove()
 		if remaining == 0 {
+			s.logger.Info("no room is left", "moved", s.countMoved())
 			s.awaitStragglers(ctx)
 			return nil
 		}
@@ -62,6 +70,25 @@ func (s *Server) Drain(ctx context.Context) error {
 		}
 		if !cluster.Sleep(ctx, drainInterval) {
 			return fmt.Errorf("drain: %d rooms remain: %w", remaining, context.Cause(ctx))
+		}
+	}
+}
+
+func (s *Server) countMoved() (count uint64) {
+	for _, k := range s.kinds {
+		count += k.counters.movedOut.Load()
+	}
+	return count
+}
+
+// warnOfMissingLocks logs each package that would keep a room from moving to a later build.
+func (s *Server) warnOfMissingLocks() {
+	for _, k := range s.kinds {
+		for _, p := range packagesOf(k.Game) {
+			if p.Major == 0 && k.OnMoved != nil && s.config.Cluster != nil {
+				const warning = "a package has no lock; run `netgen lock` for each build that you deploy"
+				s.logger.Warn(warning, "kind", k.Name, "package", p.Name)
+			}
 		}
 	}
 }

@@ -31,6 +31,8 @@ type applicant struct {
 	// Party is the hash of the party's secret. It is empty unless the player queued with others.
 	Party  string  `json:"party,omitzero"`
 	Rating float64 `json:"rating,omitzero"`
+	// Versions holds the versions of the player's build.
+	Versions exchange.Versions `json:"versions,omitempty"`
 }
 
 // hashOf returns the form in which servers keep and share a client's secret.
@@ -41,7 +43,7 @@ func hashOf(secret string) string {
 
 // identify finds out who has sent a request, or refuses them.
 func (s *Server) identify(ctx context.Context, request exchange.Request, address string) (applicant, error) {
-	player := applicant{Seat: hashOf(request.Ticket), Name: request.Player}
+	player := applicant{Seat: hashOf(request.Ticket), Name: request.Player, Versions: request.Versions}
 	if s.config.Auth == nil {
 		if request.Credential != "" {
 			player.Account = "guest/" + hashOf(request.Credential)

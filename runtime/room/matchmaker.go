@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/netgen-go/netgen/runtime/protocol"
@@ -84,7 +85,8 @@ func (m matchmaker) quickPlay(
 	// passedOver holds the IDs of the rooms that have refused, and of the processes that have not answered.
 	passedOver := map[string]bool{}
 	isUntried := func(l *directory.Listing) bool {
-		return !passedOver[l.ID] && !passedOver[l.Process] && s.members.canReach(l.Process)
+		isUsable := s.members.canReach(l.Process) && s.members.mayServe(l.Process, l.Kind, player)
+		return isUsable && !passedOver[l.ID] && !passedOver[l.Process]
 	}
 	for range quickPlayTries {
 		s.mu.Lock()
@@ -134,6 +136,11 @@ func (m matchmaker) place(ctx context.Context, wanted placeCall) (placement, err
 	s := m.server
 	s.mu.Lock()
 	hosts := s.members.hostsFor(wanted.Kind)
+	cannotServe := func(host string) bool { return !s.members.mayServe(host, wanted.Kind, wanted.Players...) }
+	// If no server has a build that suits the players, any will do. Its room then tells them what is wrong.
+	if suitable := slices.DeleteFunc(slices.Clone(hosts), cannotServe); len(suitable) > 0 {
+		hosts = suitable
+	}
 	s.mu.Unlock()
 
 	var failure error = refuseAsDraining()

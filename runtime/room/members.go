@@ -39,6 +39,8 @@ type presence struct {
 	Address string   `json:"address"`
 	Kinds   []string `json:"kinds"`
 	Workers int      `json:"workers"`
+	// Versions holds the versions of each kind's game.
+	Versions map[string]exchange.Versions `json:"versions,omitempty"`
 	// Busy is the share of the workers' time that ticks took since the last heartbeat.
 	Busy     float64 `json:"busy"`
 	Draining bool    `json:"draining,omitzero"`
@@ -89,6 +91,10 @@ func newMembers(s *Server, c Cluster) members {
 		Kinds:   slices.Sorted(maps.Keys(s.kinds)),
 		Workers: s.config.Workers,
 	}}
+	self.Versions = map[string]exchange.Versions{}
+	for name, k := range s.kinds {
+		self.Versions[name] = exchange.VersionsOf(packagesOf(k.Game))
+	}
 	return members{
 		server:    s,
 		cluster:   c,
@@ -180,6 +186,12 @@ func (m *members) anyHas(kind string) bool {
 		}
 	}
 	return false
+}
+
+// mayServe reports whether a process's build of a kind could serve some players. The caller must hold the mutex.
+func (m *members) mayServe(process, kind string, players ...applicant) bool {
+	isRefused := func(player applicant) bool { return !m.byID[process].Versions[kind].MayServe(player.Versions) }
+	return m.byID[process] != nil && !slices.ContainsFunc(players, isRefused)
 }
 
 // hostsFor returns the processes that would take a new room of a kind, the least loaded first. A process's load is the

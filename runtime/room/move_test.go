@@ -184,10 +184,10 @@ func TestARoomThatCannotMoveDrains(t *testing.T) {
 
 func TestARoomStaysIfTheNewBuildCannotTakeIt(t *testing.T) {
 	for want, spoil := range map[string]func(*room.Config){
-		"has no OnMoved":    func(c *room.Config) { c.Kinds[0].OnMoved = nil },
-		"later minor":       func(c *room.Config) { c.Kinds[0].Game.Protocol = ProtocolWithEdges() },
-		"another product, content or mods":      func(c *room.Config) { c.Kinds[0].Game.Manifest.Content = "other files" },
-		"this build does n": func(c *room.Config) { c.Data, c.Store = nil, nil },
+		"has no OnMoved":                   func(c *room.Config) { c.Kinds[0].OnMoved = nil },
+		"later minor":                      func(c *room.Config) { c.Kinds[0].Game.Protocol = ProtocolWithEdges() },
+		"another product, content or mods": func(c *room.Config) { c.Kinds[0].Game.Manifest.Content = "other files" },
+		"this build does n":                func(c *room.Config) { c.Data, c.Store = nil, nil },
 		"cannot rebuild": func(c *room.Config) {
 			c.Kinds[0].OnMoved = func(*session.Session) error { return errors.New("it cannot rebuild") }
 		},
@@ -253,6 +253,14 @@ func TestARoomMovesToALaterMinorVersion(t *testing.T) {
 		play(veteran, 0)
 
 		next := s.start(withGame(v1.Protocol, server.Config{}, fillNewField))
+		s.advance(time.Second)
+		// While both builds run, an updated client is given neither the veteran's open room nor a new one beside it.
+		for _, name := range []string{"early", "earlier"} {
+			early := join(old, name, v1.Protocol)
+			play(early, 0)
+			Expect(s.t, "the old server's rooms", old.counts().Rooms, 1)
+			s.must(early.Close())
+		}
 		old.retire()
 		play(veteran, 1)
 		_, own := v0.BodyChannel.OwnedBy(veteran.World(), veteran.World().Local())

@@ -120,6 +120,8 @@ func (s *Server) Run(ctx context.Context, listeners ...transport.Listener) (err 
 		defer func() { err = errors.Join(err, ownStore.Close()) }()
 	}
 
+	s.warnOfMissingLocks()
+
 	var background sync.WaitGroup
 	background.Go(func() { s.pool.Run(s.ctx) })
 	background.Go(func() { s.members.run(s.ctx) })

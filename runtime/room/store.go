@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/netgen-go/netgen/runtime/internal/fault"
 	"github.com/netgen-go/netgen/runtime/session/ledger"
@@ -34,6 +35,9 @@ func (s *Server) openDefaultStore() (opened closableStore, err error) {
 	config.Store, _ = config.Cluster.(ledger.Mutable)
 	if config.Store == nil {
 		return nil, errors.New("this Cluster cannot keep the players' Data, so the config needs a Store")
+	}
+	if _, err := os.Stat(defaultStoreFile); err == nil {
+		s.logger.Warn("the cluster keeps the players' data, so this file is ignored", "file", defaultStoreFile)
 	}
 	return nil, nil
 }

@@ -53,11 +53,13 @@ func matchOffer(pkg protocol.Package, oldest protocol.Version, offers []Offer) (
 func checkOffer(pkg protocol.Package, oldest protocol.Version, offer Offer) error {
 	ours, theirs := pkg.Version(), offer.Version
 	versions := fmt.Sprintf("(%s: yours is %v, and the server's %v)", pkg.Name, theirs, ours)
-	// A package with no lock has major version 0, and must be the same on both ends.
+	// A package with no lock has major version 0, and one layout.
 	locked := ours.Major > 0 && theirs.Major > 0
 	switch {
 	case !locked:
-		if offer.Hash == pkg.Hashes[ours.Minor] && theirs.Minor == ours.Minor {
+		// A client from before the first lock has the layout that was then locked, which is the first minor version.
+		isServed := theirs.Minor == ours.Minor || theirs.Minor == 0 && oldest.Minor == 0
+		if isServed && offer.Hash == pkg.Hashes[theirs.Minor] {
 			return nil
 		}
 	case theirs.Major < ours.Major:
@@ -75,6 +77,6 @@ func checkOffer(pkg protocol.Package, oldest protocol.Version, offer Offer) erro
 	case offer.Hash == pkg.Hashes[theirs.Minor]:
 		return nil
 	}
-	return refusal(protocol.LayoutMismatch,
-		"package %s differs between the client and the server; they must be built from the same declarations", pkg.Name)
+	return refusal(protocol.LayoutMismatch, "package %s differs between the client and the server; they must be built "+
+		"from the same declarations, unless `netgen lock` was run for the earlier build", pkg.Name)
 }

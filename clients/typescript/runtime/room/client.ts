@@ -19,13 +19,20 @@ export interface RoomOptions extends Omit<SessionOptions, "secret">, NetworkOpti
 export function joinRoom(
   protocol: Protocol,
   address: string,
-  { asked, saved }: RoomRequest,
+  request: RoomRequest,
   options: RoomOptions = {},
 ): RoomClient {
+  if (typeof address !== "string" || request?.asked === undefined) {
+    throw new TypeError("joinRoom needs an address as a string, and a request such as quickPlay(kind)");
+  }
+  const { asked, saved } = request;
+  const locked = protocol.packages.filter(({ major }) => major);
+  const versions = Object.fromEntries(locked.map(({ name, major = 0, minor = 0 }) => [name, [major, minor]]));
   const seat = parseSavedSeat(saved ?? "");
   const ticket = seat?.ticket ?? randomText();
   const credential = options.credential || options.token;
-  const finder = new Finder(address, { ...asked, ticket, player: options.playerName, credential }, options);
+  const player = { ticket, player: options.playerName, credential, versions: locked[0] && versions };
+  const finder = new Finder(address, { ...asked, ...player }, options);
   if (seat) {
     finder.roomId = seat.room;
     finder.location.address = seat.address;

@@ -14,6 +14,8 @@ export interface ExchangeRequest {
   credential?: string;
   /** A secret that the client chooses. It names the client's seat for as long as the seat lasts. */
   ticket?: string;
+  /** The major and the minor version of each locked package, by name. */
+  versions?: Record<string, number[]>;
   kind?: string;
   metadata?: Metadata;
   name?: string;

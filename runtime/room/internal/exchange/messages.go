@@ -30,6 +30,8 @@ type Request struct {
 	Credential string `json:"credential,omitzero"`
 	// Ticket is a secret that the client chooses. It names the client's seat for as long as the seat lasts.
 	Ticket string `json:"ticket,omitzero"`
+	// Versions holds the versions of the client's packages, so that it is given a room on a server that can serve it.
+	Versions Versions `json:"versions,omitempty"`
 
 	// Kind is the name of a kind of room.
 	Kind string `json:"kind,omitzero"`

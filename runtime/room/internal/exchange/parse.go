@@ -45,7 +45,7 @@ func Append[M Request | Reply](stream []byte, m M) []byte {
 func ParseRequest(data []byte) (Request, error) {
 	var r Request
 	if bytes.HasPrefix(data, []byte("netgen")) {
-		return r, refuse(protocol.Malformed, "this server has rooms, and this client does not know how to ask for one")
+		return r, refuse(protocol.Malformed, "this server has rooms, so join it with room.Join or joinRoom")
 	}
 	if err := json.Unmarshal(data, &r); err != nil || r.Version == 0 {
 		return r, refuse(protocol.Malformed, "this is not a request for a room")
@@ -79,6 +79,8 @@ func (r *Request) Check() (err error) {
 		return refuse(protocol.Invalid, "the server does not know the request %.32q", r.Op)
 	}
 	switch {
+	case len(r.Versions) > maxVersions:
+		return refuse(protocol.Invalid, "the client has over %d packages", maxVersions)
 	case len(r.Ticket) < minSecret:
 		return refuse(protocol.Invalid, "the ticket must have at least %d random characters", minSecret)
 	case r.PartySize > 1 && len(r.Party) < minSecret:
