@@ -81,9 +81,9 @@ export class Link {
     return new Refusal("INTERNAL");
   }
 
-  /** Ends every request in flight with NOT_CONNECTED, whose cause is the reason why the connection ended. */
+  /** Ends every request in flight with ROOM_MOVED, or else with NOT_CONNECTED and the connection's end as its cause. */
   close(cause: Refusal): void {
-    const reason = new Refusal("NOT_CONNECTED", cause.message);
+    const reason = new Refusal(cause.code === "ROOM_MOVED" ? cause.code : "NOT_CONNECTED", cause.message);
     reason.cause = cause;
     this.isClosed = true;
     for (const serving of this.serving.values()) serving.forget(reason);

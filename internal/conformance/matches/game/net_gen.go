@@ -4,11 +4,10 @@
 package game
 
 import (
-	"math"
-
 	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/wire"
 	"github.com/netgen-go/netgen/runtime/world"
+	"math"
 )
 
 // If this does not compile, the netgen runtime is older than the generator:
