@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/netgen-go/netgen/clients/internal/fleet"
 	"github.com/netgen-go/netgen/internal/nodetest"
 )
 
@@ -30,7 +31,7 @@ func TestTheTypeScriptClientPlaysInRooms(t *testing.T) {
 		typeRoots := filepath.Join(nodetest.ClientFolder(t), "node_modules", "@types")
 		nodetest.Run(t, dir, nodetest.RequireTool(t, "tsc"), "--typeRoots", typeRoots)
 	})
-	control := httptest.NewServer(newFleet(t).routes())
+	control := httptest.NewServer(fleet.New(t).Routes())
 	defer control.Close()
 
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)

@@ -1,4 +1,6 @@
-package roomtest
+// Package fleet runs real servers of the rooms example for the tests of the clients in other languages. A scenario in
+// such a language starts and retires the servers by HTTP.
+package fleet
 
 import (
 	"context"
@@ -22,8 +24,11 @@ import (
 	"github.com/netgen-go/netgen/runtime/zone/embedded"
 )
 
-// fleet starts and retires servers when the scenarios ask it to. Every server stops when the test ends.
-type fleet struct {
+// Fleet starts and retires servers when the scenarios ask it to. Every server stops when the test ends.
+type Fleet struct {
+	// Cert and Key are the PEM files with which the servers' WebSockets are secure. They are optional.
+	Cert, Key string
+
 	t       *testing.T
 	logger  *slog.Logger
 	natsURL string
@@ -32,8 +37,9 @@ type fleet struct {
 	retirers sync.Map
 }
 
-func newFleet(t *testing.T) *fleet {
-	f := &fleet{t: t, logger: slog.New(slog.DiscardHandler)}
+// New returns a fleet that has no servers yet.
+func New(t *testing.T) *Fleet {
+	f := &Fleet{t: t, logger: slog.New(slog.DiscardHandler)}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	must(t, free.Close())
@@ -48,8 +54,8 @@ func newFleet(t *testing.T) *fleet {
 	return f
 }
 
-// routes returns the fleet's commands. Each takes one argument as its body, and answers with a server's address.
-func (f *fleet) routes() http.Handler {
+// Routes returns the fleet's commands. Each takes one argument as its body, and answers with a server's address.
+func (f *Fleet) Routes() http.Handler {
 	routes := http.NewServeMux()
 	handle := func(pattern string, command func(argument string) (address string, err error)) {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -68,8 +74,8 @@ func (f *fleet) routes() http.Handler {
 	return routes
 }
 
-// coinConfig returns the rules of the rooms example, with a long round and a bank that never answers.
-func coinConfig() server.Config {
+// CoinConfig returns the rules of the rooms example, with a long round and a bank that never answers.
+func CoinConfig() server.Config {
 	const roundTicks = 3600 * game.TickRate
 	return server.Config{
 		TickRate: game.TickRate,
@@ -82,9 +88,9 @@ func coinConfig() server.Config {
 	}
 }
 
-// roomConfig is like coinConfig, but also changes the scene once, when every player is ready.
+// roomConfig is like CoinConfig, but also changes the scene once, when every player is ready.
 func roomConfig(s *session.Session) server.Config {
-	config := coinConfig()
+	config := CoinConfig()
 	config.Step = func(w *world.World) {
 		game.Step(w)
 		if roster := s.Roster(); roster.Scene == "" && roster.AllReady() {
@@ -95,7 +101,7 @@ func roomConfig(s *session.Session) server.Config {
 }
 
 // start runs a server of rooms. It stands alone unless the cluster has a name.
-func (f *fleet) start(cluster string) (address string, err error) {
+func (f *Fleet) start(cluster string) (address string, err error) {
 	kind := room.Kind{
 		Name:    "match",
 		Game:    session.Game{Protocol: game.Protocol, Server: roomConfig},
@@ -116,7 +122,7 @@ func (f *fleet) start(cluster string) (address string, err error) {
 		config.Cluster = conn
 		leaveCluster = conn.Close
 	}
-	flags := serve.Flags{NetExempt: "127.0.0.1"}
+	flags := serve.Flags{NetExempt: "127.0.0.1", NetCert: f.Cert, NetKey: f.Key}
 	process, err := flags.Listen(config)
 	if err != nil {
 		leaveCluster()
@@ -143,7 +149,7 @@ func admitUnlessBanned(applicant session.Applicant) (name string, err error) {
 }
 
 // retire drains a server of rooms as a deploy does, and then stops it.
-func (f *fleet) retire(address string) (string, error) {
+func (f *Fleet) retire(address string) (string, error) {
 	retirer, found := f.retirers.Load(address)
 	if !found {
 		return "", fmt.Errorf("no server has the address %q", address)
@@ -152,15 +158,21 @@ func (f *fleet) retire(address string) (string, error) {
 }
 
 // startDedicated runs a dedicated server that has a password, and returns the URL of its WebSocket.
-func (f *fleet) startDedicated(password string) (address string, err error) {
+func (f *Fleet) startDedicated(password string) (address string, err error) {
+	config := dedicated.Config{Password: password, Port: new(0), QueryPort: new(0), NetWebSocket: "ws://127.0.0.1:0"}
+	if f.Cert != "" {
+		config.NetWebSocket = "wss://127.0.0.1:0"
+		config.NetTLSCert = f.Cert
+		config.NetTLSKey = f.Key
+	}
 	s, err := dedicated.Start(dedicated.Game{
 		Protocol: game.Protocol,
 		Manifest: session.Manifest{Product: "coins", Content: "v1"},
-		Server:   func(*dedicated.Server) server.Config { return coinConfig() },
+		Server:   func(*dedicated.Server) server.Config { return CoinConfig() },
 		Rulesets: map[string]dedicated.Ruleset{dedicated.DefaultRuleset: {}},
 		Store:    new(ledger.Memory),
 		Logger:   f.logger,
-	}, dedicated.Config{Password: password, Port: new(0), QueryPort: new(0), NetWebSocket: "ws://127.0.0.1:0"})
+	}, config)
 	if err != nil {
 		return "", err
 	}
@@ -169,8 +181,15 @@ func (f *fleet) startDedicated(password string) (address string, err error) {
 	return address, nil
 }
 
-func (f *fleet) report(err error) {
+func (f *Fleet) report(err error) {
 	if err != nil {
 		f.t.Error(err)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }
