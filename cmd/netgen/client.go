@@ -3,8 +3,12 @@ package main
 import (
 	"errors"
 	"go/token"
+	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/netgen-go/netgen/internal/clientgen"
+	"github.com/netgen-go/netgen/internal/clientgen/csharp"
 	"github.com/netgen-go/netgen/internal/clientgen/typescript"
 	"github.com/netgen-go/netgen/internal/layout/model"
 	"github.com/netgen-go/netgen/internal/load"
@@ -12,6 +16,7 @@ import (
 
 type clientCommand struct {
 	TypeScript typeScriptCommand `cmd:"" name:"ts" help:"Write a TypeScript client, with its runtime."`
+	CSharp     cSharpCommand     `cmd:"" name:"csharp" help:"Write a C# client for Unity, Godot or .NET, with its runtime."`
 }
 
 // clientArgs holds the arguments that the clients of all languages share.
@@ -19,6 +24,14 @@ type clientArgs struct {
 	Out   string `help:"The folder to write the client in." placeholder:"DIR" required:""`
 	Check bool   `help:"Write nothing, and fail if a generated file is missing, out of date or left over."`
 	packageArgs
+}
+
+// dir returns the absolute path of the output folder.
+func (a clientArgs) dir(e *env) string {
+	if filepath.IsAbs(a.Out) {
+		return filepath.Clean(a.Out)
+	}
+	return filepath.Join(e.dir, a.Out)
 }
 
 type typeScriptCommand struct{ clientArgs }
@@ -37,6 +50,39 @@ func (c *typeScriptCommand) Run(e *env) error {
 		return err
 	}
 	folder := clientFolder{header: typescript.Header, extension: ".ts", runtime: typescript.RuntimeFolder}
+	return folder.write(e, c.clientArgs, append(files, runtime...))
+}
+
+type cSharpCommand struct {
+	clientArgs
+	Namespace string `default:"Netgen.Generated" help:"The namespace of the game's types (${default})." placeholder:"N"`
+}
+
+func (c *cSharpCommand) Run(e *env) error {
+	if err := csharp.CheckNamespace(c.Namespace); err != nil {
+		return err
+	}
+	models, err := e.models(c.Packages)
+	if err != nil {
+		return err
+	}
+	files, problems := csharp.Generate(models, c.Namespace)
+	if err := e.fail(diagnosticsOf(problems)); err != nil {
+		return err
+	}
+	runtime, err := csharp.Runtime()
+	if err != nil {
+		return err
+	}
+	// Unity allows one assembly definition in a folder, and its editor rewrites that file, so the user owns it.
+	definitions, err := fs.Glob(os.DirFS(c.dir(e)), "*.asm[dr]ef")
+	if err != nil {
+		return err
+	}
+	if len(definitions) == 0 {
+		files = append(files, csharp.AssemblyDefinition(c.Namespace))
+	}
+	folder := clientFolder{header: csharp.Header, extension: ".cs", runtime: csharp.RuntimeFolder}
 	return folder.write(e, c.clientArgs, append(files, runtime...))
 }
 

@@ -25,11 +25,7 @@ func (f clientFolder) write(e *env, args clientArgs, files []clientgen.File) err
 	if args.Out == "" {
 		return errors.New("--out needs the name of a folder")
 	}
-	dir := filepath.Clean(args.Out)
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(e.dir, dir)
-	}
-	changes, err := f.changes(dir, files)
+	changes, err := f.changes(args.dir(e), files)
 	if err != nil {
 		return err
 	}

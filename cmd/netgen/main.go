@@ -8,6 +8,7 @@
 //	netgen lock [--break] [packages]
 //	netgen describe [--json] [packages]
 //	netgen client ts --out DIR [--check] [packages]
+//	netgen client csharp --out DIR [--namespace N] [--check] [packages]
 //
 // It is also a tool for go vet -vettool and go fix -fixtool. Run netgen --help for the directives and tags.
 package main

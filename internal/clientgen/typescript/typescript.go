@@ -5,9 +5,7 @@
 package typescript
 
 import (
-	"bytes"
 	"cmp"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -54,19 +52,6 @@ func Generate(packages []*model.Package) (files []clientgen.File, problems []cli
 func SessionModule(pkg *model.Package) []byte { return newModule(pkg, "..").source() }
 
 // Runtime returns the files of the runtime.
-func Runtime() (files []clientgen.File, err error) {
-	err = fs.WalkDir(sources.Sources(), RuntimeFolder, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !strings.HasSuffix(path, ".ts") {
-			return err
-		}
-		content, err := fs.ReadFile(sources.Sources(), path)
-		// A checkout on Windows may have changed the line ends, and the output must not depend on that.
-		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
-		if !bytes.HasPrefix(content, []byte(Header)) {
-			content = append([]byte(Header+"\n\n"), content...)
-		}
-		files = append(files, clientgen.File{Path: path, Content: content})
-		return err
-	})
-	return files, err
+func Runtime() ([]clientgen.File, error) {
+	return clientgen.RuntimeFiles(sources.Sources(), ".ts", Header)
 }

@@ -7,6 +7,7 @@
 #nullable enable
 
 using System;
+using System.Collections.Generic;
 
 namespace Netgen.Wire
 {
@@ -58,19 +59,22 @@ namespace Netgen.Wire
         public abstract void Decode(
             Reader reader, Span<int> lanes, Span<byte[]> blobs, in Baseline baseline, bool isOwner);
 
+        /// <summary>Stores the blobs of the zero value, which are not empty once they have been packed.</summary>
+        public abstract void PackZero(Span<byte[]> blobs);
+
         /// <summary>Applies an exact delta to exact lanes, in place.</summary>
         public abstract void DecodeExact(Reader reader, Span<int> lanes, bool isOwner);
     }
 
     /// <summary>
     /// Everything that the runtime can do with one struct. The default value of <typeparamref name="T"/> is Go's zero
-    /// value. A value that cannot be sent throws a <see cref="FieldException"/>. For a struct with no blobs and no
-    /// inline values, nothing here allocates except <see cref="LargestDifference"/>.
+    /// value. A value that cannot be sent throws a <see cref="FieldException"/>. For a struct with no blobs, inline
+    /// values or huge arrays, only the methods that make or read text allocate.
     /// </summary>
     internal abstract class Layout<T> : Layout
         where T : struct
     {
-        /// <summary>Is an assignment, except that the two values do not share the arrays of inline slices.</summary>
+        /// <summary>Is an assignment, except that the two values share no inline slices or huge arrays.</summary>
         public abstract void Copy(ref T to, in T from);
 
         /// <summary>Zeroes the owner-only fields of a value, and leaves the others as they are.</summary>
@@ -107,6 +111,15 @@ namespace Netgen.Wire
 
         /// <summary>Returns the distance between two values, over the floats that move in a straight line.</summary>
         public abstract double Distance(in T a, in T b);
+
+        /// <summary>Adds each field in which two values differ at all. Zero equals -0, and NaN equals NaN.</summary>
+        public abstract void ListDifferences(in T a, in T b, List<FieldDifference> differences);
+
+        /// <summary>Returns the text form of a value that has no blobs, which docs/commands.md defines.</summary>
+        public abstract string FormatText(in T value);
+
+        /// <summary>Reads the text form, or throws a <see cref="FormatException"/>. It checks no ranges.</summary>
+        public abstract T ParseText(string line);
     }
 
     /// <summary>A word of a command's lanes that can stand for a button.</summary>
@@ -139,8 +152,16 @@ namespace Netgen.Wire
         /// <summary>For a float, the difference in steps. Any other field outranks every float.</summary>
         public readonly double Severity;
 
-        public FieldDifference(string path, double a, double b, double severity)
+        /// <summary>The first value as text. Only a list of differences has this.</summary>
+        public readonly string TextA;
+
+        /// <summary>The second value as text.</summary>
+        public readonly string TextB;
+
+        public FieldDifference(string path, double a, double b, double severity, string textA = "", string textB = "")
         {
+            TextA = textA;
+            TextB = textB;
             Path = path;
             A = a;
             B = b;
