@@ -55,7 +55,9 @@ export class Sender {
     this.#flush();
   }
 
-  /** Reports whether this update is a turn to send, given how many ticks it has run. It may send the commands at once. */
+  /**
+   * Reports whether this update is a turn to send, given how many ticks it has run. It may send the commands at once.
+   */
   start(newTicks: number): boolean {
     const { schedule } = this;
     const { simulation, core } = this.#connection;
@@ -92,7 +94,7 @@ export class Sender {
       this.isBackedUp = this.ordered.size > maxPayload;
       this.#writes.queueAll(source.writes, link, hasTicked, isTurn);
       this.#reportRollbacks(link);
-      if (!this.isBackedUp) this.ordered.push(link.reliable.take(maxClientMessage));
+      if (!this.isBackedUp && link.reliable.size > 0) this.ordered.push(link.reliable.take(maxClientMessage));
       if (isTurn) this.#commands.write(this.schedule);
       if (isTurn || this.hasUrgentCalls) this.#sendUnreliable(link);
     }

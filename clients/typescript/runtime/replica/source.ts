@@ -62,7 +62,9 @@ export class Source {
     this.epochs.forgetOld(this.newest);
   }
 
-  /** Gives a cell a state from the server, which must have been checked. `unpacked` is that state as a value, if known. */
+  /**
+   * Gives a cell a state from the server, which must have been checked. `unpacked` is that state as a value, if known.
+   */
   receive(cell: Cell, lanes: Int32Array, at: number, blobs: Blobs, isOwner: boolean, unpacked?: unknown): void {
     const table = cell.table;
     if (table.isReconciled && !cell.isFresh && cell.entity.isPredicted) {
@@ -86,7 +88,8 @@ export class Source {
     const lanes = this.staging.lanes;
 
     let at = start;
-    for (const table of epoch.datagramTables) {
+    for (let i = 0; i < epoch.datagramTables.length; i++) {
+      const table = epoch.datagramTables[i];
       const cell = entity.cell(table.spec) as Cell;
       if (!isOvertaken) this.receive(cell, lanes, at, noBlobs, epoch.isOwner);
       if (table.isSmoothed && isOvertaken) addLateSample(cell, tick, lanes, at);
