@@ -1,0 +1,81 @@
+#nullable enable
+
+using System;
+using System.Globalization;
+using System.Linq;
+using System.Security.Cryptography;
+using System.Security.Cryptography.X509Certificates;
+
+namespace Netgen.Internal
+{
+    /// <summary>Where a server's WebSocket is, and which certificate the server must have.</summary>
+    internal sealed class Address
+    {
+        private const int FingerprintSize = 32;
+
+        /// <summary>
+        /// The SHA-256 of the only certificate to accept, or null if the system's authorities decide.
+        /// </summary>
+        private readonly byte[]? pin;
+
+        /// <summary>
+        /// Reads the settings of a dialer. It throws a <see cref="FormatException"/> if they are bad.
+        /// </summary>
+        public Address(string address, string? fingerprint)
+        {
+            bool isUrl = Uri.TryCreate(UrlIn(address), UriKind.Absolute, out Uri? url);
+            if (!isUrl || url!.Scheme is not ("ws" or "wss"))
+            {
+                throw new FormatException("this client has no QUIC, and needs a URL such as wss://example.com/play");
+            }
+            Url = url;
+
+            byte[]? inUrl = ParseFingerprint(FingerprintIn(address));
+            pin = ParseFingerprint(fingerprint) ?? inUrl;
+            if (inUrl != null && !inUrl.AsSpan().SequenceEqual(pin))
+            {
+                throw new FormatException("the fingerprint after # is not the dialer's Fingerprint");
+            }
+            if (IsPinned && !IsSecure) throw new FormatException("a fingerprint needs a URL that starts with wss://");
+        }
+
+        public Uri Url { get; }
+
+        public bool IsSecure => Url.Scheme == "wss";
+
+        public bool IsPinned => pin != null;
+
+        /// <summary>The host's name in ASCII, or its IP address without brackets.</summary>
+        public string Host => Url.IdnHost.Trim('[', ']');
+
+        /// <summary>Returns what follows the "#" in an address's URL, if that has one.</summary>
+        public static string? FingerprintIn(string address) => UrlIn(address)?.Split('#', 2).ElementAtOrDefault(1);
+
+        /// <summary>Reports whether a certificate is the one that is pinned.</summary>
+        public bool Pins(X509Certificate? certificate)
+        {
+            if (pin == null || certificate == null) return false;
+            using var sha256 = SHA256.Create();
+            return sha256.ComputeHash(certificate.GetRawCertData()).AsSpan().SequenceEqual(pin);
+        }
+
+        private static string? UrlIn(string address) =>
+            address.Trim().Split(',', ' ').LastOrDefault(part => part.Contains("://", StringComparison.Ordinal));
+
+        private static byte[]? ParseFingerprint(string? text)
+        {
+            if (text == null) return null;
+            string digits = text.Replace(":", "", StringComparison.Ordinal);
+            if (digits.Length != 2 * FingerprintSize || !digits.All(Uri.IsHexDigit))
+            {
+                throw new FormatException("a fingerprint must be the 64 hexadecimal digits of a certificate's SHA-256");
+            }
+            var bytes = new byte[FingerprintSize];
+            for (int i = 0; i < bytes.Length; i++)
+            {
+                bytes[i] = byte.Parse(digits.AsSpan(2 * i, 2), NumberStyles.HexNumber, CultureInfo.InvariantCulture);
+            }
+            return bytes;
+        }
+    }
+}

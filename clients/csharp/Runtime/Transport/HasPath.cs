@@ -1,0 +1,11 @@
+#nullable enable
+
+namespace Netgen.Internal
+{
+    /// <summary>A connection that can say how its datagrams are travelling.</summary>
+    internal interface IHasPath
+    {
+        /// <summary>Is "srtp" while datagrams take the lean path, and otherwise names the carrier.</summary>
+        string Path { get; }
+    }
+}
