@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"github.com/netgen-go/netgen/internal/conformance"
+	"github.com/netgen-go/netgen/internal/dotnettest"
 	"github.com/netgen-go/netgen/internal/nodetest"
 )
 
 var codecSeed = flag.Uint64("codec-seed", 1, "the seed of the random schemas and of their values")
 
-func TestTheTypeScriptCodecsMatchGo(t *testing.T) {
-	nodetest.Require(t)
+func writeSuite(t *testing.T) conformance.CodecSuite {
+	t.Helper()
 	suite := conformance.CodecSuite{Dir: t.TempDir(), Seed: *codecSeed, Schemas: 200}
 	if testing.Short() {
 		suite.Schemas = 25
@@ -21,6 +22,26 @@ func TestTheTypeScriptCodecsMatchGo(t *testing.T) {
 	if err := suite.Write(t.Context()); err != nil {
 		t.Fatal(err)
 	}
+	return suite
+}
+
+func TestTheCSharpCodecsMatchGo(t *testing.T) {
+	dotnettest.Require(t)
+	suite := writeSuite(t)
+	if _, err := suite.Netgen(t.Context(), "client", "csharp", "--out", "cs", "./..."); err != nil {
+		t.Fatal(err)
+	}
+	project := filepath.Join(dotnettest.ClientFolder(t), "GeneratedTests", "Codecs", "Codecs.csproj")
+	program := dotnettest.Build(t, project, "Client="+filepath.Join(suite.Dir, "cs"))
+	t.Setenv("NETGEN_CODEC_SUITE", suite.Dir)
+	for _, group := range []string{"Vectors", "Fuzz", "Garbage"} {
+		t.Run(group, func(t *testing.T) { t.Log(dotnettest.Run(t, program, group)) })
+	}
+}
+
+func TestTheTypeScriptCodecsMatchGo(t *testing.T) {
+	nodetest.Require(t)
+	suite := writeSuite(t)
 	if _, err := suite.Netgen(t.Context(), "client", "ts", "--out", "ts", "./..."); err != nil {
 		t.Fatal(err)
 	}
