@@ -1,0 +1,142 @@
+#nullable enable
+
+using System;
+using Netgen.Wire;
+
+namespace Netgen.Internal
+{
+    /// <summary>
+    /// The client's side of the channels that it may write. It finds what gameplay has written. When the server sends one
+    /// of those writes back, it keeps that value from undoing a later write.
+    /// </summary>
+    internal sealed class Writes
+    {
+        /// <summary>The writable channels.</summary>
+        public readonly Table[] Tables;
+
+        private readonly Faults faults;
+
+        /// <summary>For each of those by number, scratch memory and the blobs that its zero value packs to.</summary>
+        private readonly (State Live, byte[][] ZeroBlobs)[] scratch;
+
+        public Writes(World world)
+        {
+            faults = world.Faults;
+            Tables = Array.FindAll(world.Store.Tables, table => table.IsWritable);
+            scratch = new (State, byte[][])[world.Store.Tables.Length];
+        }
+
+        /// <summary>Compares each cell that the player may write with what was last seen of it.</summary>
+        public void Sweep()
+        {
+            foreach (Table table in Tables)
+            {
+                foreach (Cell cell in table.Cells)
+                {
+                    if (cell.MayWrite && cell.Write is not null) SweepCell(cell, cell.Write);
+                }
+            }
+        }
+
+        private void SweepCell(Cell cell, Write write)
+        {
+            State known = write.Value;
+            State? live = Pack(cell, known);
+            if (live is null)
+            {
+                // The server will never have this value, so the client must not keep it.
+                cell.Table.Layout.Unpack(cell.Value, known.Lanes, 0, known.Blobs, cell.Entity.IsOwn);
+                return;
+            }
+            // Only the owner can write the owner fields.
+            bool isWhole = cell.Entity.IsOwn && !write.LacksOwnerFields;
+            Layout layout = cell.Table.Layout.Wire;
+            bool isUnchanged = LaneOps.Same(live.Lanes, known.Lanes, 0, isWhole ? layout.Lanes : layout.PublicLanes)
+                && LaneOps.SameBlobs(live.Blobs, known.Blobs, isWhole ? layout.Blobs : layout.PublicBlobs);
+
+            int teleports = cell.Entity.Prediction.Teleports;
+            write.HasUnsentTeleport |= teleports != write.TeleportsSeen && (write.IsUnsent || !isUnchanged);
+            write.TeleportsSeen = teleports;
+            if (isUnchanged) return;
+
+            if (cell.Table.IsSmoothed) Writers.Follow(cell);
+            cell.NoteChange(known);
+            known.Set(live.Lanes, 0, live.Blobs);
+            write.IsOwn = write.IsUnsent = true;
+        }
+
+        /// <summary>Returns a cell's live value as a state with the known stamps, or null if it cannot be sent.</summary>
+        private State? Pack(Cell cell, State known)
+        {
+            (State live, byte[][] zeroBlobs) = ScratchFor(cell.Table);
+            live.Set(known.Lanes, 0, known.Blobs);
+            try
+            {
+                faults.NoteClamped(cell.Table.Layout.Pack(cell.Value, live.Lanes, 0, live.Blobs));
+            }
+            catch (FieldException thrown)
+            {
+                faults.Blame(cell.Table.Spec.Name, thrown);
+                return null;
+            }
+            // An empty blob stands for the zero value, which packs to a blob that is not empty. That is no write.
+            for (int i = 0; i < live.Blobs.Length; i++)
+            {
+                bool isStillZero = known.Blobs[i].Length == 0 && LaneOps.SameBytes(live.Blobs[i], zeroBlobs[i]);
+                if (isStillZero) live.Blobs[i] = known.Blobs[i];
+            }
+            return live;
+        }
+
+        private (State Live, byte[][] ZeroBlobs) ScratchFor(Table table)
+        {
+            if (scratch[table.Number].Live is null)
+            {
+                State zero = table.NewState();
+                Box value = table.Layout.Create();
+                table.Layout.Unpack(value, zero.Lanes, 0, zero.Blobs, true);
+                table.Layout.Pack(value, zero.Lanes, 0, zero.Blobs);
+                scratch[table.Number] = (table.NewState(), zero.Blobs);
+            }
+            return scratch[table.Number];
+        }
+
+        /// <summary>Puts a cell back to the server's last value, after a write that cannot be sent.</summary>
+        public static void Undo(Cell cell, Write write)
+        {
+            cell.NoteChange(write.Value);
+            write.SetFromServer(cell);
+            cell.Load(cell.Entity.IsOwn);
+        }
+
+        /// <summary>Takes the server's state for a writable cell.</summary>
+        public void Receive(Cell cell, int[] lanes, int at, byte[][] blobs, bool isOwner, Box? unpacked)
+        {
+            Write write = cell.Write ??= new Write(cell);
+            if (!cell.IsFresh && cell.MayWrite) SweepCell(cell, write); // A handler may have written since the last sweep.
+            write.LacksOwnerFields = !cell.Entity.IsOwn;
+            if (IsEcho(cell, write, lanes, at, blobs))
+            {
+                cell.Set(lanes, at, blobs);
+                return;
+            }
+
+            bool isNews = cell.Table.IsSmoothed && (cell.IsFresh || !cell.HasSameValue(write.Value, lanes, at, blobs));
+            if (isNews) Writers.BeforeRemoteWrite(cell);
+            cell.Adopt(write.Value, lanes, at, blobs, isOwner, unpacked);
+            if (isNews) Writers.AfterRemoteWrite(cell);
+            write.SetFromServer(cell);
+        }
+
+        /// <summary>Reports whether a state only repeats something that this client wrote.</summary>
+        private static bool IsEcho(Cell cell, Write write, int[] lanes, int at, byte[][] blobs)
+        {
+            int overrides = cell.Table.ValueLanes + Write.StampOverride;
+            if (!write.IsOwn || !cell.MayWrite || lanes[at + overrides] != write.Value.Lanes[overrides]) return false;
+            int writer = lanes[at + cell.Table.ValueLanes + Write.StampWriter];
+            if (!cell.Table.IsShared || writer == unchecked((int)cell.Entity.World.Local)) return true;
+            return LaneOps.Same(cell.Lanes, lanes, at, cell.Lanes.Length)
+                && LaneOps.SameBlobs(cell.Blobs, blobs, blobs.Length);
+        }
+    }
+}

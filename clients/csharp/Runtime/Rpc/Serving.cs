@@ -1,0 +1,95 @@
+#nullable enable
+
+using System;
+using System.Threading;
+using System.Threading.Tasks;
+
+namespace Netgen.Internal
+{
+    /// <summary>A request from the server that this client has yet to finish answering.</summary>
+    [System.Diagnostics.CodeAnalysis.SuppressMessage(
+        "Design", "CA1001", Justification = "The token source has no timer, and the handler may outlive the request.")]
+    internal sealed class Serving
+    {
+        public readonly long Serial;
+
+        private readonly Link link;
+        private readonly Method method;
+        private readonly CancellationTokenSource ended = new();
+
+        /// <summary>The task of an asynchronous handler, and what to do once it has succeeded.</summary>
+        private (Task Task, Action Then)? awaited;
+
+        public Serving(Link link, Method method, long serial)
+        {
+            this.link = link;
+            this.method = method;
+            Serial = serial;
+        }
+
+        /// <summary>Is cancelled when the request has ended, for whatever reason.</summary>
+        public CancellationToken Cancellation => ended.Token;
+
+        /// <summary>Ends the request with an action once a task has succeeded. A failure ends the request too.</summary>
+        public void After(Task task, Action then)
+        {
+            awaited = (task, then);
+            TryFinish();
+        }
+
+        /// <summary>Ends the request if its handler's task has completed, and reports whether it has.</summary>
+        public bool TryFinish()
+        {
+            if (awaited is not { Task: { IsCompleted: true } task, Then: var then }) return false;
+            try
+            {
+                task.GetAwaiter().GetResult();
+                then();
+            }
+            catch (Exception thrown)
+            {
+                Fail(thrown);
+            }
+            return true;
+        }
+
+        /// <summary>Sends one reply of a stream. It returns false if the request has ended, or too much waits.</summary>
+        public bool Reply<T>(T value)
+            where T : struct => link.Reliable.Size <= Limits.MaxQueue / 2 && Send(method.Reply!.Hold(value));
+
+        /// <summary>Sends a request's one reply.</summary>
+        public void Answer<T>(T value)
+            where T : struct
+        {
+            Send(method.Reply!.Hold(value));
+            Forget();
+        }
+
+        private bool Send(Box value)
+        {
+            if (ended.IsCancellationRequested) return false;
+            link.PushAnswer(FrameKind.Reply, Serial, link.Encode(method, method.Reply, value, Limits.MaxPayload));
+            return true;
+        }
+
+        /// <summary>Ends the request with a refusal. For any other exception the server is told only INTERNAL.</summary>
+        public void Fail(Exception thrown)
+        {
+            if (!ended.IsCancellationRequested) End(Refusals.Encode(link.RefusalFor(method, thrown)));
+        }
+
+        /// <summary>Ends the request, with no payload if it is a stream that has ended well.</summary>
+        public void End(ReadOnlySpan<byte> payload = default)
+        {
+            if (!ended.IsCancellationRequested) link.PushAnswer(FrameKind.End, Serial, payload);
+            Forget();
+        }
+
+        /// <summary>Ends the request without a word to the server.</summary>
+        public void Forget()
+        {
+            link.Servings.Remove(this);
+            link.World.Faults.Protect(method.Spec.Name, static source => source.Cancel(), ended);
+        }
+    }
+}
