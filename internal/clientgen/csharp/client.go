@@ -60,13 +60,20 @@ func newClient(namespace, access string) *client {
 
 func (c *client) addPackage(pkg *model.Package, class string) {
 	// C# does not let a member have the name of its class.
-	if class == "Protocol" || slices.ContainsFunc(pkg.Structs, func(s *model.Struct) bool {
-		return strings.HasPrefix(class, pascalCase(s.Name)) && isDescriptorSuffix(class[len(pascalCase(s.Name)):])
-	}) {
+	isDescriptorOf := func(s *model.Struct) bool {
+		suffix, hasPrefix := strings.CutPrefix(class, pascalCase(s.Name))
+		return hasPrefix && isDescriptorSuffix(suffix)
+	}
+	if class == "Protocol" || slices.ContainsFunc(pkg.Structs, isDescriptorOf) {
 		class += "Package"
 	}
-	catalogue := clientgen.NewCatalogue(pkg, clientgen.Language{LeafType: leafType, Escape: pascalCase}, clientgen.Scope{})
-	c.packages = append(c.packages, &goPackage{client: c, model: pkg, class: c.scope.Claim(class), catalogue: catalogue})
+	language := clientgen.Language{LeafType: leafType, Escape: pascalCase}
+	c.packages = append(c.packages, &goPackage{
+		client:    c,
+		model:     pkg,
+		class:     c.scope.Claim(class),
+		catalogue: clientgen.NewCatalogue(pkg, language, clientgen.Scope{}),
+	})
 }
 
 // nameTypes names each Go type once, however many packages use it. Where packages give one name different meanings,

@@ -74,7 +74,8 @@ func (c *class) add(s *model.Struct, suffix, comment, runtimeType string, args .
 }
 
 func descriptor(runtimeType, name string, args []string) string {
-	return "public static readonly global::Netgen." + runtimeType + " " + name + " =\n" + indent(call("new", args...)) + ";"
+	value := indent(call("new", args...))
+	return "public static readonly global::Netgen." + runtimeType + " " + name + " =\n" + value + ";"
 }
 
 func (c *class) addChannel(s *model.Struct) {
@@ -84,7 +85,8 @@ func (c *class) addChannel(s *model.Struct) {
 		args = append(args, "ownership: global::Netgen.Internal.Ownership."+pascalCase(policy.Ownership.String()))
 	}
 	if policy.Prediction != protocol.PredictionNone {
-		args = append(args, "prediction: global::Netgen.Internal.PredictionMode."+pascalCase(policy.Prediction.String()))
+		mode := pascalCase(policy.Prediction.String())
+		args = append(args, "prediction: global::Netgen.Internal.PredictionMode."+mode)
 	}
 	args = withFlag(args, "onStream", policy.OnStream())
 	if policy.Interval > 0 {

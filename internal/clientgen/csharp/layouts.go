@@ -82,11 +82,12 @@ func deltaParts(body *layout.Body) (parts []string) {
 	for _, vector := range body.Vectors {
 		first := vector[0]
 		args := []string{integer(first.Word), integer(len(vector))}
+		class := "VectorPart"
 		if first.Leaf.Smooth {
-			parts = append(parts, call("new Wire::SmoothPart", withFlag(args, "isQuat", first.Leaf.Kind == layout.Quat)...))
-		} else {
-			parts = append(parts, call("new Wire::VectorPart", args...))
+			class = "SmoothPart"
+			args = withFlag(args, "isQuat", first.Leaf.Kind == layout.Quat)
 		}
+		parts = append(parts, call("new Wire::"+class, args...))
 	}
 	for _, group := range body.Discrete {
 		var words []string

@@ -63,7 +63,8 @@ func (p *goPackage) typeOf(n *layout.Node) string {
 	case layout.Slice:
 		return p.typeOf(shape.Elem) + "[]?"
 	case layout.Map:
-		return "global::System.Collections.Generic.Dictionary<" + p.typeOf(shape.Key) + ", " + p.typeOf(shape.Elem) + ">?"
+		arguments := p.typeOf(shape.Key) + ", " + p.typeOf(shape.Elem)
+		return "global::System.Collections.Generic.Dictionary<" + arguments + ">?"
 	case layout.Pointer:
 		return p.targetType(shape) + "?"
 	default:

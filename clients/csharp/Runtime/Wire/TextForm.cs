@@ -7,7 +7,10 @@ using System.Globalization;
 
 namespace Netgen.Wire
 {
-    /// <summary>Writes numbers exactly as Go's AppendText does.</summary>
+    /// <summary>
+    /// Writes numbers as Go's AppendText does. If two last digits of a float are equally near, .NET may choose the
+    /// other one, and both read back as the same value.
+    /// </summary>
     internal static class TextForm
     {
         private static CultureInfo Invariant => CultureInfo.InvariantCulture;
