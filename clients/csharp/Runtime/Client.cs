@@ -31,10 +31,7 @@ namespace Netgen
         private Connection? connection;
 
         /// <summary>The time of the last update. It is null before the first.</summary>
-        private TimeSpan? lastNow;
-
-        /// <summary>The sum of the times between the updates.</summary>
-        private TimeSpan uptime;
+        private double? lastNow;
 
         private bool isUpdating;
 
@@ -47,7 +44,9 @@ namespace Netgen
             World = new World(protocol, this.config.OnError ?? (error => Console.Error.WriteLine($"netgen: {error}")));
         }
 
-        /// <summary>The player's copy of the game's state. It is the same object for as long as the client lasts.</summary>
+        /// <summary>
+        /// The player's copy of the game's state. It is the same object for as long as the client lasts.
+        /// </summary>
         public World World { get; }
 
         /// <summary>How far the client has got.</summary>
@@ -102,8 +101,13 @@ namespace Netgen
         /// completes the tasks of the requests that have ended, so the code after an await runs on this thread.
         /// </summary>
         /// <param name="now">The time since any fixed moment, such as the Elapsed of a Stopwatch.</param>
-        /// <exception cref="InvalidOperationException">It was called from one of the client's own callbacks.</exception>
-        public void Update(TimeSpan now)
+        /// <exception cref="InvalidOperationException">
+        /// It was called from one of the client's own callbacks.
+        /// </exception>
+        public void Update(TimeSpan now) => UpdateAt(now.Ticks / (double)TimeSpan.TicksPerMillisecond);
+
+        /// <summary>Takes milliseconds, because the conformance suite's times are finer than a TimeSpan.</summary>
+        internal void UpdateAt(double now)
         {
             if (isUpdating) throw new InvalidOperationException("Update was called from one of the client's callbacks");
             isUpdating = true;
@@ -123,15 +127,16 @@ namespace Netgen
             CompleteTasks();
         }
 
-        private void SetTime(TimeSpan now)
+        private void SetTime(double now)
         {
             // A clock that has been set back counts as having stood still.
-            if (now > lastNow) uptime += now - lastNow.Value;
+            World.Clock.Uptime += Math.Max(now - (lastNow ?? now), 0);
             lastNow = now;
-            World.Clock.Uptime = uptime.Ticks / (double)TimeSpan.TicksPerMillisecond;
         }
 
-        /// <summary>Runs the code that awaits requests. Nothing is half done by now, so that code may do anything.</summary>
+        /// <summary>
+        /// Runs the code that awaits requests. Nothing is half done by now, so that code may do anything.
+        /// </summary>
         private void CompleteTasks()
         {
             while (World.EndedRequests.TryDequeue(out OutgoingCall? request)) request.CompleteTask();

@@ -27,11 +27,15 @@ namespace Netgen.Internal
             {
                 bool isGone = step.After.Gone.Contains(recorded.Id);
                 CompareFact(recorded.Id, "(despawned)", Text(entity.IsAbsent), Text(isGone));
-                if (!isGone && !entity.IsAbsent) CompareLiving(entity, changed.GetValueOrDefault(recorded.Id) ?? recorded);
+                if (!isGone && !entity.IsAbsent)
+                {
+                    CompareLiving(entity, changed.GetValueOrDefault(recorded.Id) ?? recorded);
+                }
             }
 
             List<Entity> spawns = world.Spawned.FindAll(entity => !entity.IsAbsent);
-            List<RecordedEntity> goSpawns = step.After.Entities.FindAll(entity => !world.Tracked.ContainsKey(entity.Id));
+            List<RecordedEntity> goSpawns =
+                step.After.Entities.FindAll(entity => !world.Tracked.ContainsKey(entity.Id));
             CompareFact(0, "(spawns)", $"{spawns.Count}", $"{goSpawns.Count}");
             if (spawns.Count != goSpawns.Count) return found;
             for (int i = 0; i < spawns.Count; i++) CompareLiving(spawns[i], goSpawns[i]);

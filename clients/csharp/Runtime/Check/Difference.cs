@@ -25,7 +25,9 @@ namespace Netgen
         /// </summary>
         public long Entity { get; }
 
-        /// <summary>A field, such as "Body.Pos.X", or a channel, or "(spawns)", "(despawned)" or "(teleported)".</summary>
+        /// <summary>
+        /// A field, such as "Body.Pos.X", or a channel, or "(spawns)", "(despawned)" or "(teleported)".
+        /// </summary>
         public string Field { get; }
 
         /// <summary>The value in C#, as text.</summary>

@@ -11,7 +11,9 @@ namespace Netgen.Internal
     /// </summary>
     internal sealed class RecordedWorld : World
     {
-        /// <summary>The entities by their recorded IDs, with what was last said of each. New spawns are not here.</summary>
+        /// <summary>
+        /// The entities by their recorded IDs, with what was last said of each. New spawns are not here.
+        /// </summary>
         public readonly Dictionary<long, (Entity Entity, RecordedEntity Recorded)> Tracked = new();
 
         /// <summary>The entities that the running step has spawned, in order, including placeholders.</summary>
@@ -96,7 +98,8 @@ namespace Netgen.Internal
                 Cell cell = oldCell ?? entity.Add(table);
                 command?.StoreIn(cell.Input);
                 if (value is null) continue;
-                bool isSame = recorded.Owner == old?.Owner && value.IsSame(old.Channels.GetValueOrDefault(table.Spec.Name));
+                bool isSame =
+                    recorded.Owner == old?.Owner && value.IsSame(old.Channels.GetValueOrDefault(table.Spec.Name));
                 if (oldCell is null || (overwrites && !isSame)) table.Layout.Copy(cell.Value, value.Decode(cell));
             }
         }

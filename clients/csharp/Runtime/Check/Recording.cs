@@ -30,8 +30,8 @@ namespace Netgen.Internal
             if (header["version"].Number != FormatVersion)
             {
                 throw new RecordingException(
-                    $"the recording has format version {header["version"].Number}, and this client reads {FormatVersion}: "
-                    + "record the steps and generate the client with the same version of netgen");
+                    $"the recording has format version {header["version"].Number}, and this client reads "
+                    + $"{FormatVersion}: record the steps and generate the client with the same version of netgen");
             }
 
             RecordedNode trailer = RecordedNode.Parse(lines[lines.Count - 1]);
@@ -60,8 +60,8 @@ namespace Netgen.Internal
             string hash = package.Hash.ToString("x16", CultureInfo.InvariantCulture);
             if (recorded.Contains(hash)) return;
             throw new RecordingException(
-                $"package {package.Name} has the layout {string.Join(" or ", recorded)} in the recording, but {hash} in "
-                + "this client: generate the client again, and run the Go test that writes the recording");
+                $"package {package.Name} has the layout {string.Join(" or ", recorded)} in the recording, but "
+                + $"{hash} in this client: generate the client again, and run the Go test that writes the recording");
         }
     }
 

@@ -36,7 +36,10 @@ namespace Netgen
                 if (found.Count > 0) rounding ??= found[0];
 
                 var drifting = new Dictionary<(long, string), StepDifference>();
-                foreach (StepDifference small in found) drifting[small.Key] = drifts.GetValueOrDefault(small.Key) ?? small;
+                foreach (StepDifference small in found)
+                {
+                    drifting[small.Key] = drifts.GetValueOrDefault(small.Key) ?? small;
+                }
                 drifts = drifting;
                 world.Finish();
             }

@@ -17,7 +17,9 @@ namespace Netgen.Internal
         }
 
         public bool IsSame(RecordedValue? other) =>
-            other is not null && LaneOps.Same(lanes, other.lanes) && LaneOps.SameBlobs(blobs, other.blobs, blobs.Length);
+            other is not null
+            && LaneOps.Same(lanes, other.lanes)
+            && LaneOps.SameBlobs(blobs, other.blobs, blobs.Length);
 
         /// <summary>Returns this as a new value of a cell's channel.</summary>
         public Box Decode(Cell cell)

@@ -55,7 +55,9 @@ namespace Netgen.Internal
         /// <summary>The memory for a command that is unpacked and is not the current one.</summary>
         private readonly Box scratch;
 
-        /// <summary>The commands for the ticks around the present, by tick. It is empty until the first is put.</summary>
+        /// <summary>
+        /// The commands for the ticks around the present, by tick. It is empty until the first is put.
+        /// </summary>
         private TickCommand[] ring = Array.Empty<TickCommand>();
 
         public Input(ErasedLayout layout)

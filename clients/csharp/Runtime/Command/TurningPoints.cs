@@ -12,7 +12,9 @@ namespace Netgen.Internal
     /// <summary>Finds the turning points among the stored commands of one type.</summary>
     internal sealed class TurningPoints
     {
-        /// <summary>An integer that changes on over half of this many ticks is an axis: nobody presses so fast.</summary>
+        /// <summary>
+        /// An integer that changes on over half of this many ticks is an axis: nobody presses so fast.
+        /// </summary>
         private const int AxisSpan = 16;
 
         /// <summary>The result of the last search, oldest first.</summary>
@@ -39,7 +41,10 @@ namespace Netgen.Internal
             active.Clear();
             foreach (Button button in buttons)
             {
-                if (!button.IsInteger || CountChanges(input, button.Lane, last) <= AxisSpan / 2) active.Add(button.Lane);
+                if (!button.IsInteger || CountChanges(input, button.Lane, last) <= AxisSpan / 2)
+                {
+                    active.Add(button.Lane);
+                }
             }
 
             TickCommand? before = input.At(heard);
@@ -59,7 +64,9 @@ namespace Netgen.Internal
             }
         }
 
-        /// <summary>Reports whether some button has a value in one command that it has in neither of two others.</summary>
+        /// <summary>
+        /// Reports whether some button has a value in one command that it has in neither of two others.
+        /// </summary>
         private bool Differs(TickCommand command, TickCommand? one, TickCommand other)
         {
             foreach (int lane in active)

@@ -18,8 +18,8 @@ namespace Netgen
         public Action<World>? Input { get; set; }
 
         /// <summary>
-        /// Advances the predicted entities by a tick, exactly as the server's Step does. It runs again for the same ticks
-        /// after a wrong prediction. Without it, the client predicts nothing.
+        /// Advances the predicted entities by a tick, exactly as the server's Step does. It runs again for the same
+        /// ticks after a wrong prediction. Without it, the client predicts nothing.
         /// </summary>
         public Action<World>? Step { get; set; }
 
@@ -36,7 +36,8 @@ namespace Netgen
         public TimeSpan Timeout { get; set; }
 
         /// <summary>
-        /// How far in the past other entities are drawn. The default is two snapshots, and more if they arrive unevenly.
+        /// How far in the past other entities are drawn. The default is two snapshots, and more if they arrive
+        /// unevenly.
         /// </summary>
         public TimeSpan Delay { get; set; }
 

@@ -19,7 +19,9 @@ namespace Netgen.Internal
         private readonly World world;
         private readonly SnapshotDatagram datagram = new();
 
-        /// <summary>The bytes that were last received. It is larger than any datagram that the protocol allows.</summary>
+        /// <summary>
+        /// The bytes that were last received. It is larger than any datagram that the protocol allows.
+        /// </summary>
         private readonly byte[] buffer = new byte[16 << 10];
 
         /// <summary>Whether the world has yet to be emptied of the previous connection's entities.</summary>
@@ -117,7 +119,9 @@ namespace Netgen.Internal
             if (Inbox.Read > MaxBytesBehindOldWorld) ApplyWelcome();
         }
 
-        /// <summary>Applies the welcome, if it is waiting. While the old world is shown, it waits for the new.</summary>
+        /// <summary>
+        /// Applies the welcome, if it is waiting. While the old world is shown, it waits for the new.
+        /// </summary>
         private void ApplyWelcome()
         {
             Welcome? waiting = welcome;
@@ -176,7 +180,9 @@ namespace Netgen.Internal
             Notify(datagram.Snapshot, datagram.Frames);
         }
 
-        /// <summary>Runs the watchers for a snapshot, and then handles its frames, with the world at its tick.</summary>
+        /// <summary>
+        /// Runs the watchers for a snapshot, and then handles its frames, with the world at its tick.
+        /// </summary>
         private void Notify(long snapshot, ArraySegment<byte> frames)
         {
             world.Clock.Tick = snapshot * world.Clock.SnapshotTicks;

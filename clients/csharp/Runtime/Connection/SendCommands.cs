@@ -25,7 +25,8 @@ namespace Netgen.Internal
             int number = 0;
             foreach (Table table in connection.World.CommandTables)
             {
-                types[table.Number] = (new CommandRun(number++, table.Layout.Wire), new TurningPoints(table.Layout.Wire));
+                types[table.Number] =
+                    (new CommandRun(number++, table.Layout.Wire), new TurningPoints(table.Layout.Wire));
             }
         }
 
@@ -38,7 +39,9 @@ namespace Netgen.Internal
             return length;
         }
 
-        /// <summary>Writes the unsent commands, and repeats the previous batch. The last datagram stays unsent.</summary>
+        /// <summary>
+        /// Writes the unsent commands, and repeats the previous batch. The last datagram stays unsent.
+        /// </summary>
         public void Write(SendSchedule schedule)
         {
             int runLength = ShortestRun();

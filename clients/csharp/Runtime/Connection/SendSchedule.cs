@@ -5,8 +5,8 @@ using System;
 namespace Netgen.Internal
 {
     /// <summary>
-    /// Decides in which updates the client sends. Such an update is called a turn. If the game sets a send rate, a leaky
-    /// bucket (the generic cell rate algorithm) spaces out the turns.
+    /// Decides in which updates the client sends. Such an update is called a turn. If the game sets a send rate, a
+    /// leaky bucket (the generic cell rate algorithm) spaces out the turns.
     /// </summary>
     internal sealed class SendSchedule
     {
@@ -57,7 +57,9 @@ namespace Netgen.Internal
             UnsentTicks = 0;
         }
 
-        /// <summary>Returns the longest that a command waits, given a tick's length and the ticks in a datagram.</summary>
+        /// <summary>
+        /// Returns the longest that a command waits, given a tick's length and the ticks in a datagram.
+        /// </summary>
         public double LongestHold(double tick, int runLength)
         {
             bool everyTickHasATurn = interval < 0.9 * tick;

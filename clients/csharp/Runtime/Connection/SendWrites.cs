@@ -17,7 +17,9 @@ namespace Netgen.Internal
         private readonly Connection connection;
         private readonly Writer writer = new();
 
-        /// <summary>The serial of the latest write. The serials let a server ignore a write that was overtaken.</summary>
+        /// <summary>
+        /// The serial of the latest write. The serials let a server ignore a write that was overtaken.
+        /// </summary>
         private long lastSerial;
 
         /// <summary>Whether a tick has run since the last turn to send.</summary>
@@ -60,8 +62,8 @@ namespace Netgen.Internal
             }
             else if (link.Reliable.Size > 0 && !Sender.IsBackedUp)
             {
-                // Send the write in a datagram too. Otherwise one lost packet of the stream would hold up the movement of
-                // a player who makes a call in every frame.
+                // Send the write in a datagram too. Otherwise one lost packet of the stream would hold up the movement
+                // of a player who makes a call in every frame.
                 if (mayUseDatagram && isTurn && TakeTurn(cell, write)) QueueUnreliable(cell, write, link.Unreliable);
                 QueueReliable(cell, write);
             }
@@ -103,7 +105,9 @@ namespace Netgen.Internal
             write.IsUnsent = write.MayBeLost = false;
         }
 
-        /// <summary>Returns a write's payload. A write that is sent again keeps its serial, and is applied once.</summary>
+        /// <summary>
+        /// Returns a write's payload. A write that is sent again keeps its serial, and is applied once.
+        /// </summary>
         private ReadOnlySpan<byte> Encode(Cell cell, Write write)
         {
             double now = connection.World.Clock.Uptime;

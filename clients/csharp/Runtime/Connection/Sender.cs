@@ -23,7 +23,9 @@ namespace Netgen.Internal
 
         public readonly SendSchedule Schedule;
 
-        /// <summary>The reliable writes and calls whose order is settled. A call follows the writes before it.</summary>
+        /// <summary>
+        /// The reliable writes and calls whose order is settled. A call follows the writes before it.
+        /// </summary>
         public readonly FrameQueue Ordered = new();
 
         /// <summary>Whether that queue is too long. New writes then wait and are merged, and calls wait too.</summary>
@@ -118,7 +120,9 @@ namespace Netgen.Internal
             connection.Simulation.Ticks.NoteSent();
         }
 
-        /// <summary>Sends the waiting datagrams, and returns the rest of the stream, which ends with a goodbye.</summary>
+        /// <summary>
+        /// Sends the waiting datagrams, and returns the rest of the stream, which ends with a goodbye.
+        /// </summary>
         public ReadOnlySpan<byte> Farewell()
         {
             IsLeaving = true;
@@ -158,7 +162,9 @@ namespace Netgen.Internal
             while (Flush() && Ordered.Size > 0) Pieces.PushMessage(outbox, Ordered.Take(Limits.MaxClientMessage));
         }
 
-        /// <summary>Writes as much of the outbox as the stream has room for, and reports whether that was all.</summary>
+        /// <summary>
+        /// Writes as much of the outbox as the stream has room for, and reports whether that was all.
+        /// </summary>
         private bool Flush()
         {
             while (outbox.Size > 0)

@@ -40,8 +40,8 @@ namespace Netgen.Internal
         }
 
         /// <summary>The lag of a command that is made now.</summary>
-        private int Lag =>
-            (int)Math.Clamp((Ticks.Tick - world.Display.InterpolationTick) * CommandRun.LagUnits + 0.5, 0, CommandRun.MaxLag);
+        private int Lag => (int)Math.Clamp(
+            (Ticks.Tick - world.Display.InterpolationTick) * CommandRun.LagUnits + 0.5, 0, CommandRun.MaxLag);
 
         /// <summary>Lists the cells that hold the player's commands. The list is valid until the next call.</summary>
         public List<Cell> Controlled()
@@ -80,7 +80,9 @@ namespace Netgen.Internal
             return due;
         }
 
-        /// <summary>Compares the prediction with the server's newest state, unless that has been done already.</summary>
+        /// <summary>
+        /// Compares the prediction with the server's newest state, unless that has been done already.
+        /// </summary>
         private void Reconcile()
         {
             Source? source = connection.Source;
@@ -111,7 +113,8 @@ namespace Netgen.Internal
             }
             foreach (Cell cell in Controlled())
             {
-                if (isBack) cell.Input.ForgetStored(); // The server has these commands, and would run their presses again.
+                // The server has these commands, and would run their presses again.
+                if (isBack) cell.Input.ForgetStored();
                 cell.Input.Put(tick, Lag, true);
             }
         }

@@ -21,7 +21,9 @@ namespace Netgen
         /// <summary>The RPCs, by number.</summary>
         internal readonly Method[] Methods;
 
-        /// <summary>The tables of the channels that stand for commands, in the order of the commands' numbers.</summary>
+        /// <summary>
+        /// The tables of the channels that stand for commands, in the order of the commands' numbers.
+        /// </summary>
         internal readonly Table[] CommandTables;
 
         /// <summary>The requests that have ended, and whose tasks have yet to be completed.</summary>

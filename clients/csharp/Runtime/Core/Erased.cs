@@ -31,7 +31,9 @@ namespace Netgen.Internal
         }
     }
 
-    /// <summary>Is a <see cref="Layout{T}"/> whose values are in boxes. Its lanes start at a place in an array.</summary>
+    /// <summary>
+    /// Is a <see cref="Layout{T}"/> whose values are in boxes. Its lanes start at a place in an array.
+    /// </summary>
     internal abstract class ErasedLayout
     {
         /// <summary>The operations that need only lanes and blobs.</summary>
@@ -99,11 +101,13 @@ namespace Netgen.Internal
 
         public override void Check(Box value) => layout.Check(in Of(value));
 
-        public override void Shift(Box value, Box a, Box b, double t) => layout.Shift(ref Of(value), in Of(a), in Of(b), t);
+        public override void Shift(Box value, Box a, Box b, double t) =>
+            layout.Shift(ref Of(value), in Of(a), in Of(b), t);
 
         public override bool Apart(Box a, Box b) => layout.Apart(in Of(a), in Of(b));
 
-        public override FieldDifference? LargestDifference(Box a, Box b) => layout.LargestDifference(in Of(a), in Of(b));
+        public override FieldDifference? LargestDifference(Box a, Box b) =>
+            layout.LargestDifference(in Of(a), in Of(b));
 
         public override double Distance(Box a, Box b) => layout.Distance(in Of(a), in Of(b));
 

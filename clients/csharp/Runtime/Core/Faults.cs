@@ -10,7 +10,9 @@ namespace Netgen.Internal
     /// </summary>
     internal sealed class Faults
     {
-        /// <summary>The least time between two reports about one callback or field, which may fail on every tick.</summary>
+        /// <summary>
+        /// The least time between two reports about one callback or field, which may fail on every tick.
+        /// </summary>
         private const double RepeatInterval = 10_000;
 
         private readonly Clock clock;

@@ -39,7 +39,9 @@ namespace Netgen.Internal
     /// <summary>Operations on lanes and blobs.</summary>
     internal static class LaneOps
     {
-        /// <summary>Copies with a loop, which is quicker than a call of Array.Copy for the few lanes of a value.</summary>
+        /// <summary>
+        /// Copies with a loop, which is quicker than a call of Array.Copy for the few lanes of a value.
+        /// </summary>
         public static void Copy(int[] to, int toAt, int[] from, int fromAt, int count)
         {
             for (int i = 0; i < count; i++) to[toAt + i] = from[fromAt + i];
@@ -57,7 +59,8 @@ namespace Netgen.Internal
 
         public static bool Same(int[] a, int[] b) => Same(a, b, 0, a.Length);
 
-        public static bool SameBytes(byte[] a, byte[] b) => a == b || MemoryExtensions.SequenceEqual<byte>(a.AsSpan(), b);
+        public static bool SameBytes(byte[] a, byte[] b) =>
+            a == b || MemoryExtensions.SequenceEqual<byte>(a.AsSpan(), b);
 
         /// <summary>Reports whether the first blobs of two states are equal.</summary>
         public static bool SameBlobs(byte[][] a, byte[][] b, int count)

@@ -18,7 +18,9 @@ namespace Netgen.Internal
 
         public T this[int index] => items[index];
 
-        /// <summary>Adds an item and returns it. It may be a stale one, so the caller must set all its fields.</summary>
+        /// <summary>
+        /// Adds an item and returns it. It may be a stale one, so the caller must set all its fields.
+        /// </summary>
         public T Push()
         {
             if (Size == items.Length) Array.Resize(ref items, Math.Max(2 * Size, 4));

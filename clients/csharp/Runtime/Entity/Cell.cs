@@ -2,7 +2,9 @@
 
 namespace Netgen.Internal
 {
-    /// <summary>One entity's value of one channel. Its lanes and blobs are the state that the server last sent.</summary>
+    /// <summary>
+    /// One entity's value of one channel. Its lanes and blobs are the state that the server last sent.
+    /// </summary>
     internal sealed class Cell : State
     {
         public readonly Entity Entity;
@@ -51,7 +53,9 @@ namespace Netgen.Internal
             if (!Table.IsCommand) Table.Layout.Unpack(Value, Lanes, 0, Blobs, isOwner);
         }
 
-        /// <summary>Reports whether a state has the same value as some lanes and blobs, whatever their stamps.</summary>
+        /// <summary>
+        /// Reports whether a state has the same value as some lanes and blobs, whatever their stamps.
+        /// </summary>
         public bool HasSameValue(State state, int[] lanes, int at, byte[][] blobs) =>
             LaneOps.Same(state.Lanes, lanes, at, Table.ValueLanes)
             && LaneOps.SameBlobs(state.Blobs, blobs, state.Blobs.Length);

@@ -68,7 +68,9 @@ namespace Netgen
 
         internal bool HasReconciled => Array.Exists(SmoothedCells, static cell => cell.Table.IsReconciled);
 
-        /// <summary>Whether the client has predicted the entity's despawn, or that of an ancestor it goes with.</summary>
+        /// <summary>
+        /// Whether the client has predicted the entity's despawn, or that of an ancestor it goes with.
+        /// </summary>
         internal bool HasEnded =>
             IsEnded || (Parent is not null && (Owner == 0 || Owner == Parent.Owner) && Parent.HasEnded);
 
@@ -154,7 +156,9 @@ namespace Netgen
             World.Store.Links++;
         }
 
-        /// <summary>Is like Link, unless that would make a cycle or too tall a family, as no honest server does.</summary>
+        /// <summary>
+        /// Is like Link, unless that would make a cycle or too tall a family, as no honest server does.
+        /// </summary>
         internal void TryLink(Entity? parent)
         {
             if (parent is null || parent.Id == RootId || Id == RootId) return;

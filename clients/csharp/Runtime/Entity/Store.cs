@@ -54,7 +54,9 @@ namespace Netgen.Internal
             return entities;
         }
 
-        /// <summary>Makes an entity with no channels. The watchers are not told of it until NoteSpawn is called.</summary>
+        /// <summary>
+        /// Makes an entity with no channels. The watchers are not told of it until NoteSpawn is called.
+        /// </summary>
         public Entity Create(long id, long owner)
         {
             var entity = new Entity(world, id, owner);

@@ -49,7 +49,9 @@ namespace Netgen.Internal
     /// <summary>Holds one world's values of one channel.</summary>
     internal sealed class Table
     {
-        /// <summary>A channel that clients may write has this many more lanes, which docs/wire.md calls stamps.</summary>
+        /// <summary>
+        /// A channel that clients may write has this many more lanes, which docs/wire.md calls stamps.
+        /// </summary>
         public const int StampLanes = 3;
 
         public readonly TableSpec Spec;
@@ -92,7 +94,9 @@ namespace Netgen.Internal
         /// <summary>The values in the message that is being read.</summary>
         public readonly ReusedList<ChannelValue> StagedValues;
 
-        /// <summary>The settings of the channel's <see cref="Smoothing{T}"/>. Zero and null stand for defaults.</summary>
+        /// <summary>
+        /// The settings of the channel's <see cref="Smoothing{T}"/>. Zero and null stand for defaults.
+        /// </summary>
         public (double Time, double Snap, Func<Box, Box, double>? Distance) Smoothing;
 
         /// <summary>The cells that are not in the array of cells yet.</summary>

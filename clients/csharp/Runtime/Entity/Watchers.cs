@@ -5,7 +5,9 @@ using System.Collections.Generic;
 
 namespace Netgen.Internal
 {
-    /// <summary>Queues what changes in a world, and tells the game once a whole set of changes has been applied.</summary>
+    /// <summary>
+    /// Queues what changes in a world, and tells the game once a whole set of changes has been applied.
+    /// </summary>
     internal sealed class Watchers
     {
         public readonly List<(Action<Entity>? Came, Action<Entity>? Went)> OnEntity = new();

@@ -21,10 +21,14 @@ namespace Netgen.Internal
         /// <summary>The caller no longer waits for an answer.</summary>
         Cancel,
 
-        /// <summary>From the server, the refusal of something that has no reply. From a client, its rollbacks.</summary>
+        /// <summary>
+        /// From the server, the refusal of something that has no reply. From a client, its rollbacks.
+        /// </summary>
         Notice,
 
-        /// <summary>From a client, its value for a channel. A server sends this kind only in a world of zones.</summary>
+        /// <summary>
+        /// From a client, its value for a channel. A server sends this kind only in a world of zones.
+        /// </summary>
         Write,
 
         /// <summary>The start of a retained log.</summary>
@@ -50,7 +54,9 @@ namespace Netgen.Internal
         public long Serial;
         public ArraySegment<byte> Payload;
 
-        /// <summary>Removes the first frame from a run of frames, and returns it. It throws if that is malformed.</summary>
+        /// <summary>
+        /// Removes the first frame from a run of frames, and returns it. It throws if that is malformed.
+        /// </summary>
         public static Frame Take(ref ArraySegment<byte> run, Reader reader)
         {
             int start = Varint.Read(run, out int size);

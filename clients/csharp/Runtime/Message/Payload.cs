@@ -26,7 +26,9 @@ namespace Netgen.Internal
             box = layout.Create();
         }
 
-        /// <summary>Writes a state whose first lanes are those of a value. The zero state is of the same struct.</summary>
+        /// <summary>
+        /// Writes a state whose first lanes are those of a value. The zero state is of the same struct.
+        /// </summary>
         public static void Write(Writer writer, ErasedLayout layout, State state, State zero, bool isOwner)
         {
             writer.Bool(true);

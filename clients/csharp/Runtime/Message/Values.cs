@@ -5,16 +5,23 @@ using Netgen.Wire;
 
 namespace Netgen.Internal
 {
-    /// <summary>Reads the parts of a server's messages. A value travels as a delta from up to three baselines.</summary>
+    /// <summary>
+    /// Reads the parts of a server's messages. A value travels as a delta from up to three baselines.
+    /// </summary>
     internal static class Values
     {
-        /// <summary>Reads a channel's stamps and delta into a state that starts as a copy of the newer baseline.</summary>
+        /// <summary>
+        /// Reads a channel's stamps and delta into a state that starts as a copy of the newer baseline.
+        /// </summary>
         public static void ReadChannel(
             Reader reader, Table table, Span<int> lanes, Span<byte[]> blobs, in Baseline baseline, bool isOwner)
         {
             if (table.IsWritable && (table.IsShared || isOwner) && reader.Bool())
             {
-                for (int i = table.ValueLanes; i < lanes.Length; i++) lanes[i] = unchecked(lanes[i] + (int)reader.Int());
+                for (int i = table.ValueLanes; i < lanes.Length; i++)
+                {
+                    lanes[i] = unchecked(lanes[i] + (int)reader.Int());
+                }
             }
             if (table.IsCommand) return;
             table.Layout.Wire.Decode(reader, lanes.Slice(0, table.ValueLanes), blobs, baseline, isOwner);

@@ -21,7 +21,9 @@ namespace Netgen.Internal
         public double Predicted;
         public double Actual;
 
-        /// <summary>Ranks causes. Any wrong field explains a rollback better than another reason, but a despawn.</summary>
+        /// <summary>
+        /// Ranks causes. Any wrong field explains a rollback better than another reason, but a despawn.
+        /// </summary>
         public double Severity;
 
         /// <summary>Returns a cause that is not a wrong field.</summary>
@@ -62,7 +64,8 @@ namespace Netgen.Internal
 
         /// <summary>
         /// Lists a cell if it was mispredicted, or if the rollback to a tick has moved it. A cell that was itself right
-        /// is put down to the cause of the whole rollback. The round is that of the comparison that led to the rollback.
+        /// is put down to the cause of the whole rollback. The round is that of the comparison that led to the
+        /// rollback.
         /// </summary>
         public void Note(Cell cell, long round, long tick, in Cause overall)
         {

@@ -12,8 +12,8 @@ namespace Netgen.Internal
         public bool IsWrong;
 
         /// <summary>
-        /// Whether the later ticks must be run again even if nothing was mispredicted. That is so for an entity that the
-        /// client was not predicting yet, and for a relayed command that has changed.
+        /// Whether the later ticks must be run again even if nothing was mispredicted. That is so for an entity that
+        /// the client was not predicting yet, and for a relayed command that has changed.
         /// </summary>
         public bool HasNews;
 
@@ -21,12 +21,14 @@ namespace Netgen.Internal
         public Cause? Cause;
     }
 
-    /// <summary>Compares each of the server's predicted states with what the client predicted for the same tick.</summary>
+    /// <summary>
+    /// Compares each of the server's predicted states with what the client predicted for the same tick.
+    /// </summary>
     internal sealed class Comparison
     {
         /// <summary>
-        /// How many snapshots in a row an entity that the player does not own may be mispredicted. After that the client
-        /// assumes that something it cannot know of is moving the entity, and interpolates it.
+        /// How many snapshots in a row an entity that the player does not own may be mispredicted. After that the
+        /// client assumes that something it cannot know of is moving the entity, and interpolates it.
         /// </summary>
         private const int MissesToSuspend = 3;
 

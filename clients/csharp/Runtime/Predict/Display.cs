@@ -68,7 +68,9 @@ namespace Netgen.Internal
             Alpha = InterpolationTick = 0;
         }
 
-        /// <summary>Returns the value to draw until the next call, or null if the cell is not to be drawn yet.</summary>
+        /// <summary>
+        /// Returns the value to draw until the next call, or null if the cell is not to be drawn yet.
+        /// </summary>
         public Box? View(Cell cell)
         {
             if (cell.Entity.Parent is not null && Families.IsWaitingForAncestor(cell.Entity)) return null;
@@ -82,12 +84,15 @@ namespace Netgen.Internal
             Table table = cell.Table;
             if (table.IsWritable) Writers.Follow(cell);
             if (table.IsShared) return cell.Motion.IsRemoteLast;
-            // The server's rare writes are eased in. Going to the past for them would first undo the owner's own writes.
+            // The server's rare writes are eased in. Going to the past for them would first undo the owner's own
+            // writes.
             if (table.IsWritable) return !cell.Entity.IsOwn;
             return !(table.IsReconciled && cell.Entity.IsSimulated);
         }
 
-        /// <summary>Takes the live value, and undoes the part of the last step that the frame has yet to reach.</summary>
+        /// <summary>
+        /// Takes the live value, and undoes the part of the last step that the frame has yet to reach.
+        /// </summary>
         private Box ViewInPresent(Cell cell)
         {
             Motion motion = cell.Motion;
@@ -130,7 +135,9 @@ namespace Netgen.Internal
             layout.Shift(shown, from, to, point.T);
         }
 
-        /// <summary>Reports whether a cell in the past is not drawn, because the clock is before its first value.</summary>
+        /// <summary>
+        /// Reports whether a cell in the past is not drawn, because the clock is before its first value.
+        /// </summary>
         public static bool IsStillToAppear(Cell cell)
         {
             if (cell.Motion.IsCorrectionBegun || cell.Motion.IsFading || cell.Entity.IsSimulated) return false;

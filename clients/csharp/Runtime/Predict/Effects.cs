@@ -20,7 +20,9 @@ namespace Netgen.Internal
 
         public Effects(Clock clock) => this.clock = clock;
 
-        /// <summary>Records an effect on the current tick, and forgets those whose copies can no longer arrive.</summary>
+        /// <summary>
+        /// Records an effect on the current tick, and forgets those whose copies can no longer arrive.
+        /// </summary>
         public void NotePlayed(int method, long cause)
         {
             long oldest = clock.Tick - Limits.CommandWindow - clock.Ticks(SameMoment);
@@ -31,7 +33,9 @@ namespace Netgen.Internal
             played.Add((method, cause, clock.Tick));
         }
 
-        /// <summary>Reports whether the server's copy of an effect has been played. An effect matches one copy.</summary>
+        /// <summary>
+        /// Reports whether the server's copy of an effect has been played. An effect matches one copy.
+        /// </summary>
         public bool TakePlayed(int method, long cause)
         {
             long earliest = clock.Tick - clock.Ticks(SameMoment);

@@ -6,8 +6,8 @@ namespace Netgen.Internal
 {
     /// <summary>
     /// A parent and its children must be drawn at the same moment, or a rider would not be on its platform. If the
-    /// client draws any of them in the present, it cannot move that one to the past without delaying the player's input.
-    /// So it draws the others ahead instead, by continuing their motion up to the present.
+    /// client draws any of them in the present, it cannot move that one to the past without delaying the player's
+    /// input. So it draws the others ahead instead, by continuing their motion up to the present.
     /// </summary>
     internal static class Families
     {
@@ -19,7 +19,8 @@ namespace Netgen.Internal
 
         /// <summary>
         /// Returns the entity that stands for all those which must be drawn at the same moment as a smoothed cell, if
-        /// there are any others. An ancestor with no smoothed channel only groups its children, and ties them to nothing.
+        /// there are any others. An ancestor with no smoothed channel only groups its children, and ties them to
+        /// nothing.
         /// </summary>
         private static Entity? CarrierOf(Cell cell)
         {
@@ -80,8 +81,8 @@ namespace Netgen.Internal
             int last = samples.Size - 1;
             if (last > 0 && samples[last - 1].Tick == newest.Tick)
             {
-                // The last two samples are the ends of a teleport. A predicted rider keeps its speed through a teleport,
-                // so its platform must too. Use the two samples before the teleport, unless they are old.
+                // The last two samples are the ends of a teleport. A predicted rider keeps its speed through a
+                // teleport, so its platform must too. Use the two samples before the teleport, unless they are old.
                 last -= 2;
                 long oldest = newest.Tick - clock.SnapshotTicks - clock.Ticks(Samples.ExtrapolateFor);
                 if (last < 1 || samples[last].Tick < oldest) return true;
@@ -116,16 +117,23 @@ namespace Netgen.Internal
                 foreach (Cell cell in above.SmoothedCells)
                 {
                     SampleRing samples = cell.Motion.Samples;
-                    if (samples.Size > 0 && IsWaitingToAppear(cell)) samples.Insert(0, 0, samples.Lanes, samples[0].At, true);
+                    if (samples.Size > 0 && IsWaitingToAppear(cell))
+                    {
+                        samples.Insert(0, 0, samples.Lanes, samples[0].At, true);
+                    }
                 }
             }
         }
 
-        /// <summary>Reports whether a smoothed cell is interpolated, and must be drawn at its parent's moment.</summary>
+        /// <summary>
+        /// Reports whether a smoothed cell is interpolated, and must be drawn at its parent's moment.
+        /// </summary>
         public static bool FollowsParentInPast(Cell cell) =>
             !cell.Table.Spec.IsRelative && Display.IsInPast(cell) && !cell.Motion.IsAhead;
 
-        /// <summary>Reports whether an entity must not be drawn, because one of its ancestors is not drawn yet.</summary>
+        /// <summary>
+        /// Reports whether an entity must not be drawn, because one of its ancestors is not drawn yet.
+        /// </summary>
         public static bool IsWaitingForAncestor(Entity entity)
         {
             for (Entity below = entity; below.Parent is not null && !below.IsOwn; below = below.Parent)

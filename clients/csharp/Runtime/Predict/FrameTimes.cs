@@ -10,7 +10,9 @@ namespace Netgen.Internal
         private readonly double[] lengths = new double[8];
         private int next;
 
-        /// <summary>The length of the second longest frame. One long frame is a hitch, but two are a low rate.</summary>
+        /// <summary>
+        /// The length of the second longest frame. One long frame is a hitch, but two are a low rate.
+        /// </summary>
         public double Usual { get; private set; }
 
         public void Add(double length)

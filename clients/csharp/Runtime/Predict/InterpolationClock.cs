@@ -51,7 +51,8 @@ namespace Netgen.Internal
 
         /// <summary>
         /// Sets the local time, and moves towards a delay slowly enough that motion stays smooth. A delay of 0 stands
-        /// for two snapshots, so that losing one still leaves a value to move towards, and more if they arrive unevenly.
+        /// for two snapshots, so that losing one still leaves a value to move towards, and more if they arrive
+        /// unevenly.
         /// </summary>
         public void Advance(double local, double delay, int snapshotTicks)
         {

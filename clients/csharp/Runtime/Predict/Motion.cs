@@ -43,7 +43,9 @@ namespace Netgen.Internal
         /// <summary>The server's exact value in that comparison.</summary>
         public Box? Authority;
 
-        /// <summary>Where the prediction was wrong in that comparison. It is null if the prediction was right.</summary>
+        /// <summary>
+        /// Where the prediction was wrong in that comparison. It is null if the prediction was right.
+        /// </summary>
         public Cause? Mistake;
 
         /// <summary>The live value just before the last rollback.</summary>

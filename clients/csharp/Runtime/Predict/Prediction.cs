@@ -49,7 +49,9 @@ namespace Netgen.Internal
         /// <summary>The tick of the last teleport by gameplay on this client.</summary>
         public long TeleportedOn;
 
-        /// <summary>If the entity stands for a family, the last round in which that family was in the present.</summary>
+        /// <summary>
+        /// If the entity stands for a family, the last round in which that family was in the present.
+        /// </summary>
         public long PresentIn;
     }
 }

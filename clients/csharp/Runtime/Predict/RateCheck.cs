@@ -4,7 +4,9 @@ using System;
 
 namespace Netgen.Internal
 {
-    /// <summary>Notices a server that does not tick at its declared rate, because nothing is then drawn smoothly.</summary>
+    /// <summary>
+    /// Notices a server that does not tick at its declared rate, because nothing is then drawn smoothly.
+    /// </summary>
     internal sealed class RateCheck
     {
         /// <summary>The least time over which the server's tick rate is measured.</summary>
@@ -30,7 +32,9 @@ namespace Netgen.Internal
 
         private int strikes;
 
-        /// <summary>Takes a new snapshot's tick and the local time. It returns an error once, for a wrong rate.</summary>
+        /// <summary>
+        /// Takes a new snapshot's tick and the local time. It returns an error once, for a wrong rate.
+        /// </summary>
         public Exception? Add(long tick, double local, Clock clock)
         {
             if (firstTick == 0) (firstTick, startedAt) = (tick, local);

@@ -11,7 +11,9 @@ namespace Netgen.Internal
         /// <summary>Tells the game that the predicted values have gone back to the world's current tick.</summary>
         void Restored();
 
-        /// <summary>Runs one tick. It runs nothing and returns false if a callback has connected the client anew.</summary>
+        /// <summary>
+        /// Runs one tick. It runs nothing and returns false if a callback has connected the client anew.
+        /// </summary>
         bool Step(long tick);
     }
 
@@ -21,7 +23,9 @@ namespace Netgen.Internal
     /// </summary>
     internal sealed class Reconciler
     {
-        /// <summary>How long a predicted spawn is kept after the server has passed its tick, for a late command.</summary>
+        /// <summary>
+        /// How long a predicted spawn is kept after the server has passed its tick, for a late command.
+        /// </summary>
         private const double SpawnGrace = 100;
 
         /// <summary>The longest that an unconfirmed spawn is kept in any case.</summary>
@@ -71,7 +75,9 @@ namespace Netgen.Internal
             return entity;
         }
 
-        /// <summary>Acts on the server's newest predicted state, if that is new. It throws if it is malformed.</summary>
+        /// <summary>
+        /// Acts on the server's newest predicted state, if that is new. It throws if it is malformed.
+        /// </summary>
         public void Reconcile(ExactState state)
         {
             long tick = state.At * world.Clock.SnapshotTicks;
@@ -111,8 +117,8 @@ namespace Netgen.Internal
         private bool IsRejected(Entity spawned, long tick)
         {
             long bornAt = spawned.Prediction.BornAt;
-            // An unknown entity may be this spawn, still on its way on the stream. A spawn that has ended is in no later
-            // state, though the server's copy may still be on its way.
+            // An unknown entity may be this spawn, still on its way on the stream. A spawn that has ended is in no
+            // later state, though the server's copy may still be on its way.
             bool mayYetArrive = comparison.HasUnknownOwn || (spawned.IsEnded && bornAt <= unknownOwnAt);
             return bornAt + world.Clock.Ticks(mayYetArrive ? SpawnLimit : SpawnGrace) < tick;
         }
@@ -128,7 +134,9 @@ namespace Netgen.Internal
             foreach (Entity entity in comparison.Listed) predicted.Add(entity);
         }
 
-        /// <summary>Gives an entity the values that were last received, and fades it to its interpolated place.</summary>
+        /// <summary>
+        /// Gives an entity the values that were last received, and fades it to its interpolated place.
+        /// </summary>
         private void StopPredicting(Entity entity)
         {
             cells.Clear();
@@ -211,7 +219,9 @@ namespace Netgen.Internal
             world.Clock.Tick = tickBefore;
         }
 
-        /// <summary>Notes how a cell is drawn just before a rollback, and its live value if that was predicted.</summary>
+        /// <summary>
+        /// Notes how a cell is drawn just before a rollback, and its live value if that was predicted.
+        /// </summary>
         private static void KeepUncorrected(Cell cell, long round)
         {
             Corrections.Begin(cell);
@@ -222,7 +232,9 @@ namespace Netgen.Internal
             motion.UncorrectedIn = round;
         }
 
-        /// <summary>Gives a cell the server's value for a tick or, if there is none, the value that was saved.</summary>
+        /// <summary>
+        /// Gives a cell the server's value for a tick or, if there is none, the value that was saved.
+        /// </summary>
         private static void Restore(Cell cell, long round, long tick)
         {
             Motion motion = cell.Motion;

@@ -10,13 +10,17 @@ namespace Netgen.Internal
         /// <summary>How many ticks early the commands came. It is negative if they were late.</summary>
         public long Lead;
 
-        /// <summary>How many ticks passed on the server from the commands' arrival to the sending of the report.</summary>
+        /// <summary>
+        /// How many ticks passed on the server from the commands' arrival to the sending of the report.
+        /// </summary>
         public long Held;
 
         /// <summary>The tick on which the server sent the report.</summary>
         public long SentOn;
 
-        /// <summary>Interprets the timing in a datagram, given the tick of its snapshot and the client's tick.</summary>
+        /// <summary>
+        /// Interprets the timing in a datagram, given the tick of its snapshot and the client's tick.
+        /// </summary>
         public static Report Read(long snapshotTick, long ahead, long lead, long clientTick)
         {
             // The client sends only the low 16 bits of its tick, and the server picks the nearest tick to its own with

@@ -4,7 +4,9 @@ using System.Collections.Generic;
 
 namespace Netgen.Internal
 {
-    /// <summary>Replaces the live values of smoothed channels with the drawn ones for a while. Rewinds may nest.</summary>
+    /// <summary>
+    /// Replaces the live values of smoothed channels with the drawn ones for a while. Rewinds may nest.
+    /// </summary>
     internal sealed class Rewinder
     {
         private readonly World world;

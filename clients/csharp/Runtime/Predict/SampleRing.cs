@@ -22,10 +22,14 @@ namespace Netgen.Internal
         public bool IsAssumed;
     }
 
-    /// <summary>Holds the samples of one cell, oldest first, in two arrays that are reused as samples come and go.</summary>
+    /// <summary>
+    /// Holds the samples of one cell, oldest first, in two arrays that are reused as samples come and go.
+    /// </summary>
     internal sealed class SampleRing
     {
-        /// <summary>The first capacity. It is enough for the default delay on most links, so a ring seldom grows.</summary>
+        /// <summary>
+        /// The first capacity. It is enough for the default delay on most links, so a ring seldom grows.
+        /// </summary>
         private const int UsualCapacity = 16;
 
         /// <summary>The lanes of all the samples. A sample keeps its place here when the array is replaced.</summary>
@@ -36,7 +40,9 @@ namespace Netgen.Internal
         /// <summary>The number of lanes in each sample.</summary>
         private readonly int width;
 
-        /// <summary>Its length is a power of two. Every element has lanes of its own, even if it is not in use.</summary>
+        /// <summary>
+        /// Its length is a power of two. Every element has lanes of its own, even if it is not in use.
+        /// </summary>
         private Sample[] items = Array.Empty<Sample>();
 
         private int first;

@@ -4,7 +4,9 @@ using System;
 
 namespace Netgen.Internal
 {
-    /// <summary>Keeps the values that a client has received, and finds the point between them at which to draw.</summary>
+    /// <summary>
+    /// Keeps the values that a client has received, and finds the point between them at which to draw.
+    /// </summary>
     internal static class Samples
     {
         /// <summary>How long motion carries on beyond the last value that was received.</summary>
@@ -37,7 +39,10 @@ namespace Netgen.Internal
                 Sample last = samples.Newest;
                 // A channel that has an interval is sent its last value again between changes. Such a repeat does not
                 // mean that the entity has stood still.
-                if (cell.Table.Interval > 0 && !hasTeleported && samples.HasValue(samples.Size - 1, cell.Lanes, 0)) return;
+                if (cell.Table.Interval > 0 && !hasTeleported && samples.HasValue(samples.Size - 1, cell.Lanes, 0))
+                {
+                    return;
+                }
                 // Every glide lasts at least a snapshot, unless snapshots are further apart than the longest glide.
                 Clock clock = cell.Entity.World.Clock;
                 bool isNext = tick - last.Tick <= clock.SnapshotTicks && 2 * clock.SnapshotTicks <= clock.TickRate;
@@ -91,7 +96,8 @@ namespace Netgen.Internal
         private static long IntervalTicks(Cell cell)
         {
             Clock clock = cell.Entity.World.Clock;
-            return (clock.Ticks(cell.Table.Interval) + clock.SnapshotTicks - 1) / clock.SnapshotTicks * clock.SnapshotTicks;
+            long snapshots = (clock.Ticks(cell.Table.Interval) + clock.SnapshotTicks - 1) / clock.SnapshotTicks;
+            return snapshots * clock.SnapshotTicks;
         }
 
         /// <summary>
@@ -124,7 +130,8 @@ namespace Netgen.Internal
             if (next == samples.Size && next > 1 && cell.Table.Interval == 0 && !anchor.OpensEpoch)
             {
                 from = samples[next - 2];
-                // An entity at a low level of detail is updated rarely, so its motion carries on until an update is due.
+                // An entity at a low level of detail is updated rarely, so its motion carries on until an update is
+                // due.
                 long period = Math.Min(to.Tick - from.Tick, Limits.MaxStride * clock.SnapshotTicks);
                 tick = Math.Min(tick, to.Tick + Math.Max(clock.Ticks(ExtrapolateFor), period));
             }

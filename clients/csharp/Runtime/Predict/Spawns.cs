@@ -9,8 +9,8 @@ using System.Collections.Generic;
 namespace Netgen.Internal
 {
     /// <summary>
-    /// Holds the entities that the client has spawned or despawned ahead of the server. A spawn has a local ID until the
-    /// server's copy arrives. The two are matched by their origins, their paths and their ticks.
+    /// Holds the entities that the client has spawned or despawned ahead of the server. A spawn has a local ID until
+    /// the server's copy arrives. The two are matched by their origins, their paths and their ticks.
     /// </summary>
     internal sealed class Spawns
     {
@@ -65,7 +65,10 @@ namespace Netgen.Internal
         {
             foreach (Entity spawned in Unconfirmed)
             {
-                if (HasLineage(spawned, origin, path) && (spawned.IsHidden || spawned.Prediction.IsOverdue)) return spawned;
+                if (HasLineage(spawned, origin, path) && (spawned.IsHidden || spawned.Prediction.IsOverdue))
+                {
+                    return spawned;
+                }
             }
             return null;
         }
@@ -79,7 +82,9 @@ namespace Netgen.Internal
             return created;
         }
 
-        /// <summary>Makes an entity that Step can set up, but nothing else sees. The server sends the real one.</summary>
+        /// <summary>
+        /// Makes an entity that Step can set up, but nothing else sees. The server sends the real one.
+        /// </summary>
         private Entity Placeholder(Entity cause)
         {
             Entity placeholder = world.Store.Create(++lastLocalId, cause.Owner);
@@ -96,7 +101,9 @@ namespace Netgen.Internal
             placeholders.Clear();
         }
 
-        /// <summary>Finds any predicted spawn that matches a new entity from the server, and gives it that ID.</summary>
+        /// <summary>
+        /// Finds any predicted spawn that matches a new entity from the server, and gives it that ID.
+        /// </summary>
         public Entity? Adopt(long id, long origin, long path, long bornAt)
         {
             Entity? best = null;
@@ -135,7 +142,7 @@ namespace Netgen.Internal
         {
             if (!world.IsStepping || !entity.IsOwn || !entity.IsSimulated)
             {
-                throw new Refusal("NOT_OWNER", "a client may despawn only in Step, and only a predicted entity of its own");
+                throw new Refusal("NOT_OWNER", "a client may despawn only its own predicted entities, in Step");
             }
             entity.IsEnded = true;
             entity.Prediction.EndedAt = world.Clock.Tick;

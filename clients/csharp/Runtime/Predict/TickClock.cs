@@ -5,16 +5,18 @@ using System;
 namespace Netgen.Internal
 {
     /// <summary>
-    /// Numbers a client's ticks, so that each tick's commands reach the server just before it runs that tick. The server
-    /// reports how early the commands come, and the clock adjusts its offset to match. Its times are fractional ticks.
-    /// Local time is the client's uptime, and local time plus the offset gives the tick.
+    /// Numbers a client's ticks, so that each tick's commands reach the server just before it runs that tick. The
+    /// server reports how early the commands come, and the clock adjusts its offset to match. Its times are fractional
+    /// ticks. Local time is the client's uptime, and local time plus the offset gives the tick.
     /// </summary>
     internal sealed class TickClock
     {
         /// <summary>How much faster or slower than the server a client may tick, to correct a small error.</summary>
         private const double MaxSkew = 0.05;
 
-        /// <summary>The error above which the clock jumps, because ticking faster or slower would take seconds.</summary>
+        /// <summary>
+        /// The error above which the clock jumps, because ticking faster or slower would take seconds.
+        /// </summary>
         private const double JumpBeyond = 200;
 
         /// <summary>How many reports in a row must call for a jump ahead. Fewer suggest a stall that is over.</summary>
@@ -32,7 +34,9 @@ namespace Netgen.Internal
         /// <summary>The longest wait for a frame that counts as delay, unless the frames are usually longer.</summary>
         private const double MaxFrameDelay = 50;
 
-        /// <summary>The longest frame that a client allows for as a matter of course. A longer one is a hitch.</summary>
+        /// <summary>
+        /// The longest frame that a client allows for as a matter of course. A longer one is a hitch.
+        /// </summary>
         private const double MaxUsualFrame = 150;
 
         /// <summary>How much longer than usual a frame must be to count as a hitch.</summary>

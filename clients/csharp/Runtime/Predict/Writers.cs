@@ -3,8 +3,8 @@
 namespace Netgen.Internal
 {
     /// <summary>
-    /// Follows which machine wrote last to a smoothed channel that clients may write, because that decides the timeline.
-    /// Each change of timeline is eased.
+    /// Follows which machine wrote last to a smoothed channel that clients may write, because that decides the
+    /// timeline. Each change of timeline is eased.
     /// </summary>
     internal static class Writers
     {
@@ -37,7 +37,8 @@ namespace Netgen.Internal
         public static void AfterRemoteWrite(Cell cell)
         {
             Motion motion = cell.Motion;
-            // A player's own entity is drawn as soon as it arrives, and stays in the present until another writes to it.
+            // A player's own entity is drawn as soon as it arrives, and stays in the present until another writes to
+            // it.
             bool isOwnAndNew = motion.Samples.Size == 0 && cell.Entity.IsOwn;
             if (cell.Table.IsShared && !isOwnAndNew)
             {

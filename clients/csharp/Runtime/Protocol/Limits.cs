@@ -22,7 +22,9 @@ namespace Netgen.Internal
         /// <summary>The most bytes in a client's message: one largest payload, and room for its header.</summary>
         public const int MaxClientMessage = MaxPayload + 2048;
 
-        /// <summary>The most bytes in a server's message, such as the whole world that a client gets when it joins.</summary>
+        /// <summary>
+        /// The most bytes in a server's message, such as the whole world that a client gets when it joins.
+        /// </summary>
         public const int MaxServerMessage = 64 << 20;
 
         /// <summary>The most bytes of strings and collections that one message may make from edits.</summary>
@@ -79,7 +81,9 @@ namespace Netgen.Internal
         /// <summary>The fewest snapshots by which a record's far baseline is older than its newer baseline.</summary>
         public const int FarSpan = 6;
 
-        /// <summary>The number of snapshots between two updates of a distant entity, at the lowest level of detail.</summary>
+        /// <summary>
+        /// The number of snapshots between two updates of a distant entity, at the lowest level of detail.
+        /// </summary>
         public const int MaxStride = 4;
 
         /// <summary>How many unread datagrams a connection holds.</summary>

@@ -15,8 +15,8 @@ namespace Netgen.Internal
         public long Order;
 
         /// <summary>
-        /// How many datagrams had arrived when an acknowledgement first named this one as the newest, or -1 if none has.
-        /// That acknowledgement is never revised, so the server can refer to all of it by this datagram's number.
+        /// How many datagrams had arrived when an acknowledgement first named this one as the newest, or -1 if none
+        /// has. That acknowledgement is never revised, so the server can refer to all of it by this datagram's number.
         /// </summary>
         public long AcknowledgedAfter;
 
@@ -48,7 +48,9 @@ namespace Netgen.Internal
 
         private readonly Arrival[] log = new Arrival[LogSize];
 
-        /// <summary>The highest number that a later datagram has overtaken. All after it have arrived, in order.</summary>
+        /// <summary>
+        /// The highest number that a later datagram has overtaken. All after it have arrived, in order.
+        /// </summary>
         private long lastOvertaken;
 
         /// <summary>The datagram that the last acknowledgement named as the newest.</summary>
@@ -66,7 +68,9 @@ namespace Netgen.Internal
         /// <summary>The entry of the newest datagram.</summary>
         public ref Arrival NewestArrival => ref log[Newest % LogSize];
 
-        /// <summary>Gives the datagram that an echo names, unless it was never the newest or has been forgotten.</summary>
+        /// <summary>
+        /// Gives the datagram that an echo names, unless it was never the newest or has been forgotten.
+        /// </summary>
         public bool TryFindEcho(int lowBits, out Arrival echo)
         {
             long seq = Newest - ((Newest - lowBits) & 0xffff);
@@ -74,7 +78,9 @@ namespace Netgen.Internal
             return echo.Seq == seq && echo.AcknowledgedAfter >= 0;
         }
 
-        /// <summary>Reports whether a datagram is arriving for the first time. It is false for a very old one.</summary>
+        /// <summary>
+        /// Reports whether a datagram is arriving for the first time. It is false for a very old one.
+        /// </summary>
         public bool IsNew(long seq) => seq + LogSize > Newest && log[seq % LogSize].Seq != seq;
 
         /// <summary>Reports whether to acknowledge before a datagram, lest earlier ones leave the window.</summary>
@@ -84,7 +90,8 @@ namespace Netgen.Internal
         public void Add(long seq, long snapshot, long echoedRead)
         {
             serverKnowsRead = Math.Max(serverKnowsRead, echoedRead);
-            log[seq % LogSize] = new Arrival { Seq = seq, Snapshot = snapshot, Order = ++Count, AcknowledgedAfter = -1 };
+            log[seq % LogSize] =
+                new Arrival { Seq = seq, Snapshot = snapshot, Order = ++Count, AcknowledgedAfter = -1 };
             for (long passed = Math.Max(Newest, seq - Window) + 1; passed <= seq; passed++)
             {
                 Loss += ((passed == seq ? 0 : 1) - Loss) / (2 * Window);

@@ -65,7 +65,9 @@ namespace Netgen.Internal
             }
         }
 
-        /// <summary>Ends the epochs that a message closes, and lets their entities go unless they are sent again.</summary>
+        /// <summary>
+        /// Ends the epochs that a message closes, and lets their entities go unless they are sent again.
+        /// </summary>
         private static void Close(Source source, Changes changes)
         {
             // Every entity is marked before any is removed, because a child that leaves with its parent lasts as long.
@@ -78,7 +80,9 @@ namespace Netgen.Internal
             }
         }
 
-        /// <summary>Returns the IDs of the entities that the client has, and whose parents the game has changed.</summary>
+        /// <summary>
+        /// Returns the IDs of the entities that the client has, and whose parents the game has changed.
+        /// </summary>
         private static HashSet<long> FindReparented(Store store, List<Opening> opened)
         {
             var reparented = new HashSet<long>();
@@ -102,7 +106,9 @@ namespace Netgen.Internal
             return false;
         }
 
-        /// <summary>Returns the entity that the client has for an opening, or a predicted spawn, or a new one.</summary>
+        /// <summary>
+        /// Returns the entity that the client has for an opening, or a predicted spawn, or a new one.
+        /// </summary>
         private static Entity EntityFor(World world, Opening opening, Reconciler reconciler)
         {
             long id = opening.Epoch.Id;

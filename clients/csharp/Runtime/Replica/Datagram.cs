@@ -35,7 +35,9 @@ namespace Netgen.Internal
         /// <summary>The datagram whose acknowledgement the server holds.</summary>
         private Arrival echo;
 
-        /// <summary>Checks a datagram and stages its records. It returns false if it is a duplicate or too old.</summary>
+        /// <summary>
+        /// Checks a datagram and stages its records. It returns false if it is a duplicate or too old.
+        /// </summary>
         public bool Read(Source source, ArraySegment<byte> data)
         {
             if (data.Count > Limits.MaxDatagram) throw new WireException("it is too long");

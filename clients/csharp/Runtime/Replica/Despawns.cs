@@ -33,7 +33,9 @@ namespace Netgen.Internal
             pending.RemoveAll(static despawn => despawn.Entity.IsDead);
         }
 
-        /// <summary>Removes each waiting entity that the server sends again, so that it comes back as a new one.</summary>
+        /// <summary>
+        /// Removes each waiting entity that the server sends again, so that it comes back as a new one.
+        /// </summary>
         public void MakeWayFor(HashSet<long> opened)
         {
             foreach ((Entity entity, _) in pending)

@@ -11,7 +11,9 @@ namespace Netgen.Internal
         /// <summary>The IDs of the entities whose epochs have not ended.</summary>
         public readonly HashSet<long> OpenIds = new();
 
-        /// <summary>The epochs that have ended, oldest first. They are needed to read past their late records.</summary>
+        /// <summary>
+        /// The epochs that have ended, oldest first. They are needed to read past their late records.
+        /// </summary>
         private readonly Queue<Epoch> ended = new();
 
         /// <summary>The newest epoch of each slot, which may have ended.</summary>
@@ -48,7 +50,9 @@ namespace Netgen.Internal
             ended.Enqueue(epoch);
         }
 
-        /// <summary>Drops the epochs that ended too long before a snapshot for a usable datagram to be theirs.</summary>
+        /// <summary>
+        /// Drops the epochs that ended too long before a snapshot for a usable datagram to be theirs.
+        /// </summary>
         public void ForgetOld(long newest)
         {
             while (ended.Count > 0 && ended.Peek().EndedAt + Limits.History <= newest)

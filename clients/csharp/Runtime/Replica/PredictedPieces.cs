@@ -39,14 +39,19 @@ namespace Netgen.Internal
             }
             Bytes = code > StateUnchanged ? Values.ReadSized(reader) : ArraySegment<byte>.Empty;
             bool isShort = Index < Count - 1 && Bytes.Count < FullSize;
-            if (isShort || Bytes.Count > FullSize) throw new WireException("a piece of predicted state has the wrong size");
+            if (isShort || Bytes.Count > FullSize)
+            {
+                throw new WireException("a piece of predicted state has the wrong size");
+            }
         }
     }
 
     /// <summary>Joins the pieces of predicted states, which may arrive in any order.</summary>
     internal sealed class PieceJoiner
     {
-        /// <summary>How many states may be arriving at once. One that is further behind is not worth the wait.</summary>
+        /// <summary>
+        /// How many states may be arriving at once. One that is further behind is not worth the wait.
+        /// </summary>
         private const int MaxUnfinished = 4;
 
         /// <summary>The states that are arriving, indexed by snapshot.</summary>

@@ -60,7 +60,9 @@ namespace Netgen.Internal
             oldestUseful = Math.Max(oldestUseful, at - (baselineAge == 0 ? Limits.History - 1 : baselineAge));
         }
 
-        /// <summary>Returns the state at a snapshot. A datagram that says "unchanged" raises a state's snapshot.</summary>
+        /// <summary>
+        /// Returns the state at a snapshot. A datagram that says "unchanged" raises a state's snapshot.
+        /// </summary>
         private ExactState Find(long snapshot)
         {
             ExactState? found = null;
@@ -119,7 +121,7 @@ namespace Netgen.Internal
             entity.TeleportedAt = reader.Bool() ? Math.Max(at - reader.Below(Limits.History), 0) : 0;
             entity.Parent = Values.ReadParent(reader, entity.Id);
 
-            for (int n = Values.ReadNext(reader, -1, tables.Length); n >= 0; n = Values.ReadNext(reader, n, tables.Length))
+            for (int n = NextChannel(-1); n >= 0; n = NextChannel(n))
             {
                 if (!tables[n].IsReconciled && !tables[n].IsCommand)
                 {
@@ -130,12 +132,17 @@ namespace Netgen.Internal
             next.AddEntity(entity);
         }
 
+        private int NextChannel(int previous) => Values.ReadNext(reader, previous, tables.Length);
+
         private void ReadChangedValues(ExactState next, in ExactEntity entity)
         {
             bool hasFlags = entity.EndValue - entity.FirstValue > 1;
             for (int v = entity.FirstValue; v < entity.EndValue; v++)
             {
-                if (!hasFlags || reader.Bool()) ReadDelta(next, next.Values[v].Table, next.Values[v].Start, entity.IsOwn);
+                if (!hasFlags || reader.Bool())
+                {
+                    ReadDelta(next, next.Values[v].Table, next.Values[v].Start, entity.IsOwn);
+                }
             }
         }
 

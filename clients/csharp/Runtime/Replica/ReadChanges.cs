@@ -45,7 +45,9 @@ namespace Netgen.Internal
         private const int OpUpdate = 2;
         private const int OpHandOff = 3;
 
-        /// <summary>The epochs that the message ends, by closing the slot or by sending an entity whole again.</summary>
+        /// <summary>
+        /// The epochs that the message ends, by closing the slot or by sending an entity whole again.
+        /// </summary>
         public readonly List<Epoch> Closed = new();
 
         public readonly List<Opening> Opened = new();
@@ -167,7 +169,10 @@ namespace Netgen.Internal
                     from = StreamState(ending, table);
                 }
                 opening.Values.Add(source.Staging.ReadValue(new ChannelValue(table), from, isOwner));
-                if (opening.Values.Count > Limits.MaxEntityChannels) throw new WireException("it has too many channels");
+                if (opening.Values.Count > Limits.MaxEntityChannels)
+                {
+                    throw new WireException("it has too many channels");
+                }
             }
             opening.Epoch = new Epoch(slot, id, isOwner, Snapshot, opening.Values);
             return opening;
@@ -187,7 +192,9 @@ namespace Netgen.Internal
             source.Staging.ReadRecord(epoch, Snapshot, newer, older, Epoch.NoRecord);
         }
 
-        /// <summary>Makes sure that afterwards every entity will be in one slot, and that there will be a root.</summary>
+        /// <summary>
+        /// Makes sure that afterwards every entity will be in one slot, and that there will be a root.
+        /// </summary>
         private void CheckIds()
         {
             foreach (Epoch epoch in Closed) closedIds.Add(epoch.Id);

@@ -32,7 +32,9 @@ namespace Netgen.Internal
             Newest = welcomeAt;
         }
 
-        /// <summary>Removes all that a world has from an earlier connection. The root stays, with no channels.</summary>
+        /// <summary>
+        /// Removes all that a world has from an earlier connection. The root stays, with no channels.
+        /// </summary>
         public static void EmptyWorld(World world)
         {
             foreach (Entity entity in world.Store.Sorted())
@@ -58,7 +60,9 @@ namespace Netgen.Internal
         public void Receive(Cell cell, ChannelValue value, bool isOwner) =>
             Receive(cell, value.Lanes, 0, value.Blobs, isOwner, value.Unpacked);
 
-        /// <summary>Gives a cell a state that has been checked. The box holds it as a value, if that is known.</summary>
+        /// <summary>
+        /// Gives a cell a state that has been checked. The box holds it as a value, if that is known.
+        /// </summary>
         private void Receive(Cell cell, int[] lanes, int at, byte[][] blobs, bool isOwner, Box? unpacked)
         {
             if (cell.Table.IsReconciled && !cell.IsFresh && cell.Entity.IsSimulated)
@@ -77,7 +81,9 @@ namespace Netgen.Internal
             }
         }
 
-        /// <summary>Gives an entity a staged record. A record that has been overtaken only helps interpolation.</summary>
+        /// <summary>
+        /// Gives an entity a staged record. A record that has been overtaken only helps interpolation.
+        /// </summary>
         public void ApplyRecord(Epoch epoch, long snapshot, int start)
         {
             if (epoch.Entity is null) return;

@@ -58,7 +58,9 @@ namespace Netgen.Internal
             TeleportSerial = 0;
         }
 
-        /// <summary>Reports whether a write may be sent on a tick. If so, it starts the interval until the next.</summary>
+        /// <summary>
+        /// Reports whether a write may be sent on a tick. If so, it starts the interval until the next.
+        /// </summary>
         public bool TakeTurn(long tick, long interval)
         {
             // If the turn is more than an interval ahead, the client's clock has jumped back.

@@ -6,8 +6,8 @@ using Netgen.Wire;
 namespace Netgen.Internal
 {
     /// <summary>
-    /// The client's side of the channels that it may write. It finds what gameplay has written. When the server sends one
-    /// of those writes back, it keeps that value from undoing a later write.
+    /// The client's side of the channels that it may write. It finds what gameplay has written. When the server sends
+    /// one of those writes back, it keeps that value from undoing a later write.
     /// </summary>
     internal sealed class Writes
     {
@@ -65,7 +65,9 @@ namespace Netgen.Internal
             write.IsOwn = write.IsUnsent = true;
         }
 
-        /// <summary>Returns a cell's live value as a state with the known stamps, or null if it cannot be sent.</summary>
+        /// <summary>
+        /// Returns a cell's live value as a state with the known stamps, or null if it cannot be sent.
+        /// </summary>
         private State? Pack(Cell cell, State known)
         {
             (State live, byte[][] zeroBlobs) = ScratchFor(cell.Table);
@@ -113,7 +115,8 @@ namespace Netgen.Internal
         public void Receive(Cell cell, int[] lanes, int at, byte[][] blobs, bool isOwner, Box? unpacked)
         {
             Write write = cell.Write ??= new Write(cell);
-            if (!cell.IsFresh && cell.MayWrite) SweepCell(cell, write); // A handler may have written since the last sweep.
+            // A handler may have written since the last sweep.
+            if (!cell.IsFresh && cell.MayWrite) SweepCell(cell, write);
             write.LacksOwnerFields = !cell.Entity.IsOwn;
             if (IsEcho(cell, write, lanes, at, blobs))
             {

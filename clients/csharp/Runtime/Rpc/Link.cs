@@ -30,13 +30,18 @@ namespace Netgen.Internal
 
         public Link(World world) => World = world;
 
-        /// <summary>Returns a value's payload, which is valid until the next call. It throws if it is invalid.</summary>
+        /// <summary>
+        /// Returns a value's payload, which is valid until the next call. It throws if it is invalid.
+        /// </summary>
         public ReadOnlySpan<byte> Encode(Method method, Payload? payload, Box? value, int limit)
         {
             writer.Reset();
             if (payload is null || value is null) writer.Bool(true);
             else World.Faults.NoteClamped(payload.Write(writer, value));
-            if (writer.Bytes().Count > limit) throw new Refusal("TOO_LARGE", $"{method.Spec.Name} is over {limit} bytes");
+            if (writer.Bytes().Count > limit)
+            {
+                throw new Refusal("TOO_LARGE", $"{method.Spec.Name} is over {limit} bytes");
+            }
             return writer.Bytes();
         }
 
@@ -103,7 +108,9 @@ namespace Netgen.Internal
             }
         }
 
-        /// <summary>Returns what the server may be told of something that a handler threw, and reports the rest.</summary>
+        /// <summary>
+        /// Returns what the server may be told of something that a handler threw, and reports the rest.
+        /// </summary>
         public Refusal RefusalFor(Method method, Exception thrown)
         {
             if (thrown is Refusal refusal) return refusal;
@@ -116,7 +123,10 @@ namespace Netgen.Internal
         {
             IsClosed = true;
             while (Servings.Count > 0) Servings[0].Forget();
-            while (Requests.Count > 0) Finish(Requests[0], new Refusal("NOT_CONNECTED", cause.Message, cause));
+            // A game must be able to tell that its room has only moved, because it can then make the request again.
+            string code = cause.Code == "ROOM_MOVED" ? cause.Code : "NOT_CONNECTED";
+            string reason = code == cause.Code ? cause.Reason : cause.Message;
+            while (Requests.Count > 0) Finish(Requests[0], new Refusal(code, reason, cause));
         }
     }
 }

@@ -69,7 +69,9 @@ namespace Netgen.Internal
         /// <summary>The game's callbacks, if it follows a log whose events are of this RPC.</summary>
         public (Method Base, Action<Entity, Box> Reset, Action<Entity, Box> Apply)? Follower;
 
-        /// <summary>True once the root has had such a log. The root outlives a connection, but its logs do not.</summary>
+        /// <summary>
+        /// True once the root has had such a log. The root outlives a connection, but its logs do not.
+        /// </summary>
         public bool IsRootLog;
 
         private Method(MethodSpec spec, int number)

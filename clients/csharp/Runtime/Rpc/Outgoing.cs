@@ -20,7 +20,9 @@ namespace Netgen.Internal
         /// <summary>Why the request has failed, if it has.</summary>
         public Exception? Failure;
 
-        /// <summary>How long the server may be silent about the request. There is no limit unless it is positive.</summary>
+        /// <summary>
+        /// How long the server may be silent about the request. There is no limit unless it is positive.
+        /// </summary>
         private readonly double timeout;
 
         protected OutgoingCall(Method method, TimeSpan timeout, CancellationToken cancellation)

@@ -30,7 +30,9 @@ namespace Netgen.Internal
         /// <summary>Is cancelled when the request has ended, for whatever reason.</summary>
         public CancellationToken Cancellation => ended.Token;
 
-        /// <summary>Ends the request with an action once a task has succeeded. A failure ends the request too.</summary>
+        /// <summary>
+        /// Ends the request with an action once a task has succeeded. A failure ends the request too.
+        /// </summary>
         public void After(Task task, Action then)
         {
             awaited = (task, then);
@@ -53,7 +55,9 @@ namespace Netgen.Internal
             return true;
         }
 
-        /// <summary>Sends one reply of a stream. It returns false if the request has ended, or too much waits.</summary>
+        /// <summary>
+        /// Sends one reply of a stream. It returns false if the request has ended, or too much waits.
+        /// </summary>
         public bool Reply<T>(T value)
             where T : struct => link.Reliable.Size <= Limits.MaxQueue / 2 && Send(method.Reply!.Hold(value));
 
@@ -72,7 +76,9 @@ namespace Netgen.Internal
             return true;
         }
 
-        /// <summary>Ends the request with a refusal. For any other exception the server is told only INTERNAL.</summary>
+        /// <summary>
+        /// Ends the request with a refusal. For any other exception the server is told only INTERNAL.
+        /// </summary>
         public void Fail(Exception thrown)
         {
             if (!ended.IsCancellationRequested) End(Refusals.Encode(link.RefusalFor(method, thrown)));

@@ -77,7 +77,9 @@ namespace Netgen
         /// <summary>Visits each entity that has the channel, with its live value, in order of ID.</summary>
         public Entries<T> All(World world) => new(world.Store.Table(spec).Cells, static cell => !cell.IsHidden);
 
-        /// <summary>Is like <see cref="All"/>, but visits only the values that this client predicts, for Step.</summary>
+        /// <summary>
+        /// Is like <see cref="All"/>, but visits only the values that this client predicts, for Step.
+        /// </summary>
         public Entries<T> Simulated(World world) => new(
             world.Store.Table(spec).Cells,
             static cell => !cell.IsHidden && cell.Table.IsReconciled && cell.Entity.IsPredicted);

@@ -76,7 +76,9 @@ namespace Netgen
             return isDown(Box.Of<T>(cell.Value)) == wanted && isDown(Box.Of<T>(cell.Input.LoadPrevious())) != wanted;
         }
 
-        /// <summary>Reports whether a loop visits a cell, and if so makes the cell's value its current command.</summary>
+        /// <summary>
+        /// Reports whether a loop visits a cell, and if so makes the cell's value its current command.
+        /// </summary>
         private static bool RecallForLoop(Cell cell)
         {
             Entity entity = cell.Entity;

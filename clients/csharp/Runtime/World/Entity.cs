@@ -39,7 +39,9 @@ namespace Netgen
             return children;
         }
 
-        /// <summary>Says that the entity has jumped, so that neither it nor its children are drawn on the way.</summary>
+        /// <summary>
+        /// Says that the entity has jumped, so that neither it nor its children are drawn on the way.
+        /// </summary>
         public void Teleport()
         {
             if (!IsAlive) return;
@@ -48,7 +50,9 @@ namespace Netgen
         }
 
         /// <summary>In Step, predicts the entity's despawn.</summary>
-        /// <exception cref="Refusal">Step is not running, or this is not a predicted entity of the player's.</exception>
+        /// <exception cref="Refusal">
+        /// Step is not running, or this is not a predicted entity of the player's.
+        /// </exception>
         public void Despawn()
         {
             if (IsAlive) World.Spawns.End(this);

@@ -24,8 +24,8 @@ namespace Netgen
         }
 
         /// <summary>
-        /// Calls <paramref name="reset"/> whenever an entity's log starts afresh, and <paramref name="apply"/> with each
-        /// event after that, in order.
+        /// Calls <paramref name="reset"/> whenever an entity's log starts afresh, and <paramref name="apply"/> with
+        /// each event after that, in order.
         /// </summary>
         public void Follow(World world, Action<Entity, TBase> reset, Action<Entity, TEvent> apply) =>
             eventSpec.ToClientsIn(world).Follower = (

@@ -26,7 +26,9 @@ namespace Netgen
 
         void IMember.Join(Package package) => package.Methods.Add(Spec);
 
-        /// <summary>Sets the function that is called with each message from the server. It may keep the value.</summary>
+        /// <summary>
+        /// Sets the function that is called with each message from the server. It may keep the value.
+        /// </summary>
         public void Handle(World world, Action<Call, T> handler) =>
             Spec.ToClientsIn(world).Handler = (call, value, _) => handler(call, Box.Of<T>(value));
 

@@ -39,13 +39,15 @@ namespace Netgen
         public Task<TReply> Call(World world, T value, TimeSpan timeout, CancellationToken cancellation = default)
         {
             Method method = spec.ToServerIn(world);
-            var request = new OutgoingCall<TReply>(method, timeout, cancellation) { Fold = (_, box) => Box.Of<TReply>(box) };
+            var request =
+                new OutgoingCall<TReply>(method, timeout, cancellation) { Fold = (_, box) => Box.Of<TReply>(box) };
             return request.Start(world, method.Hold(value), 0);
         }
 
         /// <summary>Sets the function that answers the server. It throws a <see cref="Refusal"/> to refuse.</summary>
         public void Handle(World world, Func<Call, T, TReply> handler) =>
-            spec.ToClientsIn(world).Handler = (call, value, serving) => serving!.Answer(handler(call, Box.Of<T>(value)));
+            spec.ToClientsIn(world).Handler = (call, value, serving) =>
+                serving!.Answer(handler(call, Box.Of<T>(value)));
 
         /// <summary>
         /// Is like <see cref="Handle"/>, for a function that answers later. Its task may complete on any thread.

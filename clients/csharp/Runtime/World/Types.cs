@@ -5,7 +5,9 @@ using System.Threading;
 
 namespace Netgen
 {
-    /// <summary>The initial value of one channel of a predicted spawn. <see cref="Channel{T}.With"/> makes one.</summary>
+    /// <summary>
+    /// The initial value of one channel of a predicted spawn. <see cref="Channel{T}.With"/> makes one.
+    /// </summary>
     public sealed class Part
     {
         internal readonly Action<Entity> AddTo;

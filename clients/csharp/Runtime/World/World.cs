@@ -54,7 +54,9 @@ namespace Netgen
         /// <summary>Calls a function for each value that a rollback has moved.</summary>
         public void WatchCorrections(Action<Correction> watch) => CorrectionWatchers.Add(watch);
 
-        /// <summary>In Step, spawns an entity that <paramref name="cause"/> makes, ahead of the server's copy.</summary>
+        /// <summary>
+        /// In Step, spawns an entity that <paramref name="cause"/> makes, ahead of the server's copy.
+        /// </summary>
         /// <exception cref="Refusal">Step is not running, or the player does not own the cause.</exception>
         public Entity SpawnPredicted(Entity cause, params Part[] parts)
         {
