@@ -13,7 +13,7 @@ import (
 	"github.com/netgen-go/netgen/schema"
 )
 
-//go:embed game rooms
+//go:embed game all:rooms
 var gameTemplates embed.FS
 
 // Project is what differs from one new game to another.

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -45,7 +46,15 @@ func (f clientFolder) write(e *env, args clientArgs, files []clientgen.File) err
 	if err := e.fail(plan.mistakes); err != nil {
 		return err
 	}
-	return applyInFolders(plan.edits)
+	if err := applyInFolders(plan.edits); err != nil {
+		return err
+	}
+	for _, change := range plan.edits {
+		if change.after == nil {
+			fmt.Fprintf(e.stdout, "Removed %s, which netgen generated and the client no longer needs.\n", change.path)
+		}
+	}
+	return nil
 }
 
 // changes returns an edit for each wanted file, and for each generated file that is no longer wanted.

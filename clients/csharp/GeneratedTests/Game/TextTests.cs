@@ -48,7 +48,12 @@ internal static class TextTests
         Assert.Equal(Text, Game.LineCommand.ToText(line));
         string[] spellings =
         [
-            Text, $"\ufeff{Text}\r\n", With(0, " tRUE\t"), With(0, "1"), With(5, "5E-01"), With(5, "+.5"),
+            Text,
+            $"\ufeff{Text}\r\n",
+            With(0, " tRUE\t"),
+            With(0, "1"),
+            With(5, "5E-01"),
+            With(5, "+.5"),
             With(14, "+02"),
         ];
         foreach (string spelling in spellings)
