@@ -33,7 +33,7 @@ namespace Netgen
         /// <param name="request">The room that the player wants.</param>
         /// <param name="options">The player's settings.</param>
         public RoomClient(Protocol protocol, string address, RoomRequest request, RoomOptions? options = null)
-            : this(protocol, NewFinder(address, request, options), request.Saved, options ?? new RoomOptions())
+            : this(protocol, NewFinder(protocol, address, request, options ??= new()), request.Saved, options)
         {
         }
 
@@ -75,10 +75,12 @@ namespace Netgen
             }
         }
 
-        private static Finder NewFinder(string address, RoomRequest request, RoomOptions? options)
+        private static Finder NewFinder(Protocol protocol, string address, RoomRequest request, RoomOptions options)
         {
             if (request == null) throw new ArgumentNullException(nameof(request));
-            return new Finder(address, request.Asked, request.Saved, options ?? new RoomOptions());
+            ExchangeRequest asked = request.Asked;
+            asked.Versions = ExchangeRequest.VersionsOf(protocol ?? throw new ArgumentNullException(nameof(protocol)));
+            return new Finder(address, asked, request.Saved, options);
         }
     }
 }

@@ -1,5 +1,6 @@
 #nullable enable
 
+using System;
 using System.Globalization;
 using System.Text;
 
@@ -26,6 +27,10 @@ namespace Netgen.Internal
 
         public JsonObject Add(string name, JsonObject value) =>
             value.fields.Length == 0 ? this : AddRaw(name, value.ToString());
+
+        /// <summary>Adds an array of two numbers.</summary>
+        public JsonObject Add(string name, int first, int second) =>
+            AddRaw(name, FormattableString.Invariant($"[{first},{second}]"));
 
         /// <summary>Adds a string even if it is empty, as an entry of a map needs.</summary>
         public JsonObject AddEntry(string name, string? value) => AddRaw(name, Quote(value ?? ""));

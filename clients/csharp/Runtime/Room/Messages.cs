@@ -21,6 +21,8 @@ namespace Netgen.Internal
         /// A secret that the client chooses. It names the client's seat for as long as the seat lasts.
         /// </summary>
         public string? Ticket;
+        /// <summary>The versions of the client's packages, so that it gets a server that can serve it.</summary>
+        public JsonObject? Versions;
         public string? Kind;
         public JsonObject? Metadata;
         public string? Name;
@@ -42,12 +44,24 @@ namespace Netgen.Internal
             return json;
         }
 
+        /// <summary>Returns the major and the minor version of each locked package, by name.</summary>
+        public static JsonObject VersionsOf(Protocol protocol)
+        {
+            var json = new JsonObject();
+            foreach (Package package in protocol.Packages)
+            {
+                if (package.Major > 0) json.Add(package.Name, package.Major, package.Minor);
+            }
+            return json;
+        }
+
         public readonly string ToJson() => new JsonObject()
             .Add("rooms", Version)
             .Add("op", Op)
             .Add("player", Player)
             .Add("credential", Credential)
             .Add("ticket", Ticket)
+            .Add("versions", Versions ?? new JsonObject())
             .Add("kind", Kind)
             .Add("name", Name)
             .Add("metadata", Metadata ?? new JsonObject())

@@ -17,6 +17,7 @@ internal static class ExchangeTests
     internal static void Register() => Suite.Add(
         "Exchange",
         EachRequestIsTheOneInGosGoldenFile,
+        ARequestHasTheVersionsOfLockedPackages,
         EachReplyInGosGoldenFileIsUnderstood,
         TheHelloFollowsASeatElsewhereAndARedirect,
         ADrainingServerSendsThePlayerOnToTheOthers,
@@ -49,6 +50,15 @@ internal static class ExchangeTests
             sent["ticket"] = wanted["ticket"]!.DeepClone();
             Assert.Equal(wanted.ToJsonString(), sent.ToJsonString());
         }
+    }
+
+    private static void ARequestHasTheVersionsOfLockedPackages()
+    {
+        Protocol protocol = Protocol.Compose(new Protocol("game", 1, 2, 0, 0), new Protocol("unlocked", 0, 0, 0, 0));
+        var servers = new FakeServers((_, _) => { });
+        using var client = new RoomClient(protocol, "entry", RoomRequest.QuickPlay("match"), servers.Options);
+        client.Update(TimeSpan.Zero);
+        Assert.Equal("""{"game":[1,2]}""", servers.Requests[0]["versions"]?.ToJsonString());
     }
 
     private static void EachReplyInGosGoldenFileIsUnderstood()
