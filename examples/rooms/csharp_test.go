@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -45,7 +46,7 @@ func startPlayer(t *testing.T, player *exec.Cmd) (await func(pattern string)) {
 		t.Helper()
 		limit := time.AfterFunc(time.Minute, func() { _ = player.Process.Kill() }) // It may have ended already.
 		defer limit.Stop()
-		for wanted := regexp.MustCompile(pattern); !wanted.MatchString(lines.Text()); t.Log(lines.Text()) {
+		for wanted := regexp.MustCompile(pattern); !wanted.MatchString(lines.Text()); {
 			if !lines.Scan() {
 				t.Fatalf("%s has ended without printing %q", player.Path, pattern)
 			}
@@ -85,8 +86,15 @@ func TestTheCSharpBotPlaysWithGoAndTypeScript(t *testing.T) {
 	node := exec.CommandContext(t.Context(), "node", filepath.Join(script, "player.ts"), overWebSocket, code)
 	node.Env = append(os.Environ(), "NODE_EXTRA_CA_CERTS="+chain)
 	awaitNode := startPlayer(t, node)
-	awaitBot := startPlayer(t, dotnettest.Command(t, bot, overWebSocket+pin, code))
+	dotnet := dotnettest.Command(t, bot, overWebSocket+pin, code)
+	awaitBot := startPlayer(t, dotnet)
 
 	awaitNode("Sharp has scored")
 	awaitBot(`^room ` + code + ` over srtp: [^,]+, (Tess \d+, Sharp [1-9]\d*|Sharp [1-9]\d*, Tess \d+)$`)
+
+	// The bot exits straight after it has closed its client, and its goodbye must still arrive.
+	if runtime.GOOS != "windows" {
+		must(t, dotnet.Process.Signal(os.Interrupt))
+		awaitNode("Sharp has left")
+	}
 }

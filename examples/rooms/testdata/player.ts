@@ -1,4 +1,4 @@
-// This player joins the room that has a code, and runs up the field. It says when the C# bot has scored.
+// This player joins the room that has a code, and runs up the field. It says what the C# bot has done.
 
 import * as net from "./net/index.ts";
 
@@ -10,10 +10,13 @@ const client = net.joinRoom(net.Protocol, address, net.roomByCode(code), {
   },
 });
 
+let hasScored = false;
 setInterval(() => {
   client.update(performance.now());
   if (client.error) throw client.error;
   const bot = client.roster.members.find(({ name }) => name === "Sharp");
   const purse = bot && net.PurseChannel.get(net.PurseChannel.ownedBy(client.world, bot.peer));
-  if (purse?.score) console.log("Sharp has scored");
+  if (bot?.away) throw new Error("Sharp has gone without a goodbye");
+  hasScored ||= !!purse?.score;
+  if (hasScored) console.log(bot ? "Sharp has scored" : "Sharp has left");
 }, 16);
