@@ -56,7 +56,7 @@ func (s *Server) identify(ctx context.Context, request exchange.Request, address
 		return player, err
 	}
 	if len(name) > maxIdentity {
-		return player, fmt.Errorf("Auth returned a name of %d bytes; the limit is %d", len(name), maxIdentity)
+		return player, fmt.Errorf("the name from Auth has %d bytes; the limit is %d", len(name), maxIdentity)
 	}
 	player.Name = name
 	if name != "" {

@@ -184,10 +184,10 @@ func TestARoomThatCannotMoveDrains(t *testing.T) {
 
 func TestARoomStaysIfTheNewBuildCannotTakeIt(t *testing.T) {
 	for want, spoil := range map[string]func(*room.Config){
-		"has no OnMoved":                   func(c *room.Config) { c.Kinds[0].OnMoved = nil },
-		"later minor":                      func(c *room.Config) { c.Kinds[0].Game.Protocol = ProtocolWithEdges() },
-		"another product, content or mods": func(c *room.Config) { c.Kinds[0].Game.Manifest.Content = "other files" },
-		"this build does n":                func(c *room.Config) { c.Data, c.Store = nil, nil },
+		"has no OnMoved":    func(c *room.Config) { c.Kinds[0].OnMoved = nil },
+		"later minor":       func(c *room.Config) { c.Kinds[0].Game.Protocol = ProtocolWithEdges() },
+		"another product":   func(c *room.Config) { c.Kinds[0].Game.Manifest.Content = "other files" },
+		"this build does n": func(c *room.Config) { c.Data, c.Store = nil, nil },
 		"cannot rebuild": func(c *room.Config) {
 			c.Kinds[0].OnMoved = func(*session.Session) error { return errors.New("it cannot rebuild") }
 		},
