@@ -51,7 +51,8 @@ func TestTheMatchesRepeatAndShowEveryKindOfEvent(t *testing.T) {
 	}
 	events := []string{
 		"came new", "went", "owner", "restore", "correction", "aim", "tell", "bang", "count", "terrain", "dig", "error",
-		"Hero", "Dart", "Pose", "Drift", "Seat", "Token", "Board", "Loadout", "Score", "Bag", "client disconnected",
+		"Hero", "Dart", "Pose", "Drift", "Seat", "Token", "Board", "Loadout", "Score", "Bag", "survey",
+		"client disconnected",
 	}
 	for _, event := range events {
 		if !strings.Contains(all.String(), `"text":"`+event) {

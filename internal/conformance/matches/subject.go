@@ -107,6 +107,13 @@ func (s *subject) handle(w *world.World) error {
 		}
 		return game.Answer{N: 2 * v.N}, nil
 	})
+	game.SurveyRPC.Handle(w, func(_ world.Call, v game.Survey, replies world.Replies[game.Answer]) {
+		s.note("survey", v.N)
+		for n := range v.N {
+			must(replies.Send(game.Answer{N: n}))
+		}
+		replies.Close()
+	})
 	reset := func(e world.Entity, v game.Terrain) { s.note("terrain", nameOf(e), v.N) }
 	apply := func(e world.Entity, v game.Dig) { s.note("dig", nameOf(e), v.N) }
 	return game.Digs.Follow(w, reset, apply)

@@ -1,4 +1,3 @@
-import { rootId } from "../entity/entity.ts";
 import { readFrames } from "../message/frame.ts";
 import { readWelcome, type Welcome } from "../message/handshake.ts";
 import { Inbox } from "../message/stream.ts";
@@ -8,7 +7,7 @@ import { applyChanges } from "../replica/apply_changes.ts";
 import { SnapshotDatagram } from "../replica/datagram.ts";
 import { readChanges } from "../replica/read_changes.ts";
 import { emptyWorld, Source } from "../replica/source.ts";
-import { receiveFrame, refuseZones, resetRootLogs } from "../rpc/dispatch.ts";
+import { receiveFrame, resetRootLogs } from "../rpc/dispatch.ts";
 import { Link } from "../rpc/link.ts";
 import type { Connection } from "./connection.ts";
 
@@ -125,7 +124,6 @@ export class Receiver {
     const changes = readChanges(source, message);
     applyChanges(source, changes, simulation.reconciler);
     if (connection.link === undefined) {
-      if (!source.epochs.byId.has(rootId)) throw refuseZones();
       core.link = connection.link = new Link(core);
       if (this.#replacesShownWorld) connection.earliestDrawn = changes.snapshot * core.clock.snapshotTicks;
       simulation.ticks.start(core.clock.tickRate, connection.newestTick, core.clock.uptime);

@@ -99,6 +99,14 @@ internal sealed class Subject
         BangRPC.Handle(world, (call, bang) => Note(Row.Of("bang", NameOf(call.Entity), bang.N)));
         QuizRPC.Handle(world, (_, quiz) =>
             quiz.N < 0 ? throw new Refusal("REFUSED", "too hard") : new Answer { N = 2 * quiz.N });
+        SurveyRPC.Handle(world, (_, survey, send) =>
+        {
+            Note(Row.Of("survey", survey.N));
+            for (int n = 0; n < survey.N; n++)
+            {
+                send(new Answer { N = n });
+            }
+        });
         new Log<Terrain, Dig>(TerrainRPC, DigRPC).Follow(
             world,
             (e, terrain) => Note(Row.Of("terrain", NameOf(e), terrain.N)),

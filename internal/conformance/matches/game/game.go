@@ -138,6 +138,11 @@ type Count struct{ N int32 }
 //net:rpc to=clients reply=Answer
 type Quiz struct{ N int32 }
 
+// Survey is a request to a client for N replies, which count up from zero.
+//
+//net:rpc to=clients stream=Answer
+type Survey struct{ N int32 }
+
 // Answer is the reply to each request.
 type Answer struct{ N int32 }
 

@@ -102,6 +102,10 @@ export class Subject {
       if (n < 0) throw new net.Refusal("REFUSED", "too hard");
       return { n: 2 * n };
     });
+    net.SurveyRPC.handle(world, (_call, survey, send) => {
+      this.#note("survey", survey.n);
+      for (let n = 0; n < survey.n; n++) send({ n });
+    });
     new net.Log(net.TerrainRPC, net.DigRPC).follow(
       world,
       (e, { n }) => this.#note("terrain", nameOf(e), n),
