@@ -2,6 +2,7 @@ package room
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -26,8 +27,7 @@ func (*internet) Listen() (transport.Listener, string, error) {
 // Dial implements [session.Network].
 func (n *internet) Dial(address string) transport.Dialer {
 	var overUDP, overWebSocket transport.Dialer
-	isSeparator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
-	for _, part := range strings.FieldsFunc(address, isSeparator) {
+	for _, part := range partsOf(address) {
 		if strings.Contains(part, "://") {
 			overWebSocket = websocket.Dialer{URL: part}
 		} else {
@@ -51,3 +51,23 @@ func (n *internet) Dial(address string) transport.Dialer {
 
 // noteAnswer is told that a server has answered on the latest connection.
 func (n *internet) noteAnswer() { n.prefersWebSocket = n.prefersWebSocket || n.hasFallenBack }
+
+// partsOf returns the QUIC join address and the WebSocket URL that an address may have.
+func partsOf(address string) []string {
+	return strings.FieldsFunc(address, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// asSecureAs returns an address from a server, without any unencrypted WebSocket, unless the game's own address has
+// one. A player's secrets would otherwise be sent in the clear. It reports false if nothing is left.
+func asSecureAs(entry, address string) (kept string, isUsable bool) {
+	isPlain := func(part string) bool {
+		scheme, _, _ := strings.Cut(strings.ToLower(part), "://")
+		return scheme == "ws" || scheme == "http"
+	}
+	parts := partsOf(address)
+	if slices.ContainsFunc(partsOf(entry), isPlain) || !slices.ContainsFunc(parts, isPlain) {
+		return address, true
+	}
+	kept = strings.Join(slices.DeleteFunc(parts, isPlain), ",")
+	return kept, kept != ""
+}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/netgen-go/netgen/runtime/protocol"
 	"github.com/netgen-go/netgen/runtime/room"
 	"github.com/netgen-go/netgen/runtime/server"
 	"github.com/netgen-go/netgen/runtime/session"
@@ -167,5 +168,15 @@ func TestTheOldServerWaitsForAPlayerWhoWasAway(t *testing.T) {
 		if a.Err() != nil {
 			t.Errorf("the new process had %d room, and the player got %v", rooms, a.Err())
 		}
+	})
+}
+
+func TestAPlayerDoesNotFollowARoomToAnUnencryptedServer(t *testing.T) {
+	simulate(t, func(s *site) {
+		old := s.start()
+		a := old.join("a", quickMatch())
+		s.start(func(c *room.Config) { c.Address = "WS://server1/play" })
+		old.retire()
+		a.expectEnd(protocol.Denied)
 	})
 }

@@ -110,3 +110,12 @@ test("a server's text has no control characters, and its keys stay data", async 
   assert.equal(room.name, "a [2J");
   assert.deepEqual(Object.entries(room.metadata), [["__proto__", "b "]]);
 });
+
+test("a client is not sent on to a server that has no encryption", () => {
+  const sendTo = (address: string): Script => onEnter((conn) => conn.reply({ redirect: { address } }));
+  expectFailure(sendTo("WS://other/play"), "DENIED", 1000, 1);
+
+  const servers = new FakeServers(sendTo("other:1,ws://other/play"));
+  servers.run(quickPlay("match"), 100).close();
+  assert.equal(servers.conns[1].address, "other:1");
+});
