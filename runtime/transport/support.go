@@ -37,7 +37,7 @@ func SupportTable() []Support {
 		{
 			Name: "websocket",
 			Tier: Experimental,
-			Note: "Browsers where WebTransport fails. One lost packet holds up all that follow.",
+			Note: "C#, and browsers where WebTransport fails. Off the lean path, a lost packet delays all later ones.",
 		},
 		{Name: "memory", Tier: Internal, Note: "A server and clients in one process."},
 		{Name: "recording", Tier: Internal, Note: "A file that is being played back."},
