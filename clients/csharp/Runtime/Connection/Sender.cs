@@ -100,6 +100,7 @@ namespace Netgen.Internal
             long sentBefore = connection.Counts.BytesSent;
             if (connection is { Link: { } link, Source: { } source })
             {
+                link.CollectReplies();
                 HasUrgentCalls = !Schedule.HasRate && link.Unreliable.Size > 0;
                 IsBackedUp = Ordered.Size > Limits.MaxPayload;
                 writes.QueueAll(source.Writes, link, hasTicked, isTurn);
@@ -129,6 +130,7 @@ namespace Netgen.Internal
             IsBackedUp = false;
             if (connection is { Link: { } link, Source: { } source })
             {
+                link.CollectReplies();
                 writes.QueueAll(source.Writes, link, false, true);
                 commands.Write(Schedule);
                 SendUnreliable(link.Unreliable);

@@ -12,6 +12,7 @@ namespace Netgen.Internal
         public readonly World World;
         public readonly FrameQueue Reliable = new();
         public readonly FrameQueue Unreliable = new();
+        public readonly ReplyQueue StreamReplies = new();
 
         /// <summary>This client's requests, oldest first.</summary>
         public readonly List<OutgoingCall> Requests = new();
@@ -38,12 +39,19 @@ namespace Netgen.Internal
             writer.Reset();
             if (payload is null || value is null) writer.Bool(true);
             else World.Faults.NoteClamped(payload.Write(writer, value));
-            if (writer.Bytes().Count > limit)
-            {
-                throw new Refusal("TOO_LARGE", $"{method.Spec.Name} is over {limit} bytes");
-            }
+            CheckSize(method, writer, limit);
             return writer.Bytes();
         }
+
+        /// <summary>Throws if the payload that has been written is over a limit.</summary>
+        public static void CheckSize(Method method, Writer payload, int limit)
+        {
+            if (payload.Bytes().Count <= limit) return;
+            throw new Refusal("TOO_LARGE", $"{method.Spec.Name} is over {limit} bytes");
+        }
+
+        /// <summary>Moves the streams' replies to the reliable queue, so that later frames follow them.</summary>
+        public void CollectReplies() => World.Faults.NoteClamped(StreamReplies.MoveTo(Reliable));
 
         /// <summary>Queues a call. It returns false if the connection has ended, or if its queue is full.</summary>
         public bool Send(Method method, Box? value, long about, long serial)
@@ -51,6 +59,7 @@ namespace Netgen.Internal
             bool isUnreliable = method.Spec.IsUnreliable;
             int limit = isUnreliable ? Limits.MaxUnreliable : Limits.MaxPayload;
             ReadOnlySpan<byte> payload = Encode(method, method.Argument, value, limit);
+            CollectReplies();
             FrameQueue queue = isUnreliable ? Unreliable : Reliable;
             if (IsClosed || queue.Size >= (isUnreliable ? Limits.MaxUnreliableQueue : Limits.MaxQueue)) return false;
             queue.PushFrame(FrameKind.Call, method.Number, about, serial, payload);
@@ -60,6 +69,7 @@ namespace Netgen.Internal
         /// <summary>Queues a reply to one of the server's requests, or the end of that request.</summary>
         public void PushAnswer(FrameKind kind, long serial, ReadOnlySpan<byte> payload)
         {
+            CollectReplies();
             HasOverflowed |= Reliable.Size >= Limits.MaxQueue;
             if (!HasOverflowed) Reliable.PushFrame(kind, 0, 0, serial, payload);
         }
@@ -96,6 +106,7 @@ namespace Netgen.Internal
         /// </summary>
         public void Poll()
         {
+            CollectReplies();
             for (int i = 0; i < Requests.Count;)
             {
                 Exception? failure = Requests[i].ReasonToAbort(World.Clock.Uptime);

@@ -12,23 +12,32 @@ namespace Netgen.Internal
     internal sealed class Serving
     {
         public readonly long Serial;
+        public readonly Method Method;
 
         private readonly Link link;
-        private readonly Method method;
         private readonly CancellationTokenSource ended = new();
 
         /// <summary>The task of an asynchronous handler, and what to do once it has succeeded.</summary>
         private (Task Task, Action Then)? awaited;
 
+        private volatile bool hasEnded;
+        private Payload? streamPayload;
+
         public Serving(Link link, Method method, long serial)
         {
             this.link = link;
-            this.method = method;
+            Method = method;
             Serial = serial;
         }
 
         /// <summary>Is cancelled when the request has ended, for whatever reason.</summary>
         public CancellationToken Cancellation => ended.Token;
+
+        /// <summary>Is true from before the request's end is queued, so that no reply can follow the end.</summary>
+        public bool HasEnded => hasEnded;
+
+        /// <summary>Encodes this stream's replies. Only the <see cref="ReplyQueue"/> uses it, under its lock.</summary>
+        public Payload StreamPayload => streamPayload ??= new Payload(Method.Spec.Reply!);
 
         /// <summary>
         /// Ends the request with an action once a task has succeeded. A failure ends the request too.
@@ -56,24 +65,21 @@ namespace Netgen.Internal
         }
 
         /// <summary>
-        /// Sends one reply of a stream. It returns false if the request has ended, or too much waits.
+        /// Sends one reply of a stream, from any thread. It returns false if the request has ended, or too much waits.
         /// </summary>
         public bool Reply<T>(T value)
-            where T : struct => link.Reliable.Size <= Limits.MaxQueue / 2 && Send(method.Reply!.Hold(value));
+            where T : struct => link.StreamReplies.TryPush(this, value);
 
         /// <summary>Sends a request's one reply.</summary>
         public void Answer<T>(T value)
             where T : struct
         {
-            Send(method.Reply!.Hold(value));
+            if (!hasEnded)
+            {
+                Box reply = Method.Reply!.Hold(value);
+                link.PushAnswer(FrameKind.Reply, Serial, link.Encode(Method, Method.Reply, reply, Limits.MaxPayload));
+            }
             Forget();
-        }
-
-        private bool Send(Box value)
-        {
-            if (ended.IsCancellationRequested) return false;
-            link.PushAnswer(FrameKind.Reply, Serial, link.Encode(method, method.Reply, value, Limits.MaxPayload));
-            return true;
         }
 
         /// <summary>
@@ -81,21 +87,24 @@ namespace Netgen.Internal
         /// </summary>
         public void Fail(Exception thrown)
         {
-            if (!ended.IsCancellationRequested) End(Refusals.Encode(link.RefusalFor(method, thrown)));
+            if (!hasEnded) End(Refusals.Encode(link.RefusalFor(Method, thrown)));
         }
 
         /// <summary>Ends the request, with no payload if it is a stream that has ended well.</summary>
         public void End(ReadOnlySpan<byte> payload = default)
         {
-            if (!ended.IsCancellationRequested) link.PushAnswer(FrameKind.End, Serial, payload);
+            bool wasOpen = !hasEnded;
+            hasEnded = true;
+            if (wasOpen) link.PushAnswer(FrameKind.End, Serial, payload);
             Forget();
         }
 
         /// <summary>Ends the request without a word to the server.</summary>
         public void Forget()
         {
+            hasEnded = true;
             link.Servings.Remove(this);
-            link.World.Faults.Protect(method.Spec.Name, static source => source.Cancel(), ended);
+            link.World.Faults.Protect(Method.Spec.Name, static source => source.Cancel(), ended);
         }
     }
 }

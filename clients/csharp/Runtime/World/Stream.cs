@@ -63,8 +63,8 @@ namespace Netgen
             };
 
         /// <summary>
-        /// Is like <see cref="Handle"/>, but the stream ends when the function's task does. The function must send its
-        /// replies on the thread that updates the client.
+        /// Is like <see cref="Handle"/>, but the stream ends when the function's task does. The function may send its
+        /// replies from any thread, but may use the world only on the thread that updates the client.
         /// </summary>
         public void HandleAsync(World world, Func<Call, T, Func<TReply, bool>, Task> handler) =>
             spec.ToClientsIn(world).Handler = (call, value, serving) =>
