@@ -10,7 +10,7 @@ namespace Netgen
     {
         /// <summary>
         /// Returns the dialer for a server's address, for example to pin a certificate or to add lag. The default makes
-        /// a <see cref="WebSocketDialer"/>, with any fingerprint that ends the first address.
+        /// a <see cref="WebSocketDialer"/>. If the first address ends in a fingerprint, so does every later one.
         /// </summary>
         public Func<string, IDialer>? Dialer { get; set; }
     }

@@ -23,6 +23,7 @@ namespace Netgen.Internal
 
         /// <summary>Returns the dialer for a server's address.</summary>
         public readonly Func<string, IDialer> DialerFor;
+        public readonly AddressPolicy Policy;
         /// <summary>What the player has asked for.</summary>
         public readonly ExchangeRequest Request;
         /// <summary>Why the request cannot be sent, if it cannot.</summary>
@@ -63,9 +64,9 @@ namespace Netgen.Internal
 
         public Finder(string address, ExchangeRequest asked, SavedSeat? saved, RoomOptions options)
         {
-            // The addresses that servers give have no fingerprint, so the game's own holds for every connection.
-            DialerFor = options.Dialer
-                ?? (to => new WebSocketDialer(to) { Fingerprint = Address.FingerprintIn(address) });
+            address ??= "";
+            DialerFor = options.Dialer ?? (to => new WebSocketDialer(to));
+            Policy = new AddressPolicy(address);
             Request = asked;
             Request.Player = options.PlayerName;
             Request.Credential = options.CredentialOrToken;

@@ -146,7 +146,7 @@ namespace Netgen.Internal
         private void Dial(string to)
         {
             EndAttempt();
-            stream = new ExchangeStream(finder.DialerFor(to).Dial());
+            stream = new ExchangeStream(finder.DialerFor(finder.Policy.Apply(to)).Dial());
             address = to;
             heardAt = finder.Now;
             progressAt = finder.Now;

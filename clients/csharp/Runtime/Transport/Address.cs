@@ -13,6 +13,8 @@ namespace Netgen.Internal
     {
         private const int FingerprintSize = 32;
 
+        private static readonly char[] Separators = { ',', ' ', '\t', '\r', '\n' };
+
         /// <summary>
         /// The SHA-256 of the only certificate to accept, or null if the system's authorities decide.
         /// </summary>
@@ -51,6 +53,10 @@ namespace Netgen.Internal
         /// <summary>Returns what follows the "#" in an address's URL, if that has one.</summary>
         public static string? FingerprintIn(string address) => UrlIn(address)?.Split('#', 2).ElementAtOrDefault(1);
 
+        /// <summary>Returns an address in which each URL ends in a fingerprint, in place of any that it had.</summary>
+        public static string WithFingerprint(string address, string fingerprint) =>
+            string.Join(",", Parts(address).Select(part => IsUrl(part) ? $"{part.Split('#')[0]}#{fingerprint}" : part));
+
         /// <summary>Reports whether a certificate is the one that is pinned.</summary>
         public bool Pins(X509Certificate? certificate)
         {
@@ -59,8 +65,13 @@ namespace Netgen.Internal
             return sha256.ComputeHash(certificate.GetRawCertData()).AsSpan().SequenceEqual(pin);
         }
 
-        private static string? UrlIn(string address) =>
-            address.Trim().Split(',', ' ').LastOrDefault(part => part.Contains("://", StringComparison.Ordinal));
+        /// <summary>Returns the parts of an address, each of which is one way to reach the server.</summary>
+        public static string[] Parts(string address) =>
+            address.Split(Separators, StringSplitOptions.RemoveEmptyEntries);
+
+        public static bool IsUrl(string part) => part.Contains("://", StringComparison.Ordinal);
+
+        private static string? UrlIn(string address) => Parts(address).LastOrDefault(IsUrl);
 
         private static byte[]? ParseFingerprint(string? text)
         {

@@ -85,11 +85,11 @@ internal sealed class FakeServers(Script script)
     }
 
     /// <summary>Asks for a room, and updates the client until it has failed or the milliseconds are up.</summary>
-    public RoomClient Run(RoomRequest request, int duration, string playerName = "")
+    public RoomClient Run(RoomRequest request, int duration, string playerName = "", string entry = "entry")
     {
         RoomOptions options = Options;
         options.PlayerName = playerName;
-        var client = new RoomClient(Protocol.Compose(), "entry", request, options);
+        var client = new RoomClient(Protocol.Compose(), entry, request, options);
         for (int now = 0; now <= duration && client.Error == null; now += Frame)
         {
             if (Connections is [.., { HasHungUp: false } last]) last.OnFrame?.Invoke();
