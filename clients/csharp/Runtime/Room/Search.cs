@@ -171,7 +171,7 @@ namespace Netgen.Internal
         {
             heardAt = finder.Now;
             finder.WasAnswered = true;
-            if (reply.Others.Length > 0) finder.Others = reply.Others;
+            if (reply.Others.Length > 0) finder.Others = Array.FindAll(reply.Others, finder.Policy.Allows);
 
             if (finder.Request.Op == "list")
             {
@@ -199,7 +199,9 @@ namespace Netgen.Internal
         {
             finder.Waiting = null;
             finder.RoomId = seat.Room;
-            finder.Location = new RoomLocation(seat.Address.Length > 0 ? seat.Address : address);
+            // A server behind a proxy may know only its unencrypted address, yet the player has reached it safely.
+            bool keepsAddress = seat.Address.Length == 0 || (seat.IsHere && !finder.Policy.Allows(seat.Address));
+            finder.Location = new RoomLocation(keepsAddress ? address : seat.Address);
             attempts = 0;
             progressAt = finder.Now;
             if (seat.IsHere) AskToEnter();

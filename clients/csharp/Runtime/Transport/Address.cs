@@ -25,8 +25,9 @@ namespace Netgen.Internal
         /// </summary>
         public Address(string address, string? fingerprint)
         {
-            bool isUrl = Uri.TryCreate(UrlIn(address), UriKind.Absolute, out Uri? url);
-            if (!isUrl || url!.Scheme is not ("ws" or "wss"))
+            string text = UrlIn(address) ?? "";
+            // Uri skips some characters before a scheme, which would hide a ws:// URL from the AddressPolicy.
+            if (!IsWebSocketUrl(text) || !Uri.TryCreate(text, UriKind.Absolute, out Uri? url))
             {
                 throw new FormatException("this client has no QUIC, and needs a URL such as wss://example.com/play");
             }
@@ -70,6 +71,10 @@ namespace Netgen.Internal
             address.Split(Separators, StringSplitOptions.RemoveEmptyEntries);
 
         public static bool IsUrl(string part) => part.Contains("://", StringComparison.Ordinal);
+
+        public static bool IsWebSocketUrl(string part) =>
+            part.StartsWith("ws://", StringComparison.OrdinalIgnoreCase)
+            || part.StartsWith("wss://", StringComparison.OrdinalIgnoreCase);
 
         private static string? UrlIn(string address) => Parts(address).LastOrDefault(IsUrl);
 

@@ -11,7 +11,9 @@ internal static class AddressPolicyTests
     [ModuleInitializer]
     internal static void Register() => Suite.Add(
         "AddressPolicy",
-        TheGamesDialerIsGivenThePinWithEveryAddress);
+        TheGamesDialerIsGivenThePinWithEveryAddress,
+        AnEncryptedGameFollowsNoRoomToAnUnencryptedServer,
+        OtherServersWithoutEncryptionAreSkipped);
 
     /// <summary>Returns the three ways in which a first server can send a player to an address.</summary>
     private static Script[] SendingTo(string address) =>
@@ -50,5 +52,25 @@ internal static class AddressPolicyTests
     {
         Expect($"wss://first/#{Pin}", "wss://b/play", $"wss://b/play#{Pin}");
         Expect($"wss://first/#{Pin}", "wss://b/play#cc b:1#dd", $"wss://b/play#{Pin},b:1#dd");
+    }
+
+    private static void AnEncryptedGameFollowsNoRoomToAnUnencryptedServer()
+    {
+        const string denied = "DENIED: the room is on a server that has no encryption";
+        Expect("wss://first/", "ws://b/", denied);
+        Expect("wss://first/", "b:1,WS://b/", denied);
+        Expect("wss://first/", "wss://b/,ws://b/", "wss://b/");
+        Expect("first:1", "b:1,ws://b/", "b:1");
+        Expect("ws://first/", "ws://b/", "ws://b/");
+    }
+
+    private static void OtherServersWithoutEncryptionAreSkipped()
+    {
+        var servers = new FakeServers((_, connection) =>
+        {
+            connection.Reply("{'others':['ws://b/','wss://c/']}");
+            connection.Refuse(connection.Address == "wss://c/" ? "ROOM_FULL" : "DRAINING");
+        });
+        Assert.Equal("ROOM_FULL", servers.Run(RoomRequest.ByCode("ABCDEF"), 1000, entry: "wss://a/").Error?.Code);
     }
 }
