@@ -32,6 +32,13 @@ namespace Netgen.Internal
                 throw new FormatException("this client has no QUIC, and needs a URL such as wss://example.com/play");
             }
             Url = url;
+            string[] others = Parts(address).Where(part => part != text).ToArray();
+            if (others.Any(IsStray))
+            {
+                throw new FormatException(
+                    "the address has a stray part; a fingerprint goes straight after the URL and a #, with no space");
+            }
+            HasQuicFingerprint = others.Any(part => part.Contains('#', StringComparison.Ordinal));
 
             byte[]? inUrl = ParseFingerprint(FingerprintIn(address));
             pin = ParseFingerprint(fingerprint) ?? inUrl;
@@ -47,6 +54,9 @@ namespace Netgen.Internal
         public bool IsSecure => Url.Scheme == "wss";
 
         public bool IsPinned => pin != null;
+
+        /// <summary>Whether the address has a part such as "host:port#fingerprint", which is only for QUIC.</summary>
+        public bool HasQuicFingerprint { get; }
 
         /// <summary>The host's name in ASCII, or its IP address without brackets.</summary>
         public string Host => Url.IdnHost.Trim('[', ']');
@@ -75,6 +85,16 @@ namespace Netgen.Internal
         public static bool IsWebSocketUrl(string part) =>
             part.StartsWith("ws://", StringComparison.OrdinalIgnoreCase)
             || part.StartsWith("wss://", StringComparison.OrdinalIgnoreCase);
+
+        /// <summary>
+        /// Reports whether a part beside the chosen URL is a mistake: a URL whose fingerprint would be ignored, or text
+        /// that is not a host and a port.
+        /// </summary>
+        private static bool IsStray(string part)
+        {
+            if (IsUrl(part)) return part.Contains('#', StringComparison.Ordinal);
+            return !Uri.TryCreate($"quic://{part}", UriKind.Absolute, out Uri? quic) || quic.Port < 0;
+        }
 
         private static string? UrlIn(string address) => Parts(address).LastOrDefault(IsUrl);
 

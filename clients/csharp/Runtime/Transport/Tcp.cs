@@ -86,8 +86,10 @@ namespace Netgen.Internal
             {
                 return $"the server's certificate is not for {address.Host}";
             }
-            return "the server's certificate is out of date, or not from a trusted authority; "
-                + "to trust a certificate of your own, give its fingerprint";
+            string advice = address.HasQuicFingerprint
+                ? "the fingerprint after host:port covers only QUIC, so put # and the fingerprint after the URL too"
+                : "to trust a certificate of your own, give its fingerprint";
+            return $"the server's certificate is out of date, or not from a trusted authority; {advice}";
         }
 
         private static async Task<Socket> Connect(IPEndPoint server, TimeSpan timeout, CancellationToken abort)

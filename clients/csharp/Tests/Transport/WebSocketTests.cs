@@ -36,6 +36,10 @@ internal static class WebSocketTests
             ("wss://127.0.0.1:1/#abc", null, "64 hexadecimal digits"),
             ("wss://127.0.0.1:1/#", null, "64 hexadecimal digits"),
             ($"wss://127.0.0.1:1/#{pin}", new('b', 64), "is not the dialer's"),
+            ($"wss://127.0.0.1:1/ #{pin}", null, "stray part"),
+            ($"wss://127.0.0.1:1/,{pin}", null, "stray part"),
+            ($"wss://127.0.0.1:1/ {string.Join(':', Enumerable.Repeat("12", 32))}", null, "stray part"),
+            ($"wss://127.0.0.1:1/#{pin},wss://127.0.0.1:2/", null, "stray part"),
         ];
         foreach (var (address, fingerprint, wanted) in cases)
         {

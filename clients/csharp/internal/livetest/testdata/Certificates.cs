@@ -44,6 +44,7 @@ internal static class Certificates
     private static void AnUnknownAuthorityIsRefused()
     {
         Expect("not from a trusted authority", new WebSocketDialer(Ask("echo", "stranger")));
+        Expect("covers only QUIC", new WebSocketDialer($"[::1]:1#{Fingerprint},{Ask("echo", "stranger")}"));
         Expect("TLS handshake failed", new WebSocketDialer(Ask("echo", "unencrypted").Replace("ws:", "wss:")));
         Expect("check the URL's scheme", new WebSocketDialer(Ask("echo").Replace("wss:", "ws:")));
     }
