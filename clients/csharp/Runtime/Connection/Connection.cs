@@ -53,7 +53,7 @@ namespace Netgen.Internal
             World = world;
             Config = config;
             this.dialer = dialer;
-            Transport = dialer.Dial();
+            Transport = new GuardedConnection(dialer.Dial);
             Simulation = new Simulation(this);
             Receiver = new Receiver(this);
             Sender = new Sender(this, token);

@@ -146,7 +146,8 @@ namespace Netgen.Internal
         private void Dial(string to)
         {
             EndAttempt();
-            stream = new ExchangeStream(finder.DialerFor(finder.Policy.Apply(to)).Dial());
+            string allowed = finder.Policy.Apply(to);
+            stream = new ExchangeStream(new GuardedConnection(() => finder.DialerFor(allowed).Dial()));
             address = to;
             heardAt = finder.Now;
             progressAt = finder.Now;

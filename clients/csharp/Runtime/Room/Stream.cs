@@ -61,6 +61,7 @@ namespace Netgen.Internal
             }
             catch (Exception thrown)
             {
+                if (thrown is Refusal { IsLinkLost: true }) throw;
                 throw new Refusal("CONNECTION_LOST", thrown.Message, thrown);
             }
         }

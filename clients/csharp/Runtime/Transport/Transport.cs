@@ -6,7 +6,8 @@ namespace Netgen
 {
     /// <summary>
     /// An encrypted or in-process connection that carries one ordered, reliable stream and unreliable datagrams. The
-    /// client polls it in each update, from one thread. No method may block, or keep the span that it is given.
+    /// client polls it in each update, from one thread. No method may block, or keep the span that it is given. If a
+    /// method throws, the client hangs up and counts the connection as lost.
     /// </summary>
     public interface IConnection
     {

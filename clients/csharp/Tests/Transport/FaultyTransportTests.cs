@@ -1,0 +1,93 @@
+using System;
+using System.IO;
+using System.Runtime.CompilerServices;
+using Netgen.Internal;
+
+namespace Netgen.Tests;
+
+internal static class FaultyTransportTests
+{
+    [ModuleInitializer]
+    internal static void Register() => Suite.Add(
+        "FaultyTransport",
+        AnExceptionIsALostConnection,
+        AFailedSendStillHangsUp,
+        ClosingSurvivesAFailedHangUp);
+
+    private static Refusal? Run(Action<TimeSpan> update, Func<Refusal?> error)
+    {
+        for (int now = 0; now < 2000 && error() == null; now += 20) update(TimeSpan.FromMilliseconds(now));
+        return error();
+    }
+
+    private static RoomClient NewRoomClient(Func<string, IDialer>? dialer, string address = "entry") =>
+        new(Protocol.Compose(), address, RoomRequest.QuickPlay("match"), new RoomOptions { Dialer = dialer });
+
+    private static void AnExceptionIsALostConnection()
+    {
+        foreach (string method in new[] { "Dial", "TryReceiveDatagram", "Write", "Receive" })
+        {
+            var faulty = new Faulty(method);
+            using var client = new Client(Protocol.Compose());
+            client.Connect(faulty);
+            Assert.True(Run(client.Update, () => client.Error) is { Code: "CONNECTION_LOST" }, method);
+            Assert.Equal(method != "Dial", faulty.HasHungUp);
+        }
+        Func<string, IDialer>[] dialers =
+            [_ => throw new IOException("broken"), _ => new Faulty("Dial"), _ => new Faulty("Write")];
+        foreach (Func<string, IDialer> dialer in dialers)
+        {
+            using RoomClient client = NewRoomClient(dialer);
+            Refusal? error = Run(client.Update, () => client.Error);
+            Assert.True(error is { Code: "CONNECTION_LOST", InnerException.Message: "broken" });
+        }
+    }
+
+    private static void AFailedSendStillHangsUp()
+    {
+        var faulty = new Faulty("SendDatagram");
+        var guarded = new GuardedConnection(faulty.Dial);
+        guarded.SendDatagram([1]);
+        Assert.Equal("CONNECTION_LOST", Assert.Throws<Refusal>(() => guarded.Receive(new byte[1])).Code);
+        guarded.HangUp([]);
+        Assert.True(faulty.HasHungUp);
+    }
+
+    private static void ClosingSurvivesAFailedHangUp()
+    {
+        var faulty = new Faulty("HangUp");
+        RoomClient client = NewRoomClient(_ => faulty);
+        client.Update(TimeSpan.Zero);
+        client.Close();
+        Assert.True(faulty.HasHungUp && client.Error?.Code == "LEFT");
+    }
+
+    /// <summary>A silent connection, one of whose methods throws.</summary>
+    private sealed class Faulty(string broken) : IDialer, IConnection
+    {
+        public bool HasHungUp;
+
+        public IConnection Dial() => OrThrow(this);
+
+        public void SendDatagram(ReadOnlySpan<byte> data) => OrThrow(0);
+
+        public bool TryReceiveDatagram(Span<byte> buffer, out int length)
+        {
+            length = 0;
+            return OrThrow(false);
+        }
+
+        public bool Write(ReadOnlySpan<byte> data) => OrThrow(true);
+
+        public int Receive(Span<byte> buffer) => OrThrow(0);
+
+        public void HangUp(ReadOnlySpan<byte> last)
+        {
+            HasHungUp = true;
+            OrThrow(0);
+        }
+
+        private T OrThrow<T>(T result, [CallerMemberName] string method = "") =>
+            method == broken ? throw new IOException("broken") : result;
+    }
+}
