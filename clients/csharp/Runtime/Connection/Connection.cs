@@ -15,7 +15,7 @@ namespace Netgen.Internal
 
         public readonly World World;
         public readonly ClientConfig Config;
-        public readonly IConnection Transport;
+        public readonly GuardedConnection Transport;
         public readonly Simulation Simulation;
         public readonly Receiver Receiver;
         public readonly Sender Sender;
@@ -47,6 +47,7 @@ namespace Netgen.Internal
         private readonly IDialer dialer;
         private readonly InterpolationClock interpolation = new();
         private readonly RateCheck rateCheck = new();
+        private bool hasReportedPath;
 
         public Connection(World world, ClientConfig config, IDialer dialer, string token)
         {
@@ -76,7 +77,7 @@ namespace Netgen.Internal
                 stats.Corrections = Simulation.Reconciler.Log.Totals;
                 stats.Loss = Source?.Acks.Loss ?? 0;
                 stats.Unpredicted = Source?.Predicted.Newest.LeftOut ?? 0;
-                stats.Path = (Transport as IHasPath)?.Path ?? "";
+                stats.Path = Transport.Path;
                 return stats;
             }
         }
@@ -102,7 +103,17 @@ namespace Netgen.Internal
             }
             if (!IsOpen) return;
             Sender.Finish(isTurn, newTicks > 0);
+            ReportPathFailure();
             CheckAlive();
+        }
+
+        /// <summary>Tells the game once why UDP has failed, because play goes on and would hide the cause.</summary>
+        private void ReportPathFailure()
+        {
+            if (hasReportedPath || Transport.PathFailure is not { } cause) return;
+            hasReportedPath = true;
+            string message = $"UDP has failed, so the game stays on the WebSocket: {cause.Message}";
+            World.Faults.Defer(new InvalidOperationException(message, cause));
         }
 
         /// <summary>Moves the interpolation clock on, and removes the entities whose despawn it has reached.</summary>

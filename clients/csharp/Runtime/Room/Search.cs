@@ -68,6 +68,8 @@ namespace Netgen.Internal
 
         public string Path => (stream?.Connection as IHasPath)?.Path ?? "";
 
+        public Exception? PathFailure => (stream?.Connection as IHasPath)?.PathFailure;
+
         /// <summary>Does the work that is due.</summary>
         [SuppressMessage("Design", "CA1031", Justification = "Every failure ends the attempt, and is reported.")]
         public void Advance()

@@ -63,6 +63,8 @@ namespace Netgen.Internal
 
             public string Path => (inner as IHasPath)?.Path ?? "";
 
+            public Exception? PathFailure => (inner as IHasPath)?.PathFailure;
+
             public void SendDatagram(ReadOnlySpan<byte> data) => inner?.SendDatagram(data);
 
             public bool TryReceiveDatagram(Span<byte> buffer, out int length)

@@ -31,6 +31,8 @@ namespace Netgen.Internal
 
         public string Path => (inner as IHasPath)?.Path ?? "";
 
+        public Exception? PathFailure => (inner as IHasPath)?.PathFailure;
+
         public void SendDatagram(ReadOnlySpan<byte> data)
         {
             try

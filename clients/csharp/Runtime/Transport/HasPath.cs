@@ -1,5 +1,7 @@
 #nullable enable
 
+using System;
+
 namespace Netgen.Internal
 {
     /// <summary>A connection that can say how its datagrams are travelling.</summary>
@@ -7,5 +9,8 @@ namespace Netgen.Internal
     {
         /// <summary>Is "srtp" while datagrams take the lean path, and otherwise names the carrier.</summary>
         string Path { get; }
+
+        /// <summary>The exception that has closed the lean path for good, if one has.</summary>
+        Exception? PathFailure { get; }
     }
 }

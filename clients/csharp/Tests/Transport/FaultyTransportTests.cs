@@ -1,7 +1,12 @@
 using System;
+using System.Collections.Generic;
 using System.IO;
+using System.Net;
 using System.Runtime.CompilerServices;
+using System.Text;
+using System.Threading;
 using Netgen.Internal;
+using Netgen.Lean;
 
 namespace Netgen.Tests;
 
@@ -12,7 +17,8 @@ internal static class FaultyTransportTests
         "FaultyTransport",
         AnExceptionIsALostConnection,
         AFailedSendStillHangsUp,
-        ClosingSurvivesAFailedHangUp);
+        ClosingSurvivesAFailedHangUp,
+        AFailureOfUdpIsReportedOnce);
 
     private static Refusal? Run(Action<TimeSpan> update, Func<Refusal?> error)
     {
@@ -62,10 +68,28 @@ internal static class FaultyTransportTests
         Assert.True(faulty.HasHungUp && client.Error?.Code == "LEFT");
     }
 
+    private static void AFailureOfUdpIsReportedOnce()
+    {
+        // A name of this length is refused before any look-up.
+        byte[] body = [.. new byte[4 + (2 * Srtp.SecretSize)], .. Encoding.ASCII.GetBytes(new string('a', 300) + ":1")];
+        var socket = new LeanSocket(Offer.Parse(body)!, IPAddress.Loopback, new DatagramQueue(), () => true);
+        Assert.True(SpinWait.SpinUntil(() => socket.Failure != null, 30_000));
+
+        var errors = new List<Exception>();
+        using var client = new Client(Protocol.Compose(), new ClientConfig { OnError = errors.Add });
+        client.Connect(new LagDialer(new Faulty("") { PathFailure = socket.Failure }, new LagConditions()));
+        Assert.Equal(null, Run(client.Update, () => client.Error));
+        Assert.True(errors is [var error] && error.InnerException == socket.Failure);
+    }
+
     /// <summary>A silent connection, one of whose methods throws.</summary>
-    private sealed class Faulty(string broken) : IDialer, IConnection
+    private sealed class Faulty(string broken) : IDialer, IConnection, IHasPath
     {
         public bool HasHungUp;
+
+        public string Path => "";
+
+        public Exception? PathFailure { get; init; }
 
         public IConnection Dial() => OrThrow(this);
 

@@ -17,7 +17,12 @@ namespace Netgen.Lean
         public const int NonceSize = 14;
         private const int BlockSize = 16;
 
+#if NETCOREAPP
         private readonly Aes aes = Aes.Create();
+#else
+        // Mono's Aes.Create finds this class by its name, so Unity's linker could strip the class from a build.
+        private readonly Aes aes = new AesCryptoServiceProvider();
+#endif
         private readonly ICryptoTransform encryptor;
         private readonly byte[] counters = new byte[Packet.MaxSize];
         private readonly byte[] keyStream = new byte[Packet.MaxSize];

@@ -44,6 +44,8 @@ namespace Netgen.Lean
 
         public string Path => socket != null && socket.IsUp ? "srtp" : "websocket";
 
+        public Exception? PathFailure => socket?.Failure;
+
         public void SendDatagram(ReadOnlySpan<byte> data)
         {
             if (!carrier.IsOpen || data.Length >= carried.Length) return;

@@ -29,6 +29,7 @@ namespace Netgen.Lean
         private readonly object gate = new();
         /// <summary>Is null until the socket is open, and again once it has been closed.</summary>
         private LeanPath? openPath;
+        private volatile Exception? failure;
 
         /// <summary>Starts to open the path that an offer describes, and returns at once.</summary>
         public LeanSocket(Offer offer, IPAddress carrierAddress, DatagramQueue inbox, Func<bool> hasEnded)
@@ -48,6 +49,9 @@ namespace Netgen.Lean
                 }
             }
         }
+
+        /// <summary>The exception that has ended the socket's thread, if one has.</summary>
+        public Exception? Failure => failure;
 
         private double Now => clock.Elapsed.TotalMilliseconds;
 
@@ -95,9 +99,10 @@ namespace Netgen.Lean
                 using var path = new LeanPath(offer, inbox, Transmit);
                 Serve(socket, path);
             }
-            catch (Exception)
+            catch (Exception thrown)
             {
                 // Whatever has gone wrong with UDP, the game goes on over the carrier.
+                failure = thrown;
             }
         }
 

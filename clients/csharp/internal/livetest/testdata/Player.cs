@@ -90,6 +90,8 @@ internal sealed class Player : IDisposable
 
         public string Path => ((IHasPath)inner).Path;
 
+        public Exception? PathFailure => ((IHasPath)inner).PathFailure;
+
         public IConnection Dial() => new Link(player, address) { inner = Pinned(address).Dial() };
 
         public void SendDatagram(ReadOnlySpan<byte> data) => inner.SendDatagram(data);
