@@ -24,6 +24,8 @@ namespace Netgen.Internal
         /// <summary>Returns the dialer for a server's address.</summary>
         public readonly Func<string, IDialer> DialerFor;
         public readonly AddressPolicy Policy;
+        /// <summary>The address that the game gave.</summary>
+        public readonly string Entry;
         /// <summary>What the player has asked for.</summary>
         public readonly ExchangeRequest Request;
         /// <summary>Why the request cannot be sent, if it cannot.</summary>
@@ -50,8 +52,6 @@ namespace Netgen.Internal
         /// <summary>Counts the times that the room has been heard to move.</summary>
         public int Moves;
 
-        /// <summary>The address that the game gave.</summary>
-        private readonly string entry;
         private readonly double rejoinWindow;
         /// <summary>The time of the first update.</summary>
         private double? startedAt;
@@ -73,9 +73,11 @@ namespace Netgen.Internal
             if (asked.Op != "list") Request.Ticket = saved?.Ticket ?? Hello.RandomText();
             RoomId = saved?.Room ?? "";
             Location = new RoomLocation(saved?.Address ?? "");
-            entry = address;
+            Entry = address;
             rejoinWindow = options.RejoinWindow.TotalMilliseconds;
 
+            // A saved seat is dialled first, and must not go without a fingerprint that the address has misplaced.
+            if (Address.Parts(address).Any(Address.IsWebSocketUrl)) Invalid = Address.Check(address, null);
             // The server checks the rest of the request.
             if (string.IsNullOrEmpty(address)) Invalid = new Refusal("INVALID", "the server's address is empty");
             if (!double.IsFinite(asked.Rating)) Invalid = new Refusal("INVALID", "a rating must be a number");
@@ -168,7 +170,7 @@ namespace Netgen.Internal
         /// </summary>
         public string[] Addresses()
         {
-            var candidates = RoomId.Length > 0 ? Others.Prepend(Location.Address).Append(entry) : Others.Prepend(entry);
+            var candidates = RoomId.Length > 0 ? Others.Prepend(Location.Address).Append(Entry) : Others.Prepend(Entry);
             return candidates.Where(address => address.Length > 0).Distinct().ToArray();
         }
     }

@@ -149,7 +149,8 @@ namespace Netgen.Internal
         {
             EndAttempt();
             string allowed = finder.Policy.Apply(to);
-            stream = new ExchangeStream(new GuardedConnection(() => finder.DialerFor(allowed).Dial()));
+            var connection = new GuardedConnection(() => finder.DialerFor(allowed).Dial());
+            stream = new ExchangeStream(connection, to == finder.Entry);
             address = to;
             heardAt = finder.Now;
             progressAt = finder.Now;

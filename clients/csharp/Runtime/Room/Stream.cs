@@ -14,9 +14,14 @@ namespace Netgen.Internal
         private readonly Inbox inbox = new();
         /// <summary>Scratch memory for the bytes that have just arrived.</summary>
         private readonly byte[] arrived = new byte[4 << 10];
+        /// <summary>
+        /// True if the game gave the address. If a server gave an address that is invalid, another server may yet do.
+        /// </summary>
+        private readonly bool isEntry;
 
-        public ExchangeStream(IConnection connection)
+        public ExchangeStream(IConnection connection, bool isEntry)
         {
+            this.isEntry = isEntry;
             Connection = connection;
         }
 
@@ -61,7 +66,7 @@ namespace Netgen.Internal
             }
             catch (Exception thrown)
             {
-                if (thrown is Refusal { IsLinkLost: true }) throw;
+                if (thrown is Refusal refusal && (refusal.IsLinkLost || (isEntry && refusal.Code == "INVALID"))) throw;
                 throw new Refusal("CONNECTION_LOST", thrown.Message, thrown);
             }
         }

@@ -20,22 +20,20 @@ namespace Netgen.Internal
         /// </summary>
         private readonly byte[]? pin;
 
-        /// <summary>
-        /// Reads the settings of a dialer. It throws a <see cref="FormatException"/> if they are bad.
-        /// </summary>
+        /// <summary>Reads the settings of a dialer. It throws the refusal INVALID if they are bad.</summary>
         public Address(string address, string? fingerprint)
         {
             string text = UrlIn(address) ?? "";
             // Uri skips some characters before a scheme, which would hide a ws:// URL from the AddressPolicy.
             if (!IsWebSocketUrl(text) || !Uri.TryCreate(text, UriKind.Absolute, out Uri? url))
             {
-                throw new FormatException("this client has no QUIC, and needs a URL such as wss://example.com/play");
+                throw Invalid("this client has no QUIC, and needs a URL such as wss://example.com/play");
             }
             Url = url;
             string[] others = Parts(address).Where(part => part != text).ToArray();
             if (others.Any(IsStray))
             {
-                throw new FormatException(
+                throw Invalid(
                     "the address has a stray part; a fingerprint goes straight after the URL and a #, with no space");
             }
             HasQuicFingerprint = others.Any(part => part.Contains('#', StringComparison.Ordinal));
@@ -44,9 +42,9 @@ namespace Netgen.Internal
             pin = ParseFingerprint(fingerprint) ?? inUrl;
             if (inUrl != null && !inUrl.AsSpan().SequenceEqual(pin))
             {
-                throw new FormatException("the fingerprint after # is not the dialer's Fingerprint");
+                throw Invalid("the fingerprint after # is not the dialer's Fingerprint");
             }
-            if (IsPinned && !IsSecure) throw new FormatException("a fingerprint needs a URL that starts with wss://");
+            if (IsPinned && !IsSecure) throw Invalid("a fingerprint needs a URL that starts with wss://");
         }
 
         public Uri Url { get; }
@@ -60,6 +58,20 @@ namespace Netgen.Internal
 
         /// <summary>The host's name in ASCII, or its IP address without brackets.</summary>
         public string Host => Url.IdnHost.Trim('[', ']');
+
+        /// <summary>Returns what is wrong with the settings of a dialer, or null if they are good.</summary>
+        public static Refusal? Check(string address, string? fingerprint)
+        {
+            try
+            {
+                _ = new Address(address, fingerprint);
+                return null;
+            }
+            catch (Refusal invalid)
+            {
+                return invalid;
+            }
+        }
 
         /// <summary>Returns what follows the "#" in an address's URL, if that has one.</summary>
         public static string? FingerprintIn(string address) => UrlIn(address)?.Split('#', 2).ElementAtOrDefault(1);
@@ -96,6 +108,8 @@ namespace Netgen.Internal
             return !Uri.TryCreate($"quic://{part}", UriKind.Absolute, out Uri? quic) || quic.Port < 0;
         }
 
+        private static Refusal Invalid(string reason) => new("INVALID", reason);
+
         private static string? UrlIn(string address) => Parts(address).LastOrDefault(IsUrl);
 
         private static byte[]? ParseFingerprint(string? text)
@@ -104,7 +118,7 @@ namespace Netgen.Internal
             string digits = text.Replace(":", "", StringComparison.Ordinal);
             if (digits.Length != 2 * FingerprintSize || !digits.All(Uri.IsHexDigit))
             {
-                throw new FormatException("a fingerprint must be the 64 hexadecimal digits of a certificate's SHA-256");
+                throw Invalid("a fingerprint must be the 64 hexadecimal digits of a certificate's SHA-256");
             }
             var bytes = new byte[FingerprintSize];
             for (int i = 0; i < bytes.Length; i++)

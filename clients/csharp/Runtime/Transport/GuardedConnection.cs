@@ -29,6 +29,12 @@ namespace Netgen.Internal
             }
         }
 
+        /// <summary>Makes a connection that has failed before it could be dialled.</summary>
+        public GuardedConnection(Refusal failure)
+        {
+            this.failure = failure;
+        }
+
         public string Path => (inner as IHasPath)?.Path ?? "";
 
         public Exception? PathFailure => (inner as IHasPath)?.PathFailure;

@@ -14,7 +14,7 @@ namespace Netgen
     {
         private readonly string address;
 
-        /// <summary>Makes a dialer. A bad address is reported by the connection, as any other failure is.</summary>
+        /// <summary>Makes a dialer. If the address is bad, its connections fail with the code INVALID.</summary>
         /// <param name="address">
         /// A URL such as "wss://example.com/play", or the address of a server of rooms, which includes one. The URL may
         /// end in "#" and a <see cref="Fingerprint"/>.
@@ -35,6 +35,11 @@ namespace Netgen
         public bool DisableLean { get; set; }
 
         /// <inheritdoc/>
-        public IConnection Dial() => new LeanConnection(new WebSocketCarrier(address, Fingerprint, !DisableLean));
+        public IConnection Dial()
+        {
+            Refusal? invalid = Address.Check(address, Fingerprint);
+            if (invalid != null) return new GuardedConnection(invalid);
+            return new LeanConnection(new WebSocketCarrier(address, Fingerprint, !DisableLean));
+        }
     }
 }

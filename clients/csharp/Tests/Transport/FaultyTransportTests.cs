@@ -18,7 +18,8 @@ internal static class FaultyTransportTests
         AnExceptionIsALostConnection,
         AFailedSendStillHangsUp,
         ClosingSurvivesAFailedHangUp,
-        AFailureOfUdpIsReportedOnce);
+        AFailureOfUdpIsReportedOnce,
+        ABadAddressIsInvalidAtOnce);
 
     private static Refusal? Run(Action<TimeSpan> update, Func<Refusal?> error)
     {
@@ -80,6 +81,25 @@ internal static class FaultyTransportTests
         client.Connect(new LagDialer(new Faulty("") { PathFailure = socket.Failure }, new LagConditions()));
         Assert.Equal(null, Run(client.Update, () => client.Error));
         Assert.True(errors is [var error] && error.InnerException == socket.Failure);
+    }
+
+    private static void ABadAddressIsInvalidAtOnce()
+    {
+        var badPin = new WebSocketDialer("wss://127.0.0.1:1") { Fingerprint = "abc" };
+        Session[] sessions =
+        [
+            NewRoomClient(null, "127.0.0.1:1"),
+            NewRoomClient(_ => new Faulty(""), "wss://127.0.0.1:1/ #abc"),
+            NewRoomClient(_ => new LagDialer(badPin, new LagConditions())),
+            new(Protocol.Compose(), badPin),
+        ];
+        foreach (Session session in sessions)
+        {
+            // A room's client dials in its first update, and reads in its second.
+            session.Update(TimeSpan.Zero);
+            session.Update(TimeSpan.Zero);
+            Assert.Equal("INVALID", session.Error?.Code);
+        }
     }
 
     /// <summary>A silent connection, one of whose methods throws.</summary>

@@ -43,7 +43,9 @@ internal static class WebSocketTests
         ];
         foreach (var (address, fingerprint, wanted) in cases)
         {
-            ExpectFailure(new WebSocketDialer(address) { Fingerprint = fingerprint }.Dial(), wanted);
+            IConnection connection = new WebSocketDialer(address) { Fingerprint = fingerprint }.Dial();
+            Refusal refusal = Assert.Throws<Refusal>(() => connection.Receive(new byte[1]));
+            Assert.True(refusal.Code == "INVALID" && refusal.Reason.Contains(wanted), $"{refusal} has {wanted}");
         }
     }
 
