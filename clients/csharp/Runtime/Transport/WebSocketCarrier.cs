@@ -37,17 +37,24 @@ namespace Netgen.Internal
         private const int MaxLinger = 30_000;
         /// <summary>How many milliseconds the receiving task pauses for while the client has too much unread.</summary>
         private const int FullPause = 2;
+        /// <summary>
+        /// How many milliseconds the client may leave too much unread. The socket is not read meanwhile, so nothing
+        /// else would end the connection of a client that the game has dropped without closing it.
+        /// </summary>
+        private const int DefaultMaxFull = 60_000;
 
         /// <summary>Is cancelled to close the socket at once.</summary>
         private readonly CancellationTokenSource abort = new();
+        private readonly int maxFull;
         /// <summary>The sending thread. It is null until the WebSocket is open.</summary>
         private volatile Thread? sender;
         /// <summary>Measures the time since the client hung up. It is null until then.</summary>
         private volatile Stopwatch? lingering;
 
         /// <summary>Starts to connect, and returns at once.</summary>
-        public WebSocketCarrier(string address, string? fingerprint, bool wantsLean)
+        public WebSocketCarrier(string address, string? fingerprint, bool wantsLean, int maxFull = DefaultMaxFull)
         {
+            this.maxFull = maxFull;
             Connection = new BufferedConnection($"WebSocket to {address}", OnHangUp);
             abort.Token.Register(() => Connection.Close($"no answer in {ConnectTimeout / 1000} seconds"));
             abort.CancelAfter(ConnectTimeout);
@@ -119,8 +126,11 @@ namespace Netgen.Internal
                     continue;
                 }
                 // Nothing is read while the queue is full, so TCP's flow control slows the server down.
+                int fullSince = Environment.TickCount;
                 while (!Connection.TryPushStream(message.AsSpan(1, size - 1)))
                 {
+                    int fullFor = Environment.TickCount - fullSince;
+                    if (fullFor > maxFull) throw new IOException("the client stopped reading");
                     await Task.Delay(FullPause).ConfigureAwait(false);
                 }
             }

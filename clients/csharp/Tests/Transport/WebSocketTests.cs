@@ -9,6 +9,7 @@ using System.Security.Cryptography;
 using System.Text;
 using System.Text.RegularExpressions;
 using System.Threading;
+using Netgen.Internal;
 
 namespace Netgen.Tests;
 
@@ -20,7 +21,11 @@ internal static class WebSocketTests
 
     [ModuleInitializer]
     internal static void Register() => Suite.Add(
-        "WebSocket", BadAddressesSayWhatIsWrong, BadAnswersSayWhatIsWrong, ASilentServerTimesOutAndBlocksNothing);
+        "WebSocket",
+        BadAddressesSayWhatIsWrong,
+        BadAnswersSayWhatIsWrong,
+        ASilentServerTimesOutAndBlocksNothing,
+        AConnectionThatIsNeverReadIsClosed);
 
     private static void BadAddressesSayWhatIsWrong()
     {
@@ -72,13 +77,7 @@ internal static class WebSocketTests
             listener.Start();
             IConnection connection = new WebSocketDialer($"ws://{listener.LocalEndpoint}/").Dial();
             using Socket socket = listener.AcceptSocket();
-            var buffer = new byte[4096];
-            string request = Encoding.ASCII.GetString(buffer, 0, socket.Receive(buffer));
-            Assert.True(!request.Contains("netgen-lean"), "an unencrypted WebSocket does not ask for keys");
-
-            string key = Regex.Match(request, @"Sec-WebSocket-Key: (\S+)").Groups[1].Value;
-            byte[] accept = SHA1.HashData(Encoding.ASCII.GetBytes(key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"));
-            socket.Send(Encoding.Latin1.GetBytes(answer.Replace("$ACCEPT", Convert.ToBase64String(accept))));
+            Answer(socket, answer);
             socket.Shutdown(SocketShutdown.Send);
             ExpectFailure(connection, wanted);
         }
@@ -91,6 +90,32 @@ internal static class WebSocketTests
         IConnection connection = new WebSocketDialer($"wss://{listener.LocalEndpoint}/").Dial();
         Assert.Equal(256, Enumerable.Range(0, 1000).Count(_ => connection.Write(new byte[1024])));
         ExpectFailure(connection, "no answer in 10 seconds");
+    }
+
+    private static void AConnectionThatIsNeverReadIsClosed()
+    {
+        using var listener = new TcpListener(IPAddress.Loopback, 0);
+        listener.Start();
+        var carrier = new WebSocketCarrier($"ws://{listener.LocalEndpoint}/", null, false, maxFull: 100);
+        using Socket socket = listener.AcceptSocket();
+        // Sixteen messages of 16 KiB fill the buffer, so the next has to wait.
+        string message = "\u0082\u007e\u0040\u0001" + new string('\0', 0x4001);
+        Answer(socket, Accepted + "\r\n" + string.Concat(Enumerable.Repeat(message, 17)));
+        Assert.True(SpinWait.SpinUntil(() => carrier.Connection.HasEnded, 30_000));
+        carrier.Connection.Receive(new byte[Streams.BufferSize]);
+        ExpectFailure(carrier.Connection, "stopped reading");
+    }
+
+    /// <summary>Reads the request to open a WebSocket, and sends an answer.</summary>
+    private static void Answer(Socket socket, string answer)
+    {
+        var buffer = new byte[4096];
+        string request = Encoding.ASCII.GetString(buffer, 0, socket.Receive(buffer));
+        Assert.True(!request.Contains("netgen-lean"), "an unencrypted WebSocket does not ask for keys");
+
+        string key = Regex.Match(request, @"Sec-WebSocket-Key: (\S+)").Groups[1].Value;
+        byte[] accept = SHA1.HashData(Encoding.ASCII.GetBytes(key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"));
+        socket.Send(Encoding.Latin1.GetBytes(answer.Replace("$ACCEPT", Convert.ToBase64String(accept))));
     }
 
     private static void ExpectFailure(IConnection connection, string wanted)
