@@ -127,8 +127,12 @@ namespace Netgen
             if (cell.IsFresh) spec.Layout.Pack(cell.Value, cell.Lanes, 0, cell.Blobs);
         });
 
-        private Cell CellOf(Entity entity) =>
-            entity.LivingCell(spec) ?? throw new InvalidOperationException($"{entity} is gone, or has no {Name}");
+        private Cell CellOf(Entity entity)
+        {
+            if (entity is null) throw new ArgumentNullException(nameof(entity), $"a null entity has no {Name}");
+            return entity.LivingCell(spec)
+                ?? throw new InvalidOperationException($"{entity} is gone, or has no {Name}");
+        }
 
         private static T? OrNull(Box? box) => box is null ? null : Box.Of<T>(box);
 

@@ -45,7 +45,7 @@ func Append[M Request | Reply](stream []byte, m M) []byte {
 func ParseRequest(data []byte) (Request, error) {
 	var r Request
 	if bytes.HasPrefix(data, []byte("netgen")) {
-		return r, refuse(protocol.Malformed, "this server has rooms, so join it with room.Join or joinRoom")
+		return r, refuse(protocol.Malformed, "this server has rooms, so join it with room.Join, joinRoom or RoomClient")
 	}
 	if err := json.Unmarshal(data, &r); err != nil || r.Version == 0 {
 		return r, refuse(protocol.Malformed, "this is not a request for a room")
