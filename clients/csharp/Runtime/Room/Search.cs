@@ -68,6 +68,8 @@ namespace Netgen.Internal
 
         public string Path => (stream?.Connection as IHasPath)?.Path ?? "";
 
+        public Exception? PathFailure => (stream?.Connection as IHasPath)?.PathFailure;
+
         /// <summary>Does the work that is due.</summary>
         [SuppressMessage("Design", "CA1031", Justification = "Every failure ends the attempt, and is reported.")]
         public void Advance()
@@ -146,7 +148,9 @@ namespace Netgen.Internal
         private void Dial(string to)
         {
             EndAttempt();
-            stream = new ExchangeStream(finder.DialerFor(to).Dial());
+            string allowed = finder.Policy.Apply(to);
+            var connection = new GuardedConnection(() => finder.DialerFor(allowed).Dial());
+            stream = new ExchangeStream(connection, to == finder.Entry);
             address = to;
             heardAt = finder.Now;
             progressAt = finder.Now;
@@ -171,7 +175,7 @@ namespace Netgen.Internal
         {
             heardAt = finder.Now;
             finder.WasAnswered = true;
-            if (reply.Others.Length > 0) finder.Others = reply.Others;
+            if (reply.Others.Length > 0) finder.Others = Array.FindAll(reply.Others, finder.Policy.Allows);
 
             if (finder.Request.Op == "list")
             {
@@ -199,7 +203,9 @@ namespace Netgen.Internal
         {
             finder.Waiting = null;
             finder.RoomId = seat.Room;
-            finder.Location = new RoomLocation(seat.Address.Length > 0 ? seat.Address : address);
+            // A server behind a proxy may know only its unencrypted address, yet the player has reached it safely.
+            bool keepsAddress = seat.Address.Length == 0 || (seat.IsHere && !finder.Policy.Allows(seat.Address));
+            finder.Location = new RoomLocation(keepsAddress ? address : seat.Address);
             attempts = 0;
             progressAt = finder.Now;
             if (seat.IsHere) AskToEnter();
