@@ -213,7 +213,8 @@ func (f *finder) addresses() (addresses []string) {
 		candidates = slices.Concat([]string{f.location.Address}, f.others, []string{f.entry})
 	}
 	for _, address := range candidates {
-		if address != "" && !slices.Contains(addresses, address) {
+		_, isUsable := asSecureAs(f.entry, address)
+		if isUsable && address != "" && !slices.Contains(addresses, address) {
 			addresses = append(addresses, address)
 		}
 	}

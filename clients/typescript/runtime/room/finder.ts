@@ -52,7 +52,7 @@ export class Finder implements Follower {
   moves = 0;
 
   /** The address that the game gave. */
-  readonly entry: string;
+  readonly #entry: string;
   readonly #rejoinWindow: number;
   /** The time of the first update. */
   #startedAt: number | undefined;
@@ -66,7 +66,7 @@ export class Finder implements Follower {
   constructor(address: string, request: ExchangeRequest, options: NetworkOptions & { rejoinWindow?: number }) {
     this.dialerFor = options.dialer ?? ((to) => this.internet.dialer(to));
     this.request = request;
-    this.entry = address;
+    this.#entry = address;
     this.#rejoinWindow = options.rejoinWindow || defaultRejoinWindow;
     // The server checks the rest of the request. JSON would turn a rating that is not finite into no rating.
     if (!address) this.invalid = new Refusal("INVALID", "the server's address is empty");
@@ -151,7 +151,18 @@ export class Finder implements Follower {
   /** Returns the servers to try, in order. Any server can say where a room is, or that it has gone. */
   addresses(): string[] {
     const { roomId, location, others } = this;
-    const candidates = roomId ? [location.address, ...others, this.entry] : [this.entry, ...others];
-    return [...new Set(candidates)].filter((address) => address !== "");
+    const candidates = roomId ? [location.address, ...others, this.#entry] : [this.#entry, ...others];
+    return [...new Set(candidates)].filter((address) => address !== "" && this.secure(address) !== undefined);
+  }
+
+  /**
+   * Returns an address from a server, without any unencrypted WebSocket, unless the game's own address has one. A
+   * player's secrets would otherwise be sent in the clear. It returns undefined if nothing is left.
+   */
+  secure(address: string): string | undefined {
+    const plain = /(^|[\s,])(ws|http):\/\/[^\s,]*/gi;
+    const kept = address.replace(plain, "");
+    if (kept === address || this.#entry.search(plain) >= 0) return address;
+    return /[^\s,]/.test(kept) ? kept : undefined;
   }
 }

@@ -90,7 +90,9 @@ export class Search implements Conn {
   #dial(address: string): void {
     const finder = this.#finder;
     this.#endAttempt();
-    this.#stream = new ExchangeStream(finder.dialerFor(asSecureAs(finder.entry, address)).dial(this.#onActivity));
+    const secure = finder.secure(address);
+    if (secure === undefined) throw new Refusal("DENIED", "the room is on a server that has no encryption");
+    this.#stream = new ExchangeStream(finder.dialerFor(secure).dial(this.#onActivity));
     this.#address = address;
     this.#heardAt = finder.now;
     this.#progressAt = finder.now;
@@ -201,16 +203,4 @@ export class Search implements Conn {
   receiveDatagram(): Uint8Array | undefined {
     return this.hasEntered ? this.#stream?.conn.receiveDatagram() : undefined;
   }
-}
-
-/**
- * Returns an address from a server, without any unencrypted WebSocket, unless the game's own address has one. A
- * player's secrets would otherwise be sent in the clear. It throws if nothing is left.
- */
-function asSecureAs(entry: string, address: string): string {
-  const plain = /(^|[\s,])(ws|http):\/\/[^\s,]*/gi;
-  const kept = address.replace(plain, "");
-  if (kept === address || entry.search(plain) >= 0) return address;
-  if (!/[^\s,]/.test(kept)) throw new Refusal("DENIED", "the room is on a server that has no encryption");
-  return kept;
 }
