@@ -98,7 +98,7 @@ func (e *env) models(patterns []string) (models []*model.Package, err error) {
 		}
 	}
 	if len(models) == 0 {
-		return nil, errors.New("nothing to write a client for: no struct here has a //net: directive; try ./...")
+		return nil, errors.New("nothing to generate: no struct here has a //net: directive (try ./...)")
 	}
 	return models, nil
 }

@@ -36,7 +36,7 @@ func (c *describeCommand) Run(e *env) error {
 		}
 	}
 	if len(descriptions) == 0 {
-		return errors.New("nothing to describe: no struct here has a //net: directive; try ./...")
+		return errors.New("nothing to describe: no struct here has a //net: directive (try ./...)")
 	}
 	if !c.JSON {
 		return templates.Describe(e.stdout, descriptions)

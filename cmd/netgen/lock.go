@@ -38,7 +38,7 @@ func (c *lockCommand) Run(e *env) error {
 		summary = append(summary, fmt.Sprintf("%s is locked at %s", model.Types.Path(), model.Version))
 	}
 	if len(summary) == 0 {
-		return errors.New("nothing to lock: no struct in this build has a //net: directive; try ./...")
+		return errors.New("nothing to lock: no struct in this build has a //net: directive (try ./...)")
 	}
 	if err := plan.finish(e); err != nil {
 		return err

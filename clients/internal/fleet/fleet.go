@@ -1,5 +1,7 @@
 // Package fleet runs real servers of the rooms example for the tests of the clients in other languages. A scenario in
 // such a language starts and retires the servers by HTTP.
+//
+//net:layer adapter
 package fleet
 
 import (

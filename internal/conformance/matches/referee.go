@@ -203,7 +203,9 @@ func (r *referee) changeProp(prop world.Entity) {
 		r.editBags,
 		func() { _ = game.TellRPC.SendAbout(subject, game.Tell{N: d.number()}) },
 		func() { game.QuizRPC.CallPeer(r.w, r.randomPeer(), game.Quiz{N: d.number()}) },
-		func() { game.SurveyRPC.CallPeer(r.w, r.randomPeer(), game.Survey{N: d.Int32N(4)}, func(game.Answer) {}) },
+		func() {
+			game.SurveyRPC.CallPeer(r.w, r.randomPeer(), game.Survey{N: d.Int32N(4)}, func(game.Answer) {})
+		},
 		func() { _ = game.Digs.Append(subject, game.Dig{N: d.number()}) },
 		func() { _ = game.Digs.Compact(subject, game.Terrain{N: d.number()}) },
 	)()
