@@ -100,10 +100,11 @@ func (a *admission) returningPlayer(applicant Applicant) (world.Peer, error) {
 	if err != nil || player == 0 {
 		return 0, err
 	}
-	if reason := a.players.kicked[player]; reason != nil {
-		return 0, reason
+	// A zone also removes a visitor who has walked away. Such a player may be back at once, and tries again if denied.
+	if a.players.isKicked(player) && a.world.Zone == nil {
+		return 0, a.players.kicked[player]
 	}
-	if player == a.world.Roster.Local || !a.world.Roster.Has(player) {
+	if a.players.isKicked(player) || player == a.world.Roster.Local || !a.world.Roster.Has(player) {
 		return 0, &protocol.Refusal{Code: protocol.Denied, Reason: "you are no longer in this game"}
 	}
 	return player, nil
