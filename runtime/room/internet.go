@@ -57,8 +57,9 @@ func partsOf(address string) []string {
 	return strings.FieldsFunc(address, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 
-// asSecureAs returns an address from a server, without any unencrypted WebSocket, unless the game's own address has
-// one. A player's secrets would otherwise be sent in the clear. It reports false if nothing is left.
+// asSecureAs removes any ws:// URL from an address that a server has sent, so that the player's secrets are not sent in
+// the clear. It keeps the URL if entry, the address that the game gave, has a ws:// URL too. It reports false if no
+// part of the address is left.
 func asSecureAs(entry, address string) (kept string, isUsable bool) {
 	isPlain := func(part string) bool {
 		scheme, _, _ := strings.Cut(strings.ToLower(part), "://")

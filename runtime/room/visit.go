@@ -80,8 +80,9 @@ func (v *visit) serve(ctx context.Context) {
 	}
 }
 
-// mayAsk reports whether the connection may make a request. After a seat or a redirect, it may only enter a room here.
-// So a connection holds one reservation at most, and cannot ask to enter without end, which no limit by address counts.
+// mayAsk reports whether the connection may make a request. After a seat or a redirect, the only request left is one
+// Enter for a seat on this server. A connection therefore holds one reservation at most. It also cannot send Enter
+// over and over, which matters because the limits by address do not count Enter.
 func (v *visit) mayAsk(op exchange.Op) bool {
 	if !v.isAnswered {
 		return true

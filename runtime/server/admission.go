@@ -100,7 +100,8 @@ func (a *admission) returningPlayer(applicant Applicant) (world.Peer, error) {
 	if err != nil || player == 0 {
 		return 0, err
 	}
-	// A zone also removes a visitor who has walked away. Such a player may be back at once, and tries again if denied.
+	// A kicked player is told the reason for the kick, except in a zone. A zone also kicks a player who has only walked
+	// out of range. That player's client tries again after Denied, but would give up after the kick's reason.
 	if a.players.isKicked(player) && a.world.Zone == nil {
 		return 0, a.players.kicked[player]
 	}

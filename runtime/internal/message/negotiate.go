@@ -57,7 +57,7 @@ func checkOffer(pkg protocol.Package, oldest protocol.Version, offer Offer) erro
 	locked := ours.Major > 0 && theirs.Major > 0
 	switch {
 	case !locked:
-		// A client from before the first lock has the layout that was then locked, which is the first minor version.
+		// A client that was built before the first `netgen lock` counts as minor version 0, if its hash matches.
 		isServed := theirs.Minor == ours.Minor || theirs.Minor == 0 && oldest.Minor == 0
 		if isServed && offer.Hash == pkg.Hashes[theirs.Minor] {
 			return nil
