@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -58,12 +57,9 @@ func (s *Server) Drain(ctx context.Context) error {
 	var moves errgroup.Group
 	moves.SetLimit(movesPerWorker * s.config.Workers)
 	defer func() { _ = moves.Wait() }() // No move returns an error.
-	warnAt := time.Now().Add(drainWarningDelay)
-	warn := sync.OnceFunc(s.warnOfStrandedRooms)
+	warning := time.AfterFunc(drainWarningDelay, s.warnOfStrandedRooms)
+	defer warning.Stop()
 	for {
-		if time.Now().After(warnAt) {
-			warn()
-		}
 		movable, remaining := s.roomsToMove()
 		if remaining == 0 {
 			s.logger.Info("no room is left", "moved", s.countMoved())
@@ -92,9 +88,10 @@ func (s *Server) countMoved() (count uint64) {
 // warnOfStrandedRooms logs the rooms that could move, if only there were a server to take them.
 func (s *Server) warnOfStrandedRooms() {
 	s.mu.Lock()
+	canMove := s.movableKinds()
 	stranded := 0
 	for _, r := range s.rooms.byID {
-		if r.kind.OnMoved != nil && len(s.members.hostsFor(r.kind.Name)) == 0 {
+		if r.kind.OnMoved != nil && !canMove[r.kind] {
 			stranded++
 		}
 	}
@@ -110,13 +107,12 @@ func (s *Server) awaitStragglers(ctx context.Context) {
 	s.mu.Lock()
 	others := slices.Collect(maps.Keys(s.members.byID))
 	s.mu.Unlock()
-	logAt := time.Now().Add(drainWarningDelay)
-	log := sync.OnceFunc(func() { s.logger.Info("waiting for some players to follow their rooms") })
+	notice := time.AfterFunc(drainWarningDelay, func() {
+		s.logger.Info("waiting for some players to follow their rooms")
+	})
+	defer notice.Stop()
 	for _, process := range others {
 		for s.hasStragglersAt(ctx, process) {
-			if time.Now().After(logAt) {
-				log()
-			}
 			if !cluster.Sleep(ctx, stragglerInterval) {
 				return
 			}
@@ -151,18 +147,24 @@ type moveAttempts struct {
 	retryAt time.Time
 }
 
+// movableKinds returns the kinds whose rooms have somewhere to move to. The caller must hold the mutex.
+func (s *Server) movableKinds() map[*kind]bool {
+	canMove := map[*kind]bool{}
+	for _, k := range s.kinds {
+		canMove[k] = k.OnMoved != nil && len(s.members.hostsFor(k.Name)) > 0
+	}
+	return canMove
+}
+
 // roomsToMove returns the rooms whose move should be attempted now, and counts all the rooms that remain.
 func (s *Server) roomsToMove() (movable []*Room, remaining int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	hasHost := map[*kind]bool{}
-	for _, k := range s.kinds {
-		hasHost[k] = k.OnMoved != nil && len(s.members.hostsFor(k.Name)) > 0
-	}
+	canMove := s.movableKinds()
 	for _, r := range s.rooms.byID {
 		r.endIfEmpty() // An empty room is kept only while it is likely to move.
 		isDue := !r.moving.isUnderWay && !time.Now().Before(r.moving.retryAt)
-		if hasHost[r.kind] && r.state == running && isDue {
+		if canMove[r.kind] && r.state == running && isDue {
 			r.moving.isUnderWay = true
 			movable = append(movable, r)
 		}

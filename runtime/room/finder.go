@@ -30,7 +30,8 @@ const (
 type finder struct {
 	network session.Network
 	// entry is the address that the game gave.
-	entry  string
+	entry string
+	// policy says which of the addresses that servers name may be dialled.
 	policy addressPolicy
 	// request is what the player has asked for.
 	request      exchange.Request

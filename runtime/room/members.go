@@ -200,8 +200,8 @@ func (m *members) conflict(process, kind string, player applicant) protocol.Code
 	return m.byID[process].Versions[kind].Conflict(player.Versions)
 }
 
-// newestFor returns the youngest of some processes whose build of a kind could serve a player, or "" if none could.
-// The caller must hold the mutex.
+// newestFor picks the processes whose build of a kind could serve a player, and returns the one that started last.
+// It returns "" if there is none. The caller must hold the mutex.
 func (m *members) newestFor(processes []string, kind string, player applicant) (newest string) {
 	for _, process := range processes {
 		if process > newest && m.mayServe(process, kind, player) { // IDs sort by age.

@@ -7,11 +7,9 @@ import (
 	"os"
 
 	"github.com/netgen-go/netgen/runtime/internal/fault"
+	"github.com/netgen-go/netgen/runtime/room/internal/playerdata"
 	"github.com/netgen-go/netgen/runtime/session/ledger"
 )
-
-// defaultStoreFile is where a server that stands alone keeps its players' data, unless the config has a Store.
-const defaultStoreFile = "players.db"
 
 // closableStore is a store that the server has opened, and so must close.
 type closableStore interface {
@@ -27,7 +25,7 @@ func (s *Server) openDefaultStore() (opened closableStore, err error) {
 		return nil, nil
 	}
 	if config.Cluster == nil {
-		opened, err = openStoreFile(defaultStoreFile)
+		opened, err = openStoreFile(playerdata.File)
 		config.Store = opened
 		return opened, err
 	}
@@ -36,8 +34,8 @@ func (s *Server) openDefaultStore() (opened closableStore, err error) {
 	if config.Store == nil {
 		return nil, errors.New("this Cluster cannot keep the players' Data, so the config needs a Store")
 	}
-	if _, err := os.Stat(defaultStoreFile); err == nil {
-		s.logger.Warn("a cluster ignores this file, unless package room/storage copies it", "file", defaultStoreFile)
+	if _, err := os.Stat(playerdata.File); err == nil {
+		s.logger.Warn("a cluster ignores this file, unless package room/storage copies it", "file", playerdata.File)
 	}
 	return nil, nil
 }

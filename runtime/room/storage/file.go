@@ -10,19 +10,21 @@ import (
 	"path/filepath"
 
 	"github.com/netgen-go/netgen/runtime/room"
+	"github.com/netgen-go/netgen/runtime/room/internal/playerdata"
 	"github.com/netgen-go/netgen/runtime/session/ledger"
 	"github.com/netgen-go/netgen/runtime/session/ledger/bolt"
 )
 
-// playersFile is the file in the data directory in which a server that stands alone keeps its players' data.
-const playersFile = "players.db"
+// playersPath returns the path of the file in which a server that stands alone keeps its players' data.
+func (f *Flags) playersPath() string { return filepath.Join(f.dataDir(), playerdata.File) }
 
 // openFile makes the file in the data directory the config's store.
 func (f *Flags) openFile(config *room.Config) (release func() error, err error) {
 	if !needsStore(config) {
 		return func() error { return nil }, nil
 	}
-	// Every player would start from nothing, and what they then earned could not be merged into the cluster.
+	// Refuse a directory that a cluster has used. With a new file beside the cluster's data, every player would start
+	// from nothing, and what they then earned could not be merged back.
 	shared := filepath.Join(f.dataDir(), sharedDir)
 	if _, err := os.Stat(filepath.Join(shared, "jetstream")); err == nil {
 		return nil, fmt.Errorf("the players' data is in %s; give --share-nats to use it, or another --data", shared)
@@ -30,7 +32,7 @@ func (f *Flags) openFile(config *room.Config) (release func() error, err error) 
 	if err := os.MkdirAll(f.dataDir(), 0o700); err != nil {
 		return nil, fmt.Errorf("--data: %w", err)
 	}
-	store, err := bolt.Open(filepath.Join(f.dataDir(), playersFile))
+	store, err := bolt.Open(f.playersPath())
 	if errors.Is(err, bolt.ErrInUse) {
 		return nil, fmt.Errorf("%w; give both processes --share-nats, or this one another --data", err)
 	}
@@ -44,7 +46,7 @@ func (f *Flags) openFile(config *room.Config) (release func() error, err error) 
 // importFile copies the players' file into a cluster, if there is such a file, and then renames the file so that it is
 // not copied again. An import that is interrupted leaves the file in place, and the next start finishes the import.
 func (f *Flags) importFile(ctx context.Context, cluster ledger.Mutable, logger *slog.Logger) error {
-	path := filepath.Join(f.dataDir(), playersFile)
+	path := f.playersPath()
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

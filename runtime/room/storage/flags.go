@@ -17,7 +17,8 @@ import (
 
 // Flags holds the command-line flags for a server's storage. With neither NATS nor ShareNATS, the server stands alone.
 type Flags struct {
-	// Game names the cluster, as the Game of package room/nats's Options does. It has no flag.
+	// Game keeps this game's cluster apart from those of other games on the same NATS. It becomes [nats.Options.Game].
+	// The program sets it, and no flag does.
 	Game string
 	// Data is the directory for the file "players.db", and for the files of a shared NATS. It is made if it is missing.
 	// The default is the working directory.

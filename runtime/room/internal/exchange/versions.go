@@ -20,7 +20,8 @@ func VersionsOf(packages []protocol.Package) Versions {
 }
 
 // Conflict returns the code with which a server that has these versions would refuse a client. It returns "" if the
-// server may well serve the client, which only the handshake can tell for sure.
+// server may well serve the client. Only the handshake can tell for sure, because it also knows the layouts' hashes and
+// the oldest version that is served.
 func (v Versions) Conflict(client Versions) (code protocol.Code) {
 	for name, theirs := range client {
 		ours, isLocked := v[name]

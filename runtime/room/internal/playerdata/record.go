@@ -17,6 +17,8 @@ const (
 	format = 1
 	// MaxBytes is the most bytes of JSON in one player's data.
 	MaxBytes = 512 << 10
+	// File is the name of the file in which a server that stands alone keeps the records.
+	File = "players.db"
 )
 
 // record is what the store holds for one player, as JSON.
