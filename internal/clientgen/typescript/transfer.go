@@ -96,7 +96,10 @@ func (t *transfer) leaf(n *layout.Node, place string) string {
 
 func (t *transfer) inlineString(declared *layout.Node, place string) []string {
 	if t.isScatter {
-		return []string{place + " = $.scatterText(slot);", "slot += " + integer(1+declared.Len) + ";"}
+		return []string{
+			place + " = $.scatterText(slot, " + integer(declared.Len) + ");",
+			"slot += " + integer(1+declared.Len) + ";",
+		}
 	}
 	return []string{"slot = " + call("$.gatherText", place, "slot", integer(declared.Len)) + ";"}
 }

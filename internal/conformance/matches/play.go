@@ -104,7 +104,7 @@ func (m *match) chooseLink() nettest.Link {
 		Jitter:    pick[time.Duration](d, 0, 10, 60) * time.Millisecond,
 		Loss:      pick(d, 0, 0.05, 0.05, 0.3),
 		Duplicate: pick(d, 0, 0.1),
-		Reorder:   pick(d, 0, 0.1),
+		Reorder:   pick(d, 0, 0.1, 0.5),
 	}
 }
 

@@ -52,6 +52,7 @@ func (p *player) act() {
 		func() { p.do("predictOwnOnly", world.Entity{}, pick[int32](d, 0, 0, 0, 0, 1)) },
 		func() { p.doTo("requestOwnership", entitiesWith(w, game.TokenChannel)) },
 		func() { p.doTo("moveBoard", entitiesWith(w, game.BoardChannel)) },
+		func() { p.doTo("vote", entitiesWith(w, game.SignChannel)) },
 		func() { p.doToOwn("teleportToken", entitiesWith(w, game.TokenChannel)) },
 		func() { p.doToOwn("rename", entitiesWith(w, game.LoadoutChannel)) },
 	)()

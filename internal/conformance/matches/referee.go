@@ -139,6 +139,8 @@ func (r *referee) spawnProp() {
 		game.SeatChannel.With(game.Seat{}),
 		game.TokenChannel.With(game.Token{X: 1}),
 		game.BoardChannel.With(game.Board{Code: d.number()}),
+		game.SignChannel.With(game.Sign{Text: r.newText()}),
+		game.BadgeChannel.With(game.Badge{Text: r.newText()}),
 		game.ScoreChannel.With(game.Score{Secret: d.Uint64()}),
 		game.BagChannel.With(r.newBag()),
 	}
@@ -150,6 +152,9 @@ func (r *referee) spawnProp() {
 	}
 	r.props = append(r.props, prop)
 }
+
+// newText returns at most 8 bytes, which may end in the middle of a character.
+func (r *referee) newText() string { return "aéé€"[:r.dice.IntN(8)] + pick(r.dice, "", "z") }
 
 func (r *referee) newBag() game.Bag {
 	bag := game.Bag{Stock: map[uint16]int32{}, Notes: "mine"}
@@ -225,6 +230,9 @@ func (r *referee) overwrite(prop world.Entity) {
 	}
 	if loadout := game.LoadoutChannel.Get(prop); loadout != nil {
 		loadout.Name = "issued"
+	}
+	if sign := game.SignChannel.Get(prop); sign != nil {
+		sign.Text = r.newText()
 	}
 }
 

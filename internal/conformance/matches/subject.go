@@ -153,6 +153,8 @@ func (s *subject) perform(a action) {
 		e.Teleport()
 	case "moveBoard":
 		game.BoardChannel.Get(e).X = float32(a.N) / 16
+	case "vote":
+		game.SignChannel.Get(e).Votes = a.N
 	case "rename":
 		game.LoadoutChannel.Get(e).Name = fmt.Sprint("kit ", a.N)
 	default:

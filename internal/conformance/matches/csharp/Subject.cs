@@ -129,6 +129,7 @@ internal sealed class Subject
             "ask" or "count" or "requestOwnership" => () => _ = NoteResult(action.Request, Request(action.Do, e, n)),
             "moveToken" or "teleportToken" => () => TokenChannel.Get(e).X = n / 16f,
             "moveBoard" => () => BoardChannel.Get(e).X = n / 16f,
+            "vote" => () => SignChannel.Get(e).Votes = n,
             "rename" => () => LoadoutChannel.Get(e).Name = Row.Of("kit", n).Text,
             _ => throw new NotSupportedException(action.Do),
         };

@@ -72,6 +72,22 @@ type Board struct {
 //net:channel ownership=owner interval=100ms
 type Loadout struct{ Name string }
 
+// Sign is written by anyone. Its text is not always UTF-8, and a client that cannot hold such a text must not take the
+// difference for a write. No row describes a Sign, because its value depends on the language.
+//
+//net:channel ownership=shared
+type Sign struct {
+	Text  string `net:"len=8"`
+	Votes int32
+}
+
+// Badge is like Sign, for an inline string.
+//
+//net:channel ownership=shared
+type Badge struct {
+	Text string `net:"inline,len=8"`
+}
+
 // Score has exact values that travel in datagrams.
 //
 //net:channel

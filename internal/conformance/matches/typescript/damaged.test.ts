@@ -5,7 +5,7 @@ import { equal, ok } from "node:assert/strict";
 import { test } from "node:test";
 import { matchFiles, readMatch } from "./files.ts";
 import type { Update } from "./format.ts";
-import type * as net from "./net/index.ts";
+import * as net from "./net/index.ts";
 import { ByteQueue } from "./net/runtime/message/bytes.ts";
 import { pushMessage } from "./net/runtime/message/stream.ts";
 import { Writer } from "./net/runtime/wire/writer.ts";
@@ -43,9 +43,11 @@ function withoutActions(update: Update): Update {
 
 /** Returns the errors that the client has reported, and that are not refusals. Such an error is a bug in the client. */
 function bugsOf(subject: Subject): string[] {
-  return subject.events
-    .map(({ text }) => text)
-    .filter((text) => /^error (?![A-Z_]+$|step: |the server ticks|.*malformed input)/.test(text));
+  const isRefusal = (error: Error) => error instanceof net.Refusal || error.cause instanceof net.Refusal;
+  return subject.errors
+    .filter((error) => !isRefusal(error))
+    .map(({ message }) => message)
+    .filter((message) => !/^(step: |the server ticks|.*malformed input)/.test(message));
 }
 
 const matches = matchFiles().slice(0, 4).map(readMatch);

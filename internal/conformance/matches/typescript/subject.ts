@@ -49,6 +49,7 @@ export class Subject {
   readonly playback = new Playback();
   readonly events: Row[] = [];
   readonly results: Row[] = [];
+  readonly errors: Error[] = [];
   #pad: net.Pad = net.PadCodec.create();
 
   constructor(header: Header) {
@@ -59,7 +60,10 @@ export class Subject {
       },
       step: header.hasStep ? (world) => this.#step(world) : undefined,
       onRestore: (world) => this.#note("restore", world.tick),
-      onError: (error) => this.#note("error", codeOf(error)),
+      onError: (error) => {
+        this.errors.push(error);
+        this.#note("error", codeOf(error));
+      },
     });
     net.HeroChannel.setSmoothing(this.client.world, { snap: header.snap });
     this.#watch(this.client.world);
@@ -139,6 +143,7 @@ export class Subject {
         e.teleport();
       },
       moveBoard: () => Object.assign(net.BoardChannel.get(e) as net.Board, { x: n / 16 }),
+      vote: () => Object.assign(net.SignChannel.get(e) as net.Sign, { votes: n }),
       rename: () => Object.assign(net.LoadoutChannel.get(e) as net.Loadout, { name: `kit ${n}` }),
     };
     actions[name]();

@@ -18,6 +18,7 @@ internal static class TypeTests
         ArraysAreValues,
         VectorsConvert,
         KeysAreComparedByValue,
+        PackingAnUnchangedMapAllocatesNothing,
         HugeArraysAreCopiedAndChecked,
         TimesConvert,
         DifferencesNameTheirElements,
@@ -79,6 +80,18 @@ internal static class TypeTests
         Assert.True(got.ByCell![new Vec(1, 2)] && got.ByPair![new(1, ulong.MaxValue)] && got.ByFloat == null);
     }
 
+    private static void PackingAnUnchangedMapAllocatesNothing()
+    {
+        var value = new Dictionary { ByCell = Enumerable.Range(0, 20).ToDictionary(i => new Vec(i, -i), i => i > 5) };
+        Layout<Dictionary> layout = Game.DictionaryCodec.Layout;
+        var lanes = new int[layout.Lanes];
+        var blobs = new byte[layout.Blobs][];
+        layout.Pack(value, lanes, blobs);
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        layout.Pack(value, lanes, blobs);
+        Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before);
+    }
+
     private static void HugeArraysAreCopiedAndChecked()
     {
         Dictionary original = Game.DictionaryCodec.Quantize(default);
@@ -87,7 +100,14 @@ internal static class TypeTests
         Game.DictionaryCodec.Layout.Copy(ref copy, original);
         original.Tiles[1999] = 6;
         Assert.Equal(5, Game.DictionaryCodec.DecodeDelta(Game.DictionaryCodec.EncodeDelta(copy)).Tiles![1999]);
-        Assert.Throws<FieldException>(() => Game.DictionaryCodec.Quantize(new Dictionary { Tiles = [1] }));
+
+        // The runtime copies and compares the game's values outside any callback, where it must not throw.
+        var wrong = new Dictionary { Tiles = [1] };
+        Game.DictionaryCodec.Layout.Copy(ref copy, wrong);
+        Assert.Equal((2000, 1, 0), (copy.Tiles!.Length, (int)copy.Tiles[0], (int)copy.Tiles[1]));
+        Assert.True(!Game.DictionaryCodec.Layout.Apart(copy, wrong));
+        Assert.Throws<FieldException>(() => Game.DictionaryCodec.Quantize(wrong));
+        Assert.Throws<FieldException>(() => Game.DictionaryCodec.Validate(wrong));
     }
 
     private static void TimesConvert()

@@ -195,7 +195,7 @@ namespace Netgen.Internal
             if (largest is not null)
             {
                 report.Bits(BitConverter.SingleToInt32Bits(largest.Value.Size), 32);
-                report.Text(Refusals.Cut(largest.Value.Field, MaxFieldPath));
+                report.Text(Utf8Text.Cut(largest.Value.Field, MaxFieldPath));
             }
             link.Reliable.PushFrame(FrameKind.Notice, Frame.RollbacksNumber, 0, reportedRollbacks, report.Bytes());
         }

@@ -20,20 +20,11 @@ namespace Netgen.Internal
             return printable.ToString();
         }
 
-        /// <summary>Returns the start of a text, in at most <paramref name="limit"/> bytes of UTF-8.</summary>
-        public static string Cut(string text, int limit)
-        {
-            if (Encoding.UTF8.GetByteCount(text) <= limit) return text;
-            byte[] bytes = Encoding.UTF8.GetBytes(text);
-            while ((bytes[limit] & 0xc0) == 0x80) limit--; // This byte continues a character.
-            return Encoding.UTF8.GetString(bytes, 0, limit);
-        }
-
         public static ArraySegment<byte> Encode(Refusal refusal)
         {
             var writer = new Writer();
-            writer.Text(Cut(refusal.Code, MaxCode));
-            writer.Text(Cut(refusal.Reason, Limits.MaxReason));
+            writer.Text(Utf8Text.Cut(refusal.Code, MaxCode));
+            writer.Text(Utf8Text.Cut(refusal.Reason, Limits.MaxReason));
             return writer.Bytes();
         }
 

@@ -20,7 +20,9 @@ namespace Netgen.Internal
             {
                 for (int i = table.ValueLanes; i < lanes.Length; i++)
                 {
-                    lanes[i] = unchecked(lanes[i] + (int)reader.Int());
+                    long change = reader.Int();
+                    if (change is < int.MinValue or > int.MaxValue) throw new WireException("a stamp is too large");
+                    lanes[i] = unchecked(lanes[i] + (int)change);
                 }
             }
             if (table.IsCommand) return;

@@ -41,6 +41,12 @@ namespace Netgen.Internal
         /// <summary>Whether the server last sent the cell to a player who was not its owner.</summary>
         public bool LacksOwnerFields;
 
+        /// <summary>The server's last state as this client packs it. It is made on demand.</summary>
+        public State? Repacked;
+
+        /// <summary>Whether <see cref="Repacked"/> is up to date.</summary>
+        public bool IsRepacked;
+
         /// <summary>The tick from which the channel's interval allows another write to be sent.</summary>
         private long dueAt;
 

@@ -16,14 +16,14 @@ namespace Netgen.Internal
 
         private readonly Faults faults;
 
-        /// <summary>For each of those by number, scratch memory and the blobs that its zero value packs to.</summary>
-        private readonly (State Live, byte[][] ZeroBlobs)[] scratch;
+        /// <summary>Scratch memory for each of those, by number.</summary>
+        private readonly (State Live, Box Value)[] scratch;
 
         public Writes(World world)
         {
             faults = world.Faults;
             Tables = Array.FindAll(world.Store.Tables, table => table.IsWritable);
-            scratch = new (State, byte[][])[world.Store.Tables.Length];
+            scratch = new (State, Box)[world.Store.Tables.Length];
         }
 
         /// <summary>Compares each cell that the player may write with what was last seen of it.</summary>
@@ -51,8 +51,14 @@ namespace Netgen.Internal
             // Only the owner can write the owner fields.
             bool isWhole = cell.Entity.IsOwn && !write.LacksOwnerFields;
             Layout layout = cell.Table.Layout.Wire;
-            bool isUnchanged = LaneOps.Same(live.Lanes, known.Lanes, 0, isWhole ? layout.Lanes : layout.PublicLanes)
-                && LaneOps.SameBlobs(live.Blobs, known.Blobs, isWhole ? layout.Blobs : layout.PublicBlobs);
+            int laneCount = isWhole ? layout.Lanes : layout.PublicLanes;
+            int blobCount = isWhole ? layout.Blobs : layout.PublicBlobs;
+            bool isUnchanged = SameState(live, known, laneCount, blobCount);
+            if (!isUnchanged)
+            {
+                KeepUntouched(cell, write, live, laneCount);
+                isUnchanged = SameState(live, known, laneCount, blobCount);
+            }
 
             int teleports = cell.Entity.Prediction.Teleports;
             write.HasUnsentTeleport |= teleports != write.TeleportsSeen && (write.IsUnsent || !isUnchanged);
@@ -70,7 +76,7 @@ namespace Netgen.Internal
         /// </summary>
         private State? Pack(Cell cell, State known)
         {
-            (State live, byte[][] zeroBlobs) = ScratchFor(cell.Table);
+            State live = ScratchFor(cell.Table).Live;
             live.Set(known.Lanes, 0, known.Blobs);
             try
             {
@@ -81,27 +87,55 @@ namespace Netgen.Internal
                 faults.Blame(cell.Table.Spec.Name, thrown);
                 return null;
             }
-            // An empty blob stands for the zero value, which packs to a blob that is not empty. That is no write.
-            for (int i = 0; i < live.Blobs.Length; i++)
-            {
-                bool isStillZero = known.Blobs[i].Length == 0 && LaneOps.SameBytes(live.Blobs[i], zeroBlobs[i]);
-                if (isStillZero) live.Blobs[i] = known.Blobs[i];
-            }
             return live;
         }
 
-        private (State Live, byte[][] ZeroBlobs) ScratchFor(Table table)
+        /// <summary>
+        /// Puts the server's own lanes and blobs into a live state, wherever the game has left them alone. Some do not
+        /// pack to what they were unpacked from, such as a string that is not UTF-8 or an empty blob, and would look
+        /// like a write.
+        /// </summary>
+        private void KeepUntouched(Cell cell, Write write, State live, int laneCount)
         {
-            if (scratch[table.Number].Live is null)
+            State repacked = Repack(cell, write);
+            if (LaneOps.Same(live.Lanes, repacked.Lanes, 0, laneCount))
             {
-                State zero = table.NewState();
-                Box value = table.Layout.Create();
-                table.Layout.Unpack(value, zero.Lanes, 0, zero.Blobs, true);
-                table.Layout.Pack(value, zero.Lanes, 0, zero.Blobs);
-                scratch[table.Number] = (table.NewState(), zero.Blobs);
+                LaneOps.Copy(live.Lanes, 0, cell.Lanes, 0, laneCount);
             }
+            for (int i = 0; i < live.Blobs.Length; i++)
+            {
+                if (LaneOps.SameBytes(live.Blobs[i], repacked.Blobs[i])) live.Blobs[i] = cell.Blobs[i];
+            }
+        }
+
+        /// <summary>Returns the state that the server last sent, after it has been unpacked and packed again.</summary>
+        private State Repack(Cell cell, Write write)
+        {
+            State repacked = write.Repacked ??= cell.Table.NewState();
+            if (write.IsRepacked) return repacked;
+            Box value = ScratchFor(cell.Table).Value;
+            cell.Table.Layout.Unpack(value, cell.Lanes, 0, cell.Blobs, true);
+            try
+            {
+                cell.Table.Layout.Pack(value, repacked.Lanes, 0, repacked.Blobs);
+            }
+            catch (FieldException)
+            {
+                // Two keys of a map have become equal here. The game has replaced that map, since the live value packs.
+                repacked.Set(cell.Lanes, 0, cell.Blobs);
+            }
+            write.IsRepacked = true;
+            return repacked;
+        }
+
+        private (State Live, Box Value) ScratchFor(Table table)
+        {
+            if (scratch[table.Number].Live is null) scratch[table.Number] = (table.NewState(), table.Layout.Create());
             return scratch[table.Number];
         }
+
+        private static bool SameState(State a, State b, int laneCount, int blobCount) =>
+            LaneOps.Same(a.Lanes, b.Lanes, 0, laneCount) && LaneOps.SameBlobs(a.Blobs, b.Blobs, blobCount);
 
         /// <summary>Puts a cell back to the server's last value, after a write that cannot be sent.</summary>
         public static void Undo(Cell cell, Write write)
@@ -118,6 +152,7 @@ namespace Netgen.Internal
             // A handler may have written since the last sweep.
             if (!cell.IsFresh && cell.MayWrite) SweepCell(cell, write);
             write.LacksOwnerFields = !cell.Entity.IsOwn;
+            write.IsRepacked = false;
             if (IsEcho(cell, write, lanes, at, blobs))
             {
                 cell.Set(lanes, at, blobs);

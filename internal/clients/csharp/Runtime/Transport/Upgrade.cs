@@ -10,6 +10,7 @@ namespace Netgen.Internal
     using System.Text;
     using System.Threading;
     using System.Threading.Tasks;
+    using Netgen.Wire;
 
     /// <summary>Makes the opening handshake of a WebSocket, as section 4.1 of RFC 6455 gives it.</summary>
     internal static class Upgrade
@@ -67,7 +68,7 @@ namespace Netgen.Internal
             string[] lines = response.Split("\r\n");
             if (!lines[0].StartsWith("HTTP/1.1 101", StringComparison.Ordinal))
             {
-                string status = Refusals.Printable(Refusals.Cut(lines[0], 100));
+                string status = Refusals.Printable(Utf8Text.Cut(lines[0], 100));
                 const string advice = "check the URL's scheme, port and path, which is /play on a server of rooms";
                 throw new IOException($"the server answered \"{status}\"; {advice}");
             }

@@ -28,24 +28,20 @@ namespace Netgen.Wire
             {
                 return;
             }
-            var entryWriter = new Writer();
-            var seenKeys = new HashSet<string>();
-            var entries = new List<byte[]>(map.Count);
+            MapEntries entries = slots.SpareEntries.Count > 0 ? slots.SpareEntries.Pop() : new MapEntries();
             foreach (KeyValuePair<TKey, TValue> entry in map)
             {
-                key.Write(entryWriter.Reset(), slots, entry.Key);
-                if (!seenKeys.Add(Convert.ToBase64String(entryWriter.Bytes())))
-                {
-                    throw new FieldException(Name, "two keys would arrive equal");
-                }
-                element.Write(entryWriter, slots, entry.Value);
-                entries.Add(entryWriter.Bytes().ToArray());
+                key.Write(entries.Writer, slots, entry.Key);
+                int keyEnd = entries.Writer.BitLength;
+                element.Write(entries.Writer, slots, entry.Value);
+                entries.EndEntry(keyEnd);
             }
-            entries.Sort((a, b) => a.AsSpan().SequenceCompareTo(b));
-            foreach (byte[] entry in entries)
+            if (entries.HasEqualKeys())
             {
-                writer.Raw(entry);
+                throw new FieldException(Name, "two keys would arrive equal");
             }
+            entries.MoveTo(writer);
+            slots.SpareEntries.Push(entries);
         }
 
         public override void Read(Reader reader, Slots slots, int slot)

@@ -5,7 +5,6 @@ namespace Netgen.Wire
     using System;
     using System.Buffers.Binary;
     using System.Runtime.CompilerServices;
-    using System.Text;
 
     /// <summary>
     /// Reads the numbers of docs/wire.md from bytes, least significant bit first. Every failure throws a
@@ -179,12 +178,12 @@ namespace Netgen.Wire
             return view;
         }
 
-        /// <summary>Reads a text of at most maxBytes bytes. Each invalid sequence of UTF-8 becomes U+FFFD.</summary>
+        /// <summary>Reads a text of at most maxBytes bytes.</summary>
         public string Text(int maxBytes)
         {
             long length = Count();
             return length <= maxBytes
-                ? Encoding.UTF8.GetString(Raw(length))
+                ? Utf8Text.Decode(Raw(length), maxBytes)
                 : throw new WireException("a count is too large");
         }
 

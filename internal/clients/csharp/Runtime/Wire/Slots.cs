@@ -8,6 +8,7 @@
 namespace Netgen.Wire
 {
     using System;
+    using System.Collections.Generic;
     using System.Runtime.CompilerServices;
     using System.Text;
 
@@ -35,6 +36,9 @@ namespace Netgen.Wire
         public readonly Reader BlobReader = new Reader();
         public readonly Writer BlobWriter = new Writer();
 
+        /// <summary>The idle buffers for writing maps. A map inside a map needs a second one.</summary>
+        public readonly Stack<MapEntries> SpareEntries = new Stack<MapEntries>();
+
         [ThreadStatic]
         private static Slots? ofThread;
 
@@ -45,12 +49,16 @@ namespace Netgen.Wire
         private int next;
         private bool isScatter;
 
+        /// <summary>The first huge array of the wrong length since <see cref="Begin"/>, and its right length.</summary>
+        private (string Name, int Length)? misfit;
+
         /// <summary>Empties this thread's stack, and returns it with a number of slots pushed.</summary>
         public static Slots Begin(int count)
         {
             Slots slots = ofThread ??= new Slots();
             slots.top = 0;
             slots.Clamped = null;
+            slots.misfit = null;
             slots.Push(count);
             return slots;
         }
@@ -68,6 +76,15 @@ namespace Netgen.Wire
         }
 
         public void Pop(int count) => top -= count;
+
+        /// <summary>Throws if a huge array of the wrong length has been gathered since <see cref="Begin"/>.</summary>
+        public void CheckHugeArrays()
+        {
+            if (misfit is var (name, length))
+            {
+                throw new FieldException(name, FormattableString.Invariant($"must have {length} elements"));
+            }
+        }
 
         /// <summary>Copies a value to the slots that start at first.</summary>
         public void Gather<T>(Transfer<T> transfer, T value, int first)
@@ -127,7 +144,10 @@ namespace Netgen.Wire
             return value;
         }
 
-        /// <summary>Moves a huge array, for which null stands for all zeros. A scatter makes a new array.</summary>
+        /// <summary>
+        /// Moves a huge array, for which null stands for all zeros. A scatter makes a new array. A gather pads or cuts
+        /// an array of the wrong length, so that copying and comparing a game's value never throw.
+        /// </summary>
         public T[]? MoveHuge<T>(T[]? elements, string name, int length, Transfer<T> transfer)
         {
             if (isScatter)
@@ -141,11 +161,11 @@ namespace Netgen.Wire
             }
             if (elements != null && elements.Length != length)
             {
-                throw new FieldException(name, FormattableString.Invariant($"must have {length} elements"));
+                misfit ??= (name, length);
             }
             for (int i = 0; i < length; i++)
             {
-                T copy = elements == null ? default! : elements[i];
+                T copy = i < elements?.Length ? elements[i] : default!;
                 transfer(this, ref copy);
             }
             return elements;
@@ -186,7 +206,7 @@ namespace Netgen.Wire
                 isSame &= bytes[i] == slots[1 + i];
                 bytes[i] = (byte)slots[1 + i];
             }
-            return isSame ? text : Encoding.UTF8.GetString(bytes.Slice(0, (int)slots[0]));
+            return isSame ? text : Utf8Text.Decode(bytes.Slice(0, (int)slots[0]), capacity);
         }
 
         /// <summary>

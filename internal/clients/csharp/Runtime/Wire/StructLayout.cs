@@ -74,6 +74,7 @@ namespace Netgen.Wire
                 }
             }
             PackBlobs(slots, blobs);
+            slots.CheckHugeArrays();
             return slots.Clamped;
         }
 
@@ -134,6 +135,7 @@ namespace Netgen.Wire
             {
                 blob.Field.Check(slots, blob.Slot);
             }
+            slots.CheckHugeArrays();
         }
 
         public override void Encode(

@@ -2,7 +2,7 @@
 
 import { newState, noBlobs, type State } from "../core/lanes.ts";
 import { stampLanes, type Table } from "../entity/table.ts";
-import { WireError } from "../wire/errors.ts";
+import { malformed, WireError } from "../wire/errors.ts";
 import type { Baseline, Blobs, Layout } from "../wire/layout.ts";
 import { Reader } from "../wire/reader.ts";
 import type { Writer } from "../wire/writer.ts";
@@ -33,7 +33,11 @@ export function readChannel(
   isOwner: boolean,
 ): void {
   if (table.isWritable && (table.isShared || isOwner) && reader.bool()) {
-    for (let i = 0; i < stampLanes; i++) lanes[at + table.valueLanes + i] += reader.int();
+    for (let i = 0; i < stampLanes; i++) {
+      const change = reader.int();
+      if (change !== (change | 0)) malformed("a stamp is too large");
+      lanes[at + table.valueLanes + i] += change;
+    }
   }
   if (table.command === undefined) table.layout.decode(reader, lanes, at, blobs, baseline, isOwner);
 }

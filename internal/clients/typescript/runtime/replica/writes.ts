@@ -1,5 +1,5 @@
 import type { Core } from "../core/core.ts";
-import { type State, sameBlobs, sameBytes, sameLanes, setState } from "../core/lanes.ts";
+import { copyLanes, type State, sameBlobs, sameBytes, sameLanes, setState } from "../core/lanes.ts";
 import type { Cell } from "../entity/cell.ts";
 import type { Table } from "../entity/table.ts";
 import { afterRemoteWrite, beforeRemoteWrite, followWriter } from "../predict/writers.ts";
@@ -35,6 +35,9 @@ export class Write {
   isOwn = false;
   /** Whether the server last sent the cell while the entity was someone else's, and so left out its owner fields. */
   lacksOwnerFields = false;
+  /** The server's last state as this client packs it. It is made on demand, and is valid while `isRepacked` is true. */
+  repacked: State | undefined;
+  isRepacked = false;
   /** The tick from which the channel's interval allows another write to be sent. */
   #dueAt = 0;
 
@@ -64,8 +67,7 @@ export class Write {
 /** Scratch memory for the writes to one channel. */
 interface Scratch {
   live: State;
-  /** The blobs that the channel's zero value packs to. */
-  zeroBlobs: Blobs;
+  value: unknown;
 }
 
 /**
@@ -104,9 +106,13 @@ export class Writes {
     // Only the owner can write the owner fields.
     const isWhole = entity.isOwn && !write.lacksOwnerFields;
     const { lanes, publicLanes, blobs, publicBlobs } = table.layout;
-    const isUnchanged =
-      sameLanes(live.lanes, known.lanes, 0, isWhole ? lanes : publicLanes) &&
-      sameBlobs(live.blobs, known.blobs, isWhole ? blobs : publicBlobs);
+    const laneCount = isWhole ? lanes : publicLanes;
+    const blobCount = isWhole ? blobs : publicBlobs;
+    let isUnchanged = sameState(live, known, laneCount, blobCount);
+    if (!isUnchanged) {
+      this.#keepUntouched(cell, write, live, laneCount);
+      isUnchanged = sameState(live, known, laneCount, blobCount);
+    }
 
     const teleports = entity.prediction.teleports;
     write.hasUnsentTeleport ||= teleports !== write.teleportsSeen && (write.isUnsent || !isUnchanged);
@@ -121,7 +127,7 @@ export class Writes {
 
   /** Returns a cell's live value as a state with the known stamps, or undefined if the value cannot be sent. */
   #pack({ table, value }: Cell, known: State): State | undefined {
-    const { live, zeroBlobs } = this.#scratchFor(table);
+    const { live } = this.#scratchFor(table);
     setState(live, known.lanes, 0, known.blobs);
     try {
       this.#core.faults.noteClamped(table.layout.pack(value, live.lanes, 0, live.blobs));
@@ -129,21 +135,43 @@ export class Writes {
       this.#core.faults.blame(table.spec.name, thrown);
       return undefined;
     }
-    // An empty blob stands for the zero value, which packs to a blob that is not empty. That difference is no write.
-    for (let i = 0; i < live.blobs.length; i++) {
-      if (known.blobs[i].length === 0 && sameBytes(live.blobs[i], zeroBlobs[i])) live.blobs[i] = known.blobs[i];
-    }
     return live;
+  }
+
+  /**
+   * Puts the server's own lanes and blobs into a live state, wherever the game has left them alone. Some do not pack to
+   * what they were unpacked from, such as a string that is not UTF-8 or an empty blob, and would look like a write.
+   */
+  #keepUntouched(cell: Cell, write: Write, live: State, laneCount: number): void {
+    const repacked = this.#repack(cell, write);
+    if (sameLanes(live.lanes, repacked.lanes, 0, laneCount)) copyLanes(live.lanes, 0, cell.lanes, 0, laneCount);
+    for (let i = 0; i < live.blobs.length; i++) {
+      if (sameBytes(live.blobs[i], repacked.blobs[i])) live.blobs[i] = cell.blobs[i];
+    }
+  }
+
+  /** Returns the state that the server last sent, after it has been unpacked and packed again. */
+  #repack(cell: Cell, write: Write): State {
+    const { table } = cell;
+    write.repacked ??= table.newState();
+    if (!write.isRepacked) {
+      const { value } = this.#scratchFor(table);
+      table.layout.unpack(value, cell.lanes, 0, cell.blobs, true);
+      try {
+        table.layout.pack(value, write.repacked.lanes, 0, write.repacked.blobs);
+      } catch {
+        // Two keys of a map have become equal here. The game has replaced that map, since the live value packs.
+        setState(write.repacked, cell.lanes, 0, cell.blobs);
+      }
+      write.isRepacked = true;
+    }
+    return write.repacked;
   }
 
   #scratchFor(table: Table): Scratch {
     let scratch = this.#scratch.get(table);
     if (scratch === undefined) {
-      const zero = table.newState();
-      const value = table.layout.create();
-      table.layout.unpack(value, zero.lanes, 0, zero.blobs, true);
-      table.layout.pack(value, zero.lanes, 0, zero.blobs);
-      scratch = { live: table.newState(), zeroBlobs: zero.blobs };
+      scratch = { live: table.newState(), value: table.layout.create() };
       this.#scratch.set(table, scratch);
     }
     return scratch;
@@ -163,6 +191,7 @@ export class Writes {
     // A handler may have written since the last sweep.
     if (!cell.isFresh && cell.mayWrite) this.#sweepCell(cell, write);
     write.lacksOwnerFields = !cell.entity.isOwn;
+    write.isRepacked = false;
     if (isEcho(cell, write, lanes, at, blobs)) {
       setState(cell, lanes, at, blobs);
       return;
@@ -174,6 +203,10 @@ export class Writes {
     if (isNews) afterRemoteWrite(cell);
     write.setFromServer(cell);
   }
+}
+
+function sameState(a: State, b: State, laneCount: number, blobCount: number): boolean {
+  return sameLanes(a.lanes, b.lanes, 0, laneCount) && sameBlobs(a.blobs, b.blobs, blobCount);
 }
 
 /** Reports whether a state only repeats something that this client wrote. The live value is then the same or newer. */

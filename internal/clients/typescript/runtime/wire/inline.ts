@@ -3,11 +3,10 @@
 
 import { arrayOf } from "./containers.ts";
 import { Int } from "./integers.ts";
-import { decodeText } from "./reader.ts";
 import type { Tags } from "./scalar.ts";
 import { checkLength } from "./serial.ts";
 import { numbers, unusedSlot, values } from "./slots.ts";
-import { encodeText } from "./writer.ts";
+import { decodeText, encodeText } from "./text.ts";
 
 export interface InlineSpec extends Tags {
   /** The most bytes or elements. */
@@ -74,9 +73,9 @@ export function gatherText(text: string, slot: number, capacity: number): number
 }
 
 /** Returns the inline string whose slots start at `slot`. */
-export function scatterText(slot: number): string {
+export function scatterText(slot: number, capacity: number): string {
   const gathered = values[slot] as string | undefined;
-  return gathered ?? decodeText(new Uint8Array(numbers.subarray(slot + 1, slot + 1 + numbers[slot])));
+  return gathered ?? decodeText(new Uint8Array(numbers.subarray(slot + 1, slot + 1 + numbers[slot])), capacity);
 }
 
 /** Returns the number that stands for the length of an inline slice. */

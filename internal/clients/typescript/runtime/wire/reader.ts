@@ -1,15 +1,9 @@
 // Reads the numbers of docs/wire.md from bytes, least significant bit first.
 
 import { malformed } from "./errors.ts";
+import { decodeText } from "./text.ts";
 
-// A byte order mark is an ordinary character to Go, so the decoder must keep it.
-const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 const scratch = new Int32Array(2);
-
-/** Decodes UTF-8. Each invalid sequence becomes U+FFFD, because a Go string may hold any bytes. */
-export function decodeText(bytes: Uint8Array): string {
-  return utf8.decode(bytes);
-}
 
 /** Unpacks what a `Writer` packed. Every failure throws a `WireError`. */
 export class Reader {
@@ -151,7 +145,7 @@ export class Reader {
 
   /** Reads a text of at most `maxBytes` bytes. */
   text(maxBytes: number): string {
-    return decodeText(this.raw(this.below(maxBytes + 1)));
+    return decodeText(this.raw(this.below(maxBytes + 1)), maxBytes);
   }
 
   /** Aligns, and returns a view of all the bytes that are left. */

@@ -25,12 +25,12 @@ export function checkLength(field: string, length: number, maxLength: number, is
 export abstract class Bounded {
   /** The field as Go names it. */
   readonly #field: string;
-  readonly #maxLength: number;
+  protected readonly maxLength: number;
   readonly #isNonzero: boolean | undefined;
 
   constructor(field: string, maxLength: number, isNonzero?: boolean) {
     this.#field = field;
-    this.#maxLength = maxLength;
+    this.maxLength = maxLength;
     this.#isNonzero = isNonzero;
   }
 
@@ -39,17 +39,17 @@ export abstract class Bounded {
   }
 
   protected checkLength(length: number): void {
-    checkLength(this.#field, length, this.#maxLength, this.#isNonzero);
+    checkLength(this.#field, length, this.maxLength, this.#isNonzero);
   }
 
   /** Writes a length plus `bias`. A type that can be nil has a bias of 1, and gives nil the length -1. */
   protected writeLength(writer: Writer, length: number, bias: number): void {
-    checkLength(this.#field, length, this.#maxLength);
+    checkLength(this.#field, length, this.maxLength);
     writer.count(length + bias);
   }
 
   protected readLength(reader: Reader, bias: number): number {
-    return reader.below(this.#maxLength + bias + 1) - bias;
+    return reader.below(this.maxLength + bias + 1) - bias;
   }
 }
 

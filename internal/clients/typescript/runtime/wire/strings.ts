@@ -1,8 +1,9 @@
 // The serial form of the values that are runs of bytes: strings, byte slices and custom values.
 
-import { decodeText, type Reader } from "./reader.ts";
+import type { Reader } from "./reader.ts";
 import { Bounded, type Serial } from "./serial.ts";
-import { encodeText, type Writer } from "./writer.ts";
+import { encodeText } from "./text.ts";
+import type { Writer } from "./writer.ts";
 
 /** A string. Its limit counts bytes of UTF-8. */
 export class Text extends Bounded implements Serial<string> {
@@ -13,7 +14,7 @@ export class Text extends Bounded implements Serial<string> {
   }
 
   read(reader: Reader): string {
-    return decodeText(reader.raw(this.readLength(reader, 0)));
+    return reader.text(this.maxLength);
   }
 
   check(value: string): void {

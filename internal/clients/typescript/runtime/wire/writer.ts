@@ -1,12 +1,8 @@
 // Writes the numbers of docs/wire.md to bytes, least significant bit first.
 
-const utf8 = new TextEncoder();
-const scratch = new Int32Array(2);
+import { encodeText } from "./text.ts";
 
-/** Encodes a string as UTF-8. Each lone surrogate becomes U+FFFD. */
-export function encodeText(text: string): Uint8Array {
-  return utf8.encode(text);
-}
+const scratch = new Int32Array(2);
 
 /** Returns the fewest bits that hold each of `count` two-word residuals in two's complement, or 0 if all are zero. */
 export function widthOf(residuals: Int32Array, count: number): number {
