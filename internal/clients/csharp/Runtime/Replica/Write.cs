@@ -14,6 +14,15 @@ namespace Netgen.Internal
         /// <summary>The live value as the runtime last set or saw it, with the server's stamps.</summary>
         public readonly State Value;
 
+        /// <summary>
+        /// What the live value packs to until the game writes to it. That is not always <see cref="Value"/>: a string
+        /// that is not UTF-8 changes on being unpacked, and an empty blob packs to one that is not empty.
+        /// </summary>
+        public readonly State Untouched;
+
+        /// <summary>Whether <see cref="Untouched"/> has been worked out since the server last set the value.</summary>
+        public bool IsUntouchedKnown;
+
         /// <summary>Whether the value has yet to be sent.</summary>
         public bool IsUnsent;
 
@@ -41,18 +50,13 @@ namespace Netgen.Internal
         /// <summary>Whether the server last sent the cell to a player who was not its owner.</summary>
         public bool LacksOwnerFields;
 
-        /// <summary>The server's last state as this client packs it. It is made on demand.</summary>
-        public State? Repacked;
-
-        /// <summary>Whether <see cref="Repacked"/> is up to date.</summary>
-        public bool IsRepacked;
-
         /// <summary>The tick from which the channel's interval allows another write to be sent.</summary>
         private long dueAt;
 
         public Write(Cell cell)
         {
             Value = cell.Table.NewState();
+            Untouched = cell.Table.NewState();
             TeleportsSeen = cell.Entity.Prediction.Teleports;
         }
 
@@ -62,6 +66,25 @@ namespace Netgen.Internal
             Value.Set(state.Lanes, 0, state.Blobs);
             IsOwn = IsUnsent = MayBeLost = HasUnsentTeleport = false;
             TeleportSerial = 0;
+            IsUntouchedKnown = false;
+        }
+
+        /// <summary>
+        /// Takes a write by the game. The lanes, and each blob, stay as the server sent them unless they have been
+        /// touched.
+        /// </summary>
+        public void SetFromGame(State live, int laneCount)
+        {
+            if (!LaneOps.Same(live.Lanes, Untouched.Lanes, 0, laneCount))
+            {
+                LaneOps.Copy(Value.Lanes, 0, live.Lanes, 0, laneCount);
+            }
+            for (int i = 0; i < live.Blobs.Length; i++)
+            {
+                if (!LaneOps.SameBytes(live.Blobs[i], Untouched.Blobs[i])) Value.Blobs[i] = live.Blobs[i];
+            }
+            Untouched.Set(live.Lanes, 0, live.Blobs);
+            IsOwn = IsUnsent = true;
         }
 
         /// <summary>

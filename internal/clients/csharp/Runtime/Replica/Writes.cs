@@ -41,7 +41,8 @@ namespace Netgen.Internal
         private void SweepCell(Cell cell, Write write)
         {
             State known = write.Value;
-            State? live = Pack(cell, known);
+            State untouched = Untouched(cell.Table, write);
+            State? live = Pack(cell, untouched);
             if (live is null)
             {
                 // The server will never have this value, so the client must not keep it.
@@ -52,13 +53,8 @@ namespace Netgen.Internal
             bool isWhole = cell.Entity.IsOwn && !write.LacksOwnerFields;
             Layout layout = cell.Table.Layout.Wire;
             int laneCount = isWhole ? layout.Lanes : layout.PublicLanes;
-            int blobCount = isWhole ? layout.Blobs : layout.PublicBlobs;
-            bool isUnchanged = SameState(live, known, laneCount, blobCount);
-            if (!isUnchanged)
-            {
-                KeepUntouched(cell, write, live, laneCount);
-                isUnchanged = SameState(live, known, laneCount, blobCount);
-            }
+            bool isUnchanged = LaneOps.Same(live.Lanes, untouched.Lanes, 0, laneCount)
+                && LaneOps.SameBlobs(live.Blobs, untouched.Blobs, isWhole ? layout.Blobs : layout.PublicBlobs);
 
             int teleports = cell.Entity.Prediction.Teleports;
             write.HasUnsentTeleport |= teleports != write.TeleportsSeen && (write.IsUnsent || !isUnchanged);
@@ -67,17 +63,16 @@ namespace Netgen.Internal
 
             if (cell.Table.IsSmoothed) Writers.Follow(cell);
             cell.NoteChange(known);
-            known.Set(live.Lanes, 0, live.Blobs);
-            write.IsOwn = write.IsUnsent = true;
+            write.SetFromGame(live, cell.Table.ValueLanes);
         }
 
         /// <summary>
-        /// Returns a cell's live value as a state with the known stamps, or null if it cannot be sent.
+        /// Packs a cell's live value, and reuses each blob that is untouched. It returns null if that fails.
         /// </summary>
-        private State? Pack(Cell cell, State known)
+        private State? Pack(Cell cell, State untouched)
         {
             State live = ScratchFor(cell.Table).Live;
-            live.Set(known.Lanes, 0, known.Blobs);
+            live.Set(untouched.Lanes, 0, untouched.Blobs);
             try
             {
                 faults.NoteClamped(cell.Table.Layout.Pack(cell.Value, live.Lanes, 0, live.Blobs));
@@ -90,42 +85,25 @@ namespace Netgen.Internal
             return live;
         }
 
-        /// <summary>
-        /// Puts the server's own lanes and blobs into a live state, wherever the game has left them alone. Some do not
-        /// pack to what they were unpacked from, such as a string that is not UTF-8 or an empty blob, and would look
-        /// like a write.
-        /// </summary>
-        private void KeepUntouched(Cell cell, Write write, State live, int laneCount)
+        /// <summary>Returns <see cref="Write.Untouched"/>, and first works it out if need be.</summary>
+        private State Untouched(Table table, Write write)
         {
-            State repacked = Repack(cell, write);
-            if (LaneOps.Same(live.Lanes, repacked.Lanes, 0, laneCount))
-            {
-                LaneOps.Copy(live.Lanes, 0, cell.Lanes, 0, laneCount);
-            }
-            for (int i = 0; i < live.Blobs.Length; i++)
-            {
-                if (LaneOps.SameBytes(live.Blobs[i], repacked.Blobs[i])) live.Blobs[i] = cell.Blobs[i];
-            }
-        }
-
-        /// <summary>Returns the state that the server last sent, after it has been unpacked and packed again.</summary>
-        private State Repack(Cell cell, Write write)
-        {
-            State repacked = write.Repacked ??= cell.Table.NewState();
-            if (write.IsRepacked) return repacked;
-            Box value = ScratchFor(cell.Table).Value;
-            cell.Table.Layout.Unpack(value, cell.Lanes, 0, cell.Blobs, true);
+            State known = write.Value;
+            State untouched = write.Untouched;
+            if (write.IsUntouchedKnown) return untouched;
+            Box value = ScratchFor(table).Value;
+            table.Layout.Unpack(value, known.Lanes, 0, known.Blobs, true);
+            untouched.Set(known.Lanes, 0, known.Blobs);
             try
             {
-                cell.Table.Layout.Pack(value, repacked.Lanes, 0, repacked.Blobs);
+                table.Layout.Pack(value, untouched.Lanes, 0, untouched.Blobs);
             }
             catch (FieldException)
             {
-                // Two keys of a map have become equal here. The game has replaced that map, since the live value packs.
-                repacked.Set(cell.Lanes, 0, cell.Blobs);
+                // Two keys of a map have become equal here. The live value fails to pack too, and that is reported.
             }
-            write.IsRepacked = true;
-            return repacked;
+            write.IsUntouchedKnown = true;
+            return untouched;
         }
 
         private (State Live, Box Value) ScratchFor(Table table)
@@ -133,9 +111,6 @@ namespace Netgen.Internal
             if (scratch[table.Number].Live is null) scratch[table.Number] = (table.NewState(), table.Layout.Create());
             return scratch[table.Number];
         }
-
-        private static bool SameState(State a, State b, int laneCount, int blobCount) =>
-            LaneOps.Same(a.Lanes, b.Lanes, 0, laneCount) && LaneOps.SameBlobs(a.Blobs, b.Blobs, blobCount);
 
         /// <summary>Puts a cell back to the server's last value, after a write that cannot be sent.</summary>
         public static void Undo(Cell cell, Write write)
@@ -152,7 +127,6 @@ namespace Netgen.Internal
             // A handler may have written since the last sweep.
             if (!cell.IsFresh && cell.MayWrite) SweepCell(cell, write);
             write.LacksOwnerFields = !cell.Entity.IsOwn;
-            write.IsRepacked = false;
             if (IsEcho(cell, write, lanes, at, blobs))
             {
                 cell.Set(lanes, at, blobs);

@@ -101,7 +101,8 @@ namespace Netgen.Internal
         private void ReceiveAnswer(in Frame frame)
         {
             OutgoingCall? request = link.FindRequest(frame.Serial);
-            if (request is null) return;
+            // An earlier reply's callback may have cancelled the request, which the next poll then ends.
+            if (request is null || request.IsCancelled) return;
             bool isStream = request.Method.Spec.Kind == MethodKind.Stream;
             if (frame.Kind == FrameKind.End)
             {

@@ -32,12 +32,14 @@ namespace Netgen.Internal
             Cancellation = cancellation;
         }
 
+        public bool IsCancelled => Cancellation.IsCancellationRequested;
+
         protected CancellationToken Cancellation { get; }
 
         /// <summary>Returns why the client should no longer wait, or null if it should.</summary>
         public Exception? ReasonToAbort(double now)
         {
-            if (Cancellation.IsCancellationRequested) return new OperationCanceledException(Cancellation);
+            if (IsCancelled) return new OperationCanceledException(Cancellation);
             return timeout > 0 && now - HeardAt >= timeout ? new Refusal("TIMED_OUT") : null;
         }
 

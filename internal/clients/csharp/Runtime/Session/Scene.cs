@@ -38,7 +38,9 @@ namespace Netgen.Internal
             if (loading != null && !loading.IsCompleted) return;
 
             // A scene that has failed to load counts as loaded, so that the other players do not wait.
-            Exception? failure = loading?.Exception?.InnerException;
+            Exception? failure = loading is { IsCanceled: true }
+                ? new TaskCanceledException(loading)
+                : loading?.Exception?.InnerException;
             loading = null;
             if (failure != null) onError(new InvalidOperationException($"OnScene: {failure.Message}", failure));
             if (reported == number) return;

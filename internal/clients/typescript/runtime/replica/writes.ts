@@ -14,10 +14,15 @@ const stampWriter = 1;
 
 /** Records whether the client has written to one cell, and whether that write has been sent. */
 export class Write {
-  /**
-   * The live value as the runtime last set or saw it, with the server's stamps. A difference is a write by the game.
-   */
+  /** The live value as the runtime last set or saw it, with the server's stamps. */
   readonly value: State;
+  /**
+   * What the live value packs to until the game writes to it. That is not always `value`: a string that is not UTF-8
+   * changes on being unpacked, and an empty blob packs to one that is not empty.
+   */
+  readonly untouched: State;
+  /** Whether `untouched` has been worked out since the server last set the value. */
+  isUntouchedKnown = false;
   /** Whether `value` has yet to be sent. */
   isUnsent = false;
   /** Whether `value` has been sent only in a datagram. */
@@ -35,14 +40,12 @@ export class Write {
   isOwn = false;
   /** Whether the server last sent the cell while the entity was someone else's, and so left out its owner fields. */
   lacksOwnerFields = false;
-  /** The server's last state as this client packs it. It is made on demand, and is valid while `isRepacked` is true. */
-  repacked: State | undefined;
-  isRepacked = false;
   /** The tick from which the channel's interval allows another write to be sent. */
   #dueAt = 0;
 
   constructor(cell: Cell) {
     this.value = cell.table.newState();
+    this.untouched = cell.table.newState();
     this.teleportsSeen = cell.entity.prediction.teleports;
   }
 
@@ -51,6 +54,18 @@ export class Write {
     setState(this.value, state.lanes, 0, state.blobs);
     this.isOwn = this.isUnsent = this.mayBeLost = this.hasUnsentTeleport = false;
     this.teleportSerial = 0;
+    this.isUntouchedKnown = false;
+  }
+
+  /** Takes a write by the game. The lanes, and each blob, stay as the server sent them unless they were touched. */
+  setFromGame(live: State, laneCount: number): void {
+    const { value, untouched } = this;
+    if (!sameLanes(live.lanes, untouched.lanes, 0, laneCount)) copyLanes(value.lanes, 0, live.lanes, 0, laneCount);
+    for (let i = 0; i < live.blobs.length; i++) {
+      if (!sameBytes(live.blobs[i], untouched.blobs[i])) value.blobs[i] = live.blobs[i];
+    }
+    setState(untouched, live.lanes, 0, live.blobs);
+    this.isOwn = this.isUnsent = true;
   }
 
   /**
@@ -97,7 +112,8 @@ export class Writes {
   #sweepCell(cell: Cell, write: Write): void {
     const { entity, table } = cell;
     const known = write.value;
-    const live = this.#pack(cell, known);
+    const untouched = this.#untouched(table, write);
+    const live = this.#pack(cell, untouched);
     if (live === undefined) {
       // The server will never have this value, so the client must not keep it.
       table.layout.unpack(cell.value, known.lanes, 0, known.blobs, entity.isOwn);
@@ -106,13 +122,9 @@ export class Writes {
     // Only the owner can write the owner fields.
     const isWhole = entity.isOwn && !write.lacksOwnerFields;
     const { lanes, publicLanes, blobs, publicBlobs } = table.layout;
-    const laneCount = isWhole ? lanes : publicLanes;
-    const blobCount = isWhole ? blobs : publicBlobs;
-    let isUnchanged = sameState(live, known, laneCount, blobCount);
-    if (!isUnchanged) {
-      this.#keepUntouched(cell, write, live, laneCount);
-      isUnchanged = sameState(live, known, laneCount, blobCount);
-    }
+    const isUnchanged =
+      sameLanes(live.lanes, untouched.lanes, 0, isWhole ? lanes : publicLanes) &&
+      sameBlobs(live.blobs, untouched.blobs, isWhole ? blobs : publicBlobs);
 
     const teleports = entity.prediction.teleports;
     write.hasUnsentTeleport ||= teleports !== write.teleportsSeen && (write.isUnsent || !isUnchanged);
@@ -121,14 +133,13 @@ export class Writes {
 
     if (table.isSmoothed) followWriter(cell);
     cell.noteChange(known);
-    setState(known, live.lanes, 0, live.blobs);
-    write.isOwn = write.isUnsent = true;
+    write.setFromGame(live, table.valueLanes);
   }
 
-  /** Returns a cell's live value as a state with the known stamps, or undefined if the value cannot be sent. */
-  #pack({ table, value }: Cell, known: State): State | undefined {
+  /** Packs a cell's live value, and reuses each blob that is untouched. It returns undefined if that fails. */
+  #pack({ table, value }: Cell, untouched: State): State | undefined {
     const { live } = this.#scratchFor(table);
-    setState(live, known.lanes, 0, known.blobs);
+    setState(live, untouched.lanes, 0, untouched.blobs);
     try {
       this.#core.faults.noteClamped(table.layout.pack(value, live.lanes, 0, live.blobs));
     } catch (thrown) {
@@ -138,34 +149,20 @@ export class Writes {
     return live;
   }
 
-  /**
-   * Puts the server's own lanes and blobs into a live state, wherever the game has left them alone. Some do not pack to
-   * what they were unpacked from, such as a string that is not UTF-8 or an empty blob, and would look like a write.
-   */
-  #keepUntouched(cell: Cell, write: Write, live: State, laneCount: number): void {
-    const repacked = this.#repack(cell, write);
-    if (sameLanes(live.lanes, repacked.lanes, 0, laneCount)) copyLanes(live.lanes, 0, cell.lanes, 0, laneCount);
-    for (let i = 0; i < live.blobs.length; i++) {
-      if (sameBytes(live.blobs[i], repacked.blobs[i])) live.blobs[i] = cell.blobs[i];
+  /** Returns `write.untouched`, and first works it out if need be. */
+  #untouched(table: Table, write: Write): State {
+    const { value: known, untouched } = write;
+    if (write.isUntouchedKnown) return untouched;
+    const { value } = this.#scratchFor(table);
+    table.layout.unpack(value, known.lanes, 0, known.blobs, true);
+    setState(untouched, known.lanes, 0, known.blobs);
+    try {
+      table.layout.pack(value, untouched.lanes, 0, untouched.blobs);
+    } catch {
+      // Two keys of a map have become equal here. The live value then fails to pack too, and that is reported.
     }
-  }
-
-  /** Returns the state that the server last sent, after it has been unpacked and packed again. */
-  #repack(cell: Cell, write: Write): State {
-    const { table } = cell;
-    write.repacked ??= table.newState();
-    if (!write.isRepacked) {
-      const { value } = this.#scratchFor(table);
-      table.layout.unpack(value, cell.lanes, 0, cell.blobs, true);
-      try {
-        table.layout.pack(value, write.repacked.lanes, 0, write.repacked.blobs);
-      } catch {
-        // Two keys of a map have become equal here. The game has replaced that map, since the live value packs.
-        setState(write.repacked, cell.lanes, 0, cell.blobs);
-      }
-      write.isRepacked = true;
-    }
-    return write.repacked;
+    write.isUntouchedKnown = true;
+    return untouched;
   }
 
   #scratchFor(table: Table): Scratch {
@@ -191,7 +188,6 @@ export class Writes {
     // A handler may have written since the last sweep.
     if (!cell.isFresh && cell.mayWrite) this.#sweepCell(cell, write);
     write.lacksOwnerFields = !cell.entity.isOwn;
-    write.isRepacked = false;
     if (isEcho(cell, write, lanes, at, blobs)) {
       setState(cell, lanes, at, blobs);
       return;
@@ -203,10 +199,6 @@ export class Writes {
     if (isNews) afterRemoteWrite(cell);
     write.setFromServer(cell);
   }
-}
-
-function sameState(a: State, b: State, laneCount: number, blobCount: number): boolean {
-  return sameLanes(a.lanes, b.lanes, 0, laneCount) && sameBlobs(a.blobs, b.blobs, blobCount);
 }
 
 /** Reports whether a state only repeats something that this client wrote. The live value is then the same or newer. */
