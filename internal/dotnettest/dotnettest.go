@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/netgen-go/netgen/internal/checkout"
 )
 
 // minMajorVersion is the oldest SDK that the tests support.
@@ -23,6 +25,7 @@ func Require(t testing.TB) {
 		_, err = fmt.Sscanf(string(version), "%d", &major)
 	}
 	if err == nil && major >= minMajorVersion {
+		checkout.DependOnSources(t)
 		return
 	}
 	what := fmt.Sprintf("the .NET SDK %d or later", minMajorVersion)
@@ -35,11 +38,7 @@ func Require(t testing.TB) {
 // ClientFolder returns the absolute path of internal/clients/csharp.
 func ClientFolder(t testing.TB) string {
 	t.Helper()
-	goMod, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), "internal", "clients", "csharp")
+	return filepath.Join(checkout.Root(t), "internal", "clients", "csharp")
 }
 
 // Command returns a dotnet command that ends with the test. To run a program, pass the result of [Build] first.

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/netgen-go/netgen/internal/checkout"
 )
 
 // minMajorVersion is the oldest Node that the tests support.
@@ -34,16 +36,13 @@ func Require(t testing.TB) {
 	if err != nil || major < minMajorVersion {
 		missing(t, fmt.Sprintf("Node %d or later", minMajorVersion))
 	}
+	checkout.DependOnSources(t)
 }
 
 // ClientFolder returns the absolute path of internal/clients/typescript.
 func ClientFolder(t testing.TB) string {
 	t.Helper()
-	goMod, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), "internal", "clients", "typescript")
+	return filepath.Join(checkout.Root(t), "internal", "clients", "typescript")
 }
 
 // RunTest runs a file of internal/clients/typescript/test. Each variable has the form NAME=value.
