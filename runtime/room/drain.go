@@ -134,7 +134,7 @@ func (s *Server) hasStragglersAt(ctx context.Context, process string) bool {
 // isLikelyToMove reports whether a draining server should keep an empty room in order to move it. The caller must hold
 // the mutex.
 func (r *Room) isLikelyToMove() bool {
-	return r.kind.OnMoved != nil && r.moving.failures == 0 && len(r.server.members.hostsFor(r.kind.Name)) > 0
+	return r.moving.failures == 0 && r.server.canMove(r.kind)
 }
 
 // moveAttempts is what a draining server remembers about its attempts to move one room.
@@ -147,13 +147,18 @@ type moveAttempts struct {
 	retryAt time.Time
 }
 
-// movableKinds returns the kinds whose rooms have somewhere to move to. The caller must hold the mutex.
+// canMove reports whether a kind's rooms may move, and another server would take them. The caller must hold the mutex.
+func (s *Server) canMove(k *kind) bool {
+	return k.OnMoved != nil && len(s.members.hostsFor(k.Name)) > 0
+}
+
+// movableKinds returns the result of [Server.canMove] for each kind. The caller must hold the mutex.
 func (s *Server) movableKinds() map[*kind]bool {
-	canMove := map[*kind]bool{}
+	movable := map[*kind]bool{}
 	for _, k := range s.kinds {
-		canMove[k] = k.OnMoved != nil && len(s.members.hostsFor(k.Name)) > 0
+		movable[k] = s.canMove(k)
 	}
-	return canMove
+	return movable
 }
 
 // roomsToMove returns the rooms whose move should be attempted now, and counts all the rooms that remain.

@@ -72,8 +72,8 @@ type Board struct {
 //net:channel ownership=owner interval=100ms
 type Loadout struct{ Name string }
 
-// Sign is written by anyone. Its text is not always UTF-8, and a client that cannot hold such a text must not take the
-// difference for a write. No row describes a Sign, because its value depends on the language.
+// Sign is written by anyone. Its text is not always UTF-8, and some clients replace the bad bytes as they decode it.
+// They must not send that replacement back as a write. The matches check only the bytes sent, and not a Sign's value.
 //
 //net:channel ownership=shared
 type Sign struct {

@@ -70,8 +70,8 @@ namespace Netgen.Internal
         }
 
         /// <summary>
-        /// Takes a write by the game. The lanes, and each blob, stay as the server sent them unless they have been
-        /// touched.
+        /// Records that the game has written, given the packed live value. A blob that the game has not changed keeps
+        /// the server's bytes. So do the lanes, if the game has changed none of them.
         /// </summary>
         public void SetFromGame(State live, int laneCount)
         {

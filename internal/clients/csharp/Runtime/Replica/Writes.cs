@@ -16,7 +16,7 @@ namespace Netgen.Internal
 
         private readonly Faults faults;
 
-        /// <summary>Scratch memory for each of those, by number.</summary>
+        /// <summary>Scratch memory for each writable channel, by its number.</summary>
         private readonly (State Live, Box Value)[] scratch;
 
         public Writes(World world)
@@ -67,11 +67,12 @@ namespace Netgen.Internal
         }
 
         /// <summary>
-        /// Packs a cell's live value, and reuses each blob that is untouched. It returns null if that fails.
+        /// Packs a cell's live value into scratch memory, or returns null if the value cannot be sent.
         /// </summary>
         private State? Pack(Cell cell, State untouched)
         {
             State live = ScratchFor(cell.Table).Live;
+            // Packing keeps a blob that has the right bytes already, and so allocates nothing for it.
             live.Set(untouched.Lanes, 0, untouched.Blobs);
             try
             {
@@ -85,7 +86,10 @@ namespace Netgen.Internal
             return live;
         }
 
-        /// <summary>Returns <see cref="Write.Untouched"/>, and first works it out if need be.</summary>
+        /// <summary>
+        /// Returns <see cref="Write.Untouched"/>. After each new value from the server, it unpacks that value and packs
+        /// it again.
+        /// </summary>
         private State Untouched(Table table, Write write)
         {
             State known = write.Value;
@@ -100,7 +104,7 @@ namespace Netgen.Internal
             }
             catch (FieldException)
             {
-                // Two keys of a map have become equal here. The live value fails to pack too, and that is reported.
+                // Unpacking has made two keys of a map equal. Packing the live value reports the same error.
             }
             write.IsUntouchedKnown = true;
             return untouched;

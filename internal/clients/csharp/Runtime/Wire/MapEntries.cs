@@ -6,8 +6,8 @@ namespace Netgen.Wire
     using System.Collections.Generic;
 
     /// <summary>
-    /// Holds the encoded entries of a map while they are sorted. It is reused, because a client packs each value that
-    /// it may write on every update.
+    /// Holds the encoded entries of a map while they are sorted. It is reused, because every update packs the maps of
+    /// the channels that the client may write.
     /// </summary>
     internal sealed class MapEntries
     {
@@ -20,9 +20,6 @@ namespace Netgen.Wire
         private readonly Comparison<Entry> byKey;
         private readonly Comparison<Entry> byBytes;
 
-        /// <summary>The byte at which the entry that is being written starts.</summary>
-        private int start;
-
         public MapEntries()
         {
             byKey = CompareKeys;
@@ -33,9 +30,8 @@ namespace Netgen.Wire
         public void EndEntry(int keyEnd)
         {
             Writer.Align();
-            int end = Writer.BitLength / 8;
-            entries.Add(new Entry(start, end - start, keyEnd - 8 * start));
-            start = end;
+            int start = entries.Count == 0 ? 0 : entries[^1].Start + entries[^1].Length;
+            entries.Add(new Entry(start, Writer.BitLength / 8 - start, keyEnd - 8 * start));
         }
 
         /// <summary>Reports whether the keys of two entries have the same bits.</summary>
@@ -56,7 +52,6 @@ namespace Netgen.Wire
             foreach (Entry entry in entries) output.Raw(Bytes(entry.Start, entry.Length));
             entries.Clear();
             Writer.Reset();
-            start = 0;
         }
 
         private int CompareKeys(Entry a, Entry b)

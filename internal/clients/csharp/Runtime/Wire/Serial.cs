@@ -52,27 +52,27 @@ namespace Netgen.Wire
     /// <summary>What the fields that have a length have in common.</summary>
     internal abstract class BoundedField : Field
     {
-        private readonly int maxLength;
-
         protected BoundedField(string name, int maxLength, bool isNonzero)
             : base(name, isNonzero)
         {
-            this.maxLength = maxLength;
+            MaxLength = maxLength;
         }
+
+        protected int MaxLength { get; }
 
         protected void CheckLength(int length)
         {
-            CheckLength(Name, length, maxLength);
+            CheckLength(Name, length, MaxLength);
             CheckNonzero(length == 0);
         }
 
         /// <summary>Writes a length plus a bias. A type that can be nil has the bias 1, and nil counts as -1.</summary>
         protected void WriteLength(Writer writer, int length, int bias)
         {
-            CheckLength(Name, length, maxLength);
+            CheckLength(Name, length, MaxLength);
             writer.Count(length + bias);
         }
 
-        protected int ReadLength(Reader reader, int bias) => reader.Below(maxLength + bias + 1) - bias;
+        protected int ReadLength(Reader reader, int bias) => reader.Below(MaxLength + bias + 1) - bias;
     }
 }

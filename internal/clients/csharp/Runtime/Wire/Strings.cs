@@ -10,22 +10,19 @@ namespace Netgen.Wire
     /// <summary>A string. Its limit counts bytes of UTF-8.</summary>
     internal sealed class TextField : BoundedField
     {
-        private readonly int maxLength;
-
         public TextField(string name, int maxLength, bool nonzero = false)
             : base(name, maxLength, nonzero)
         {
-            this.maxLength = maxLength;
         }
 
         public override void Write(Writer writer, Slots slots, int slot)
         {
             string text = (string?)slots.Values[slot] ?? "";
-            CheckLength(Name, Encoding.UTF8.GetByteCount(text), maxLength);
+            CheckLength(Name, Encoding.UTF8.GetByteCount(text), MaxLength);
             writer.Text(text);
         }
 
-        public override void Read(Reader reader, Slots slots, int slot) => slots.Values[slot] = reader.Text(maxLength);
+        public override void Read(Reader reader, Slots slots, int slot) => slots.Values[slot] = reader.Text(MaxLength);
 
         public override void Check(Slots slots, int slot)
         {

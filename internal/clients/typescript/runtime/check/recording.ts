@@ -1,5 +1,6 @@
 // Reads the file that nettest.RecordSteps writes. docs/step-recordings.md describes the format.
 
+import { encodeText } from "../wire/text.ts";
 import type { Protocol } from "../world/protocol.ts";
 
 const formatName = "netgen steps";
@@ -107,10 +108,9 @@ function parseLine<T>(line: string | undefined): T | undefined {
 
 /** Returns the 32-bit FNV-1a hash of some lines, each with a line feed as its end. */
 function checksumOf(lines: string[]): number {
-  const encoder = new TextEncoder();
   let hash = 0x811c9dc5;
   for (const line of lines) {
-    for (const byte of encoder.encode(`${line}\n`)) hash = Math.imul(hash ^ byte, 0x01000193);
+    for (const byte of encodeText(`${line}\n`)) hash = Math.imul(hash ^ byte, 0x01000193);
   }
   return hash >>> 0;
 }

@@ -1,4 +1,5 @@
 import { maxInputDelay } from "../protocol/limits.ts";
+import { encodeText } from "../wire/text.ts";
 import type { World } from "../world/types.ts";
 
 /** The settings of a client. Every one is optional, and every duration is in milliseconds. */
@@ -38,7 +39,7 @@ export function checkConfig(config: ClientConfig): void {
   if (!Number.isInteger(inputDelay) || inputDelay > maxInputDelay) {
     throw new RangeError(`the client's inputDelay must be a whole number of ticks, up to ${maxInputDelay}`);
   }
-  if (new TextEncoder().encode(token).length > maxTokenBytes) {
+  if (encodeText(token).length > maxTokenBytes) {
     throw new RangeError(`the client's token is over the limit of ${maxTokenBytes} bytes`);
   }
 }

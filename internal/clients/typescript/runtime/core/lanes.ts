@@ -1,6 +1,7 @@
 // Operations on lanes and blobs that make no garbage.
 
 import type { Blobs } from "../wire/layout.ts";
+import { sameBytes } from "../wire/serial.ts";
 
 /** The blobs of a struct that has none. */
 export const noBlobs: Blobs = [];
@@ -26,10 +27,6 @@ export function sameLanes(a: Int32Array, b: Int32Array, bAt: number, count: numb
     if (a[i] !== b[bAt + i]) return false;
   }
   return true;
-}
-
-export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
-  return a === b || (a.length === b.length && a.every((byte, i) => byte === b[i]));
 }
 
 /** Reports whether the first `count` blobs of two states are equal. */

@@ -1,13 +1,14 @@
 import { maxSnapshot, maxTickRate, wireVersion } from "../protocol/limits.ts";
 import { WireError } from "../wire/errors.ts";
 import { Reader } from "../wire/reader.ts";
+import { encodeText } from "../wire/text.ts";
 import { Writer } from "../wire/writer.ts";
 import type { Protocol } from "../world/protocol.ts";
 
 /** Returns a client's first message. */
 export function writeHello(protocol: Protocol, token: string): Uint8Array {
   const writer = new Writer();
-  writer.raw(new TextEncoder().encode("netgen"));
+  writer.raw(encodeText("netgen"));
   writer.bits(wireVersion, 8);
   writer.count(protocol.packages.length);
   for (const { name, major = 0, minor = 0, hash } of protocol.packages) {

@@ -1,9 +1,10 @@
 import type { Core } from "../core/core.ts";
-import { copyLanes, type State, sameBlobs, sameBytes, sameLanes, setState } from "../core/lanes.ts";
+import { copyLanes, type State, sameBlobs, sameLanes, setState } from "../core/lanes.ts";
 import type { Cell } from "../entity/cell.ts";
 import type { Table } from "../entity/table.ts";
 import { afterRemoteWrite, beforeRemoteWrite, followWriter } from "../predict/writers.ts";
 import type { Blobs } from "../wire/layout.ts";
+import { sameBytes } from "../wire/serial.ts";
 
 // The places of two of the stamps that follow a writable channel's lanes.
 
@@ -57,7 +58,10 @@ export class Write {
     this.isUntouchedKnown = false;
   }
 
-  /** Takes a write by the game. The lanes, and each blob, stay as the server sent them unless they were touched. */
+  /**
+   * Records that the game has written, given the packed live value. A blob that the game has not changed keeps the
+   * server's bytes. So do the lanes, if the game has changed none of them.
+   */
   setFromGame(live: State, laneCount: number): void {
     const { value, untouched } = this;
     if (!sameLanes(live.lanes, untouched.lanes, 0, laneCount)) copyLanes(value.lanes, 0, live.lanes, 0, laneCount);
@@ -136,9 +140,10 @@ export class Writes {
     write.setFromGame(live, table.valueLanes);
   }
 
-  /** Packs a cell's live value, and reuses each blob that is untouched. It returns undefined if that fails. */
+  /** Packs a cell's live value into scratch memory, or returns undefined if the value cannot be sent. */
   #pack({ table, value }: Cell, untouched: State): State | undefined {
     const { live } = this.#scratchFor(table);
+    // Packing keeps a blob that has the right bytes already, and so need not copy it.
     setState(live, untouched.lanes, 0, untouched.blobs);
     try {
       this.#core.faults.noteClamped(table.layout.pack(value, live.lanes, 0, live.blobs));
@@ -149,7 +154,7 @@ export class Writes {
     return live;
   }
 
-  /** Returns `write.untouched`, and first works it out if need be. */
+  /** Returns `write.untouched`. After each new value from the server, it unpacks that value and packs it again. */
   #untouched(table: Table, write: Write): State {
     const { value: known, untouched } = write;
     if (write.isUntouchedKnown) return untouched;
@@ -159,7 +164,7 @@ export class Writes {
     try {
       table.layout.pack(value, untouched.lanes, 0, untouched.blobs);
     } catch {
-      // Two keys of a map have become equal here. The live value then fails to pack too, and that is reported.
+      // Unpacking has made two keys of a map equal. Packing the live value reports the same error.
     }
     write.isUntouchedKnown = true;
     return untouched;

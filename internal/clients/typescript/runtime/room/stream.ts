@@ -2,6 +2,7 @@ import { ByteQueue } from "../message/bytes.ts";
 import { Inbox, pushMessage } from "../message/stream.ts";
 import { Refusal, textOf } from "../protocol/refusal.ts";
 import type { Conn } from "../transport/transport.ts";
+import { encodeText } from "../wire/text.ts";
 import { type ExchangeRequest, exchangeVersion, type Reply } from "./messages.ts";
 import { parseReply } from "./parse.ts";
 
@@ -20,7 +21,7 @@ export class ExchangeStream {
   /** Sends a request, and then some bytes that are for the room. */
   send(request: ExchangeRequest, after: ArrayLike<number> = []): void {
     const json = JSON.stringify({ rooms: exchangeVersion, ...request });
-    const bytes = pushMessage(new ByteQueue(), new TextEncoder().encode(json));
+    const bytes = pushMessage(new ByteQueue(), encodeText(json));
     bytes.push(after);
     this.conn.write(bytes.view());
   }

@@ -54,6 +54,8 @@ export abstract class Bounded {
 }
 
 export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  // States share their blobs, so most equal blobs are the same object.
+  if (a === b) return true;
   let i = a.length;
   if (i !== b.length) return false;
   while (i > 0 && a[i - 1] === b[i - 1]) i--;

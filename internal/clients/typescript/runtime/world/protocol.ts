@@ -1,5 +1,6 @@
 import type { TableSpec } from "../entity/table.ts";
 import type { MethodSpec } from "../rpc/method.ts";
+import { encodeText } from "../wire/text.ts";
 
 /** Names one package of a protocol, at the version that it was generated from. */
 export interface Identity {
@@ -57,6 +58,6 @@ export function prefabId(name: string): number {
   // Go lowers each character on its own, and so never makes a final sigma or two characters out of one.
   const lowered = Array.from(name, (character) => [...character.toLowerCase()][0]).join("");
   let hash = 0x811c9dc5; // This is FNV-1a.
-  for (const byte of new TextEncoder().encode(lowered)) hash = Math.imul(hash ^ byte, 0x01000193);
+  for (const byte of encodeText(lowered)) hash = Math.imul(hash ^ byte, 0x01000193);
   return hash >>> 0 || 1;
 }
